@@ -1,0 +1,1 @@
+"""Everything that writes: command actors, the relay, the identity consumer and jobs."""

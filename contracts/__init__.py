@@ -1,0 +1,1 @@
+"""What crosses a boundary: requests, responses, commands, events and errors."""

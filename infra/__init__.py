@@ -1,0 +1,1 @@
+"""Servers and neighbours: database, queue, Kafka, keys, handbook, storage, logs."""

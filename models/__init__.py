@@ -1,0 +1,1 @@
+"""Peewee aggregates with their rules, and the tables that keep our promises."""
