@@ -1,0 +1,273 @@
+"""Every refusal that a client can get. No message holds a value that a client sent."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+from uuid import UUID
+
+from contracts.values import Value, Words
+
+Extra = dict[str, int | str | list[str]]
+
+
+class Reason(Words):
+    """Why one field was refused."""
+
+    code: str
+
+
+class FieldError(Value):
+    field: str
+    reason: Reason
+
+
+class Refusal(Value):
+    """A problem as data, so that it can be stored and later told in either language."""
+
+    status: int
+    code: str
+    title: Words
+    errors: list[FieldError]
+    extra: Extra
+    retry_after: int | None
+
+
+class Problem(Exception):
+    status: ClassVar[int] = 409
+    code: ClassVar[str]
+    title: ClassVar[Words]
+    retry_after: int | None = None
+
+    def __init__(self, *errors: FieldError, extra: Extra | None = None) -> None:
+        super().__init__(self.code)
+        self.errors = list(errors)
+        self.extra = extra or {}
+
+    def refusal(self) -> Refusal:
+        return Refusal(
+            self.status, self.code, self.title, self.errors, self.extra, self.retry_after
+        )
+
+
+class Unavailable(Problem):
+    status = 503
+    retry_after = 1
+
+
+class Outage(Unavailable):
+    """PostgreSQL or the keys are away. This is never a command's outcome: the work waits."""
+
+
+# The request
+
+
+class BadRequest(Problem):
+    status, code = 400, "PROFILE_BAD_REQUEST"
+    title = Words("The body is not valid JSON.", "Тело запроса не является корректным JSON.")
+
+
+class NestedTooDeep(BadRequest):
+    title = Words("The body is nested too deeply.", "Слишком глубокая вложенность в теле запроса.")
+
+
+class Unauthenticated(Problem):
+    status, code = 401, "PROFILE_UNAUTHENTICATED"
+    title = Words("A valid bearer token is required.", "Нужен действующий токен доступа.")
+
+
+class Forbidden(Problem):
+    status, code = 403, "PROFILE_FORBIDDEN"
+    title = Words("You may not do this.", "Недостаточно прав для этого действия.")
+
+
+class RouteNotFound(Problem):
+    status, code = 404, "PROFILE_ROUTE_NOT_FOUND"
+    title = Words("There is no such address.", "Такого адреса нет.")
+
+
+class RecordNotFound(Problem):
+    status, code = 404, "PROFILE_RECORD_NOT_FOUND"
+    title = Words("There is no such record.", "Запись не найдена.")
+
+
+class MethodNotAllowed(Problem):
+    status, code = 405, "PROFILE_METHOD_NOT_ALLOWED"
+    title = Words("The address does not take this method.", "Адрес не принимает этот метод.")
+
+
+class VersionConflict(Problem):
+    status, code = 412, "PROFILE_VERSION_CONFLICT"
+    title = Words(
+        "The record has changed since you read it.", "Запись изменилась с момента чтения."
+    )
+
+
+class BodyTooLarge(Problem):
+    status, code = 413, "PROFILE_BODY_TOO_LARGE"
+    title = Words("The body is too large.", "Тело запроса слишком велико.")
+
+
+class ValidationFailed(Problem):
+    status, code = 422, "PROFILE_VALIDATION_FAILED"
+    title = Words("Some fields are not valid.", "Некоторые поля заполнены неверно.")
+
+
+class IdempotencyKeyReused(Problem):
+    status, code = 422, "PROFILE_IDEMPOTENCY_KEY_REUSED"
+    title = Words(
+        "This Idempotency-Key was used for another request.",
+        "Этот Idempotency-Key уже использован для другого запроса.",
+    )
+
+
+class RateLimited(Problem):
+    status, code = 429, "PROFILE_RATE_LIMITED"
+    title = Words("Too many requests.", "Слишком много запросов.")
+
+    def __init__(self, retry_after: int) -> None:
+        super().__init__()
+        self.retry_after = retry_after
+
+
+class TooManyParked(Problem):
+    status, code = 429, "PROFILE_TOO_MANY_PENDING_COMMANDS"
+    title = Words("Too many changes are waiting.", "Слишком много изменений ждёт выполнения.")
+    retry_after = 5
+
+
+# The account
+
+
+class ProfileNotFound(Problem):
+    status, code = 404, "PROFILE_NOT_FOUND"
+    title = Words("The profile does not exist yet.", "Профиль ещё не создан.")
+    retry_after = 2
+
+
+class Blocked(Problem):
+    status, code = 403, "PROFILE_BLOCKED"
+    title = Words("The account is blocked.", "Учётная запись заблокирована.")
+
+
+class Erased(Problem):
+    status, code = 410, "PROFILE_ERASED"
+    title = Words("The data has been erased.", "Данные удалены.")
+
+
+class UserTypeNotAllowed(Problem):
+    status, code = 403, "PROFILE_USER_TYPE_NOT_ALLOWED"
+    title = Words("This is for investors only.", "Это доступно только инвесторам.")
+
+
+class ManagedExternally(Problem):
+    status, code = 403, "PROFILE_MANAGED_EXTERNALLY"
+    title = Words(
+        "This name and these contacts are managed elsewhere.",
+        "ФИО и контакты этой учётной записи изменяются в другой системе.",
+    )
+
+
+class LimitReached(Problem):
+    code = "PROFILE_LIMIT_REACHED"
+    title = Words("No more records of this kind fit.", "Достигнут предел числа записей.")
+
+    def __init__(self, kind: str, limit: int) -> None:
+        super().__init__(extra={"kind": kind, "limit": limit})
+
+
+# Persons, documents and templates
+
+
+class SelfExists(Problem):
+    code = "PROFILE_SELF_EXISTS"
+    title = Words("The account already has a Self person.", "Персона «Я» уже есть.")
+
+
+class PersonArchived(Problem):
+    code = "PROFILE_PERSON_ARCHIVED"
+    title = Words("The person is archived.", "Персона в архиве.")
+
+
+class PersonNotArchived(Problem):
+    code = "PROFILE_PERSON_NOT_ARCHIVED"
+    title = Words("The person is not archived.", "Персона не в архиве.")
+
+
+class PersonIncomplete(Problem):
+    code = "PROFILE_PERSON_INCOMPLETE"
+    title = Words("The person has no name yet.", "У персоны не заполнено имя.")
+
+
+class UsedInTemplate(Problem):
+    code = "PROFILE_USED_IN_TEMPLATE"
+    title = Words("A requisite template uses this record.", "Запись входит в шаблон реквизитов.")
+
+    def __init__(self, template_ids: Sequence[UUID]) -> None:
+        super().__init__(extra={"templateIds": [str(each) for each in template_ids]})
+
+
+class CountryUnknown(Problem):
+    status, code = 422, "PROFILE_COUNTRY_UNKNOWN"
+    title = Words("The country is not in the handbook.", "Такой страны нет в справочнике.")
+
+
+class DocumentArchived(Problem):
+    code = "PROFILE_DOCUMENT_ARCHIVED"
+    title = Words("The document is archived.", "Документ в архиве.")
+
+
+class DocumentDuplicate(Problem):
+    code = "PROFILE_DOCUMENT_DUPLICATE"
+    title = Words("The account already has this document.", "Такой документ уже добавлен.")
+
+
+class ScanInvalid(Problem):
+    status, code = 422, "PROFILE_SCAN_INVALID"
+    title = Words("The file cannot be used as a scan.", "Файл не подходит для скана.")
+
+
+class TemplateArchived(Problem):
+    code = "PROFILE_TEMPLATE_ARCHIVED"
+    title = Words("The template is archived.", "Шаблон в архиве.")
+
+
+class TemplateNameTaken(Problem):
+    code = "PROFILE_TEMPLATE_NAME_TAKEN"
+    title = Words("Another template has this name.", "Шаблон с таким названием уже есть.")
+
+
+# The service
+
+
+class InternalError(Problem):
+    status, code = 500, "PROFILE_INTERNAL_ERROR"
+    title = Words("Something went wrong on our side.", "Внутренняя ошибка сервиса.")
+
+
+class Overloaded(Unavailable):
+    code = "PROFILE_OVERLOADED"
+    title = Words("The service is overloaded.", "Сервис перегружен.")
+
+
+class DatabaseUnavailable(Outage):
+    code = "PROFILE_DATABASE_UNAVAILABLE"
+    title = Words("The database is unavailable.", "База данных недоступна.")
+
+
+class CryptoUnavailable(Outage):
+    code = "PROFILE_CRYPTO_UNAVAILABLE"
+    title = Words("The encryption keys are unavailable.", "Ключи шифрования недоступны.")
+
+
+class IdentityUnavailable(Unavailable):
+    code = "PROFILE_IDENTITY_UNAVAILABLE"
+    title = Words("Tokens cannot be checked now.", "Сейчас невозможно проверить токен.")
+
+
+class HandbookUnavailable(Unavailable):
+    code = "PROFILE_HANDBOOK_UNAVAILABLE"
+    title = Words("The country handbook is unavailable.", "Справочник стран недоступен.")
+
+
+class StorageUnavailable(Unavailable):
+    code = "PROFILE_STORAGE_UNAVAILABLE"
+    title = Words("The file storage is unavailable.", "Хранилище файлов недоступно.")

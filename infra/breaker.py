@@ -1,0 +1,16 @@
+"""Fail at once for a moment after a failure, so that a hung server holds few callers."""
+
+import time
+
+
+class Breaker:
+    def __init__(self, rest: float) -> None:
+        self._rest = rest
+        self._open_until = 0.0
+
+    @property
+    def is_open(self) -> bool:
+        return time.monotonic() < self._open_until
+
+    def trip(self) -> None:
+        self._open_until = time.monotonic() + self._rest
