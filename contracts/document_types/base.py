@@ -1,0 +1,109 @@
+"""What every type of document can do."""
+
+from collections.abc import Mapping
+from datetime import date
+from functools import cache
+from typing import Any, ClassVar
+
+from marshmallow import validates_schema
+
+from contracts.errors import Reason
+from contracts.schema import Input, camel_case, refuse
+from contracts.typed import Text
+from contracts.values import Words
+
+# The stored form: camelCase names, normalised values, ISO dates, absent fields left out.
+Fields = dict[str, str | dict[str, str]]
+
+DOCUMENT_TYPES: dict[str, type["DocumentType"]] = {}
+
+BEFORE_BIRTH = Reason(
+    "A document's issue date cannot be earlier than its holder's birth date.",
+    "Дата выдачи документа не может быть раньше даты рождения владельца.",
+    "IssuedBeforeBirth",
+)
+EXPIRES_BEFORE_ISSUE = Reason(
+    "The expiry date is earlier than the issue date.",
+    "Дата окончания срока действия раньше даты выдачи.",
+    "ExpiresBeforeIssue",
+)
+
+
+class DocumentType(Input):
+    """The fields and rules of one type. A subclass that sets `label` is registered by its name."""
+
+    label: ClassVar[Words]
+    implied_country: ClassVar[str | None] = None
+    needs_country: ClassVar[bool] = False
+    is_passport: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "label" in vars(cls):
+            DOCUMENT_TYPES[cls.__name__] = cls
+
+    @classmethod
+    def clean(cls, typed: object) -> Fields:
+        """Turn a request's `fields` into the stored form, or raise `ValidationFailed`."""
+        return {
+            camel_case(name): value.isoformat() if isinstance(value, date) else value
+            for name, value in _schema(cls).read(typed, at="fields").items()
+            if value
+        }
+
+    @classmethod
+    def merge(cls, stored: Fields, changes: Mapping[str, object]) -> Fields:
+        """Apply a PATCH, in which null clears a field, and check the result as a whole."""
+        return cls.clean({**stored, **changes})
+
+    @classmethod
+    def full_number(cls, values: Fields) -> str | None:
+        """The whole normalised number, series included."""
+        return (text_of(values, "series") + text_of(values, "number")) or None
+
+    @classmethod
+    def duplicate_key(cls, values: Fields) -> str | None:
+        """Equal for two documents of this type and one country when they are the same."""
+        return cls.full_number(values)
+
+    @classmethod
+    def own_title(cls, values: Fields) -> str | None:
+        """The title that the owner gave, if this type takes one."""
+        return text_of(values, "title") or None
+
+    @classmethod
+    def expiry(cls, values: Fields, birth_date: date | None) -> date | None:
+        """The last valid day, or None when there is none or it cannot be known."""
+        return date_of(values, "expiresAt")
+
+    @classmethod
+    def conflict_with_birth(cls, values: Fields, birth_date: date) -> Reason | None:
+        """Why the issue date and the birth date cannot both be right. It suits either field."""
+        issued = date_of(values, "issuedAt")
+        return BEFORE_BIRTH if issued and issued < birth_date else None
+
+    @validates_schema(skip_on_field_errors=False)
+    def _expires_after_issue(self, clean: dict[str, Any], **_: Any) -> None:
+        issued, expires = clean.get("issued_at"), clean.get("expires_at")
+        if issued and expires and expires < issued:
+            raise refuse(EXPIRES_BEFORE_ISSUE, "expiresAt")
+
+
+def issuer(*, required: bool = False) -> Text:
+    """The `issuedBy` field."""
+    return Text(300, required=required, allow_none=not required, metadata={"example": "МВД"})
+
+
+def text_of(values: Fields, name: str) -> str:
+    value = values.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def date_of(values: Fields, name: str) -> date | None:
+    text = text_of(values, name)
+    return date.fromisoformat(text) if text else None
+
+
+@cache
+def _schema(document_type: type[DocumentType]) -> DocumentType:
+    return document_type()

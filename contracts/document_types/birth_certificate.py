@@ -1,0 +1,44 @@
+"""The Russian birth certificate, whose series mixes two alphabets."""
+
+import re
+
+from contracts.document_types.base import DocumentType, issuer
+from contracts.document_types.numbers import TO_CYRILLIC, TO_LATIN, Digits, Number
+from contracts.typed import PastDate
+from contracts.typed_text import plain
+from contracts.values import Words
+
+_ROMAN = "(?=[IVXLC])C{0,3}(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})"
+_PARTS = re.compile(r"(\w{1,15}?)[ ./-]*(\w\w)[ №.]*")
+# A Russian keyboard has no I or V, and a printed I passes for a small L.
+_STAND_INS = str.maketrans(
+    {"П": "II", "п": "II", "Ш": "III", "ш": "III", "У": "V", "у": "V", "l": "I"}
+)
+
+
+class CertificateSeries(Number):
+    def parse(self, text: str) -> str:
+        parts = _PARTS.fullmatch(plain(text))
+        numeral, letters = parts.groups() if parts else ("", "")
+        numeral = numeral.translate(_STAND_INS).upper().translate(TO_LATIN)
+        return self.matched(f"{numeral}-{letters.upper().translate(TO_CYRILLIC)}")
+
+
+class BirthCertificateRu(DocumentType):
+    """A Russian birth certificate."""
+
+    label = Words("Russian birth certificate", "Свидетельство о рождении")
+    implied_country = "RU"
+
+    series = CertificateSeries(
+        _ROMAN + "-[А-ЯЁ]{2}",
+        Words(
+            "a Roman numeral, a hyphen and 2 Cyrillic letters",
+            "римское число, дефис и 2 русские буквы",
+        ),
+        "IV-МЮ",
+        required=True,
+    )
+    number = Digits("[0-9]{6}", Words("6 digits", "6 цифр"), "123456", required=True)
+    issued_at = PastDate(required=True)
+    issued_by = issuer()

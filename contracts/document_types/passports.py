@@ -1,0 +1,96 @@
+"""Passports that print their own expiry date."""
+
+from contracts.document_types.base import DocumentType, issuer
+from contracts.document_types.numbers import Digits, Number, require_checksum, weighted_sum
+from contracts.typed import AnyDate, PastDate
+from contracts.values import Words
+
+_IIN_WEIGHTS = (range(1, 12), (*range(3, 12), 1, 2))
+_FREE_FORM = (
+    "[A-Z0-9]{1,25}",
+    Words("1 to 25 Latin letters and digits", "от 1 до 25 латинских букв и цифр"),
+)
+
+
+class PassportBy(DocumentType):
+    """A Belarusian passport."""
+
+    label = Words("Belarusian passport", "Паспорт гражданина Беларуси")
+    implied_country = "BY"
+    is_passport = True
+
+    number = Number(
+        "[A-Z]{2}[0-9]{7}",
+        Words("2 letters and 7 digits", "2 буквы и 7 цифр"),
+        "MP1234567",
+        required=True,
+    )
+    # The check digit and the birth date inside it are unreliable, so neither is checked.
+    personal_number = Number(
+        "[0-9]{7}[A-Z][0-9]{3}[A-Z]{2}[0-9]",
+        Words(
+            "7 digits, a letter, 3 digits, 2 letters and a digit",
+            "7 цифр, буква, 3 цифры, 2 буквы и цифра",
+        ),
+        "7654321A987PB6",
+        required=True,
+    )
+    issued_at = PastDate(required=True)
+    expires_at = AnyDate(required=True)
+    issued_by = issuer()
+
+
+def _check_iin(iin: str) -> None:
+    first, second = (weighted_sum(iin[:11], weights) % 11 for weights in _IIN_WEIGHTS)
+    require_checksum(iin, holds=int(iin[11]) == (second if first == 10 else first))
+
+
+class PassportKz(DocumentType):
+    """A Kazakh passport or identity card."""
+
+    label = Words("Kazakh passport or ID card", "Паспорт или удостоверение личности Казахстана")
+    implied_country = "KZ"
+    is_passport = True
+
+    number = Number(
+        "[A-Z][0-9]{7,8}|[0-9]{9}",
+        Words(
+            "a letter and 7 or 8 digits, or an ID card's 9 digits",
+            "буква и 7 или 8 цифр либо 9 цифр удостоверения личности",
+        ),
+        "N12345678",
+        required=True,
+    )
+    iin = Digits(
+        "[0-9]{12}",
+        Words("12 digits", "12 цифр"),
+        "901231398761",
+        required=True,
+        validate=_check_iin,
+    )
+    issued_at = PastDate(required=True)
+    expires_at = AnyDate(required=True)
+    issued_by = issuer()
+
+
+class _AnyCountryPassport(DocumentType):
+    needs_country = True
+    is_passport = True
+
+    number = Number(*_FREE_FORM, "AA1234567", required=True)
+    issued_at = PastDate(required=True)
+    expires_at = AnyDate(allow_none=True)
+    issued_by = issuer()
+    personal_number = Number(*_FREE_FORM, "31234567890123", allow_none=True)
+
+
+class PassportCis(_AnyCountryPassport):
+    """A passport of a CIS country that has no type of its own."""
+
+    label = Words("Passport of a CIS country", "Паспорт страны СНГ")
+
+
+class PassportForeign(_AnyCountryPassport):
+    """A passport of any country."""
+
+    label = Words("Foreign passport", "Иностранный паспорт")
