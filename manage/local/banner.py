@@ -1,0 +1,36 @@
+"""What `pin-profile dev` prints once it is usable."""
+
+from pathlib import Path
+
+from manage.local.demo import INVESTOR
+from manage.local.identity import GRANTS, Identity
+
+
+def services_banner(folder: Path) -> str:
+    return (
+        f"\nPostgreSQL, Redis and Kafka are ready. Their settings are in {folder / 'env'}\n"
+        "Press Ctrl-C to stop."
+    )
+
+
+def banner(folder: Path, url: str, identity: Identity, template_id: str) -> str:
+    tokens = "\n\n".join(f"{role.upper()}_TOKEN={identity.token(role)}" for role in GRANTS)
+    return f"""
+Tokens, good for a week (`pin-profile token --role ROLE` prints a new one):
+
+{tokens}
+
+Fetch the demo investor's snapshot, as CRM does:
+
+curl -s {url}/internal/v1/profile/requisite-templates/{template_id}/snapshots \\
+  -H 'Content-Type: application/json' -d '{{"ownerUserId": "{INVESTOR}"}}' \\
+  -H 'Authorization: Bearer {identity.token("crm")}'
+
+pin-profile is ready. Press Ctrl-C to stop.
+
+  API         {url}/api/v1/profile
+  API docs    {url}/docs
+  Operations  {url}/ops
+  KYC review  {url}/review
+  Settings    {folder / "env"}
+  Logs        {folder / "logs"}"""
