@@ -1,0 +1,40 @@
+# Every target sets up what it needs; scripts/setup says how.
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.cache/bin:$(PATH)
+
+SERVERS := python postgres redis
+TEST_PROGRAMS := chromium prometheus weed vault
+COMPILE := uv pip compile setup.cfg --universal --no-header --no-annotate --python-version 3.11 --quiet
+
+.PHONY: help run test test-kafka test-faults lint pin
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+	@echo 'Pass options with ARGS, as in: make run ARGS="--port 9000"'
+
+run: ## Start the service with private servers and a demo investor
+	@scripts/setup $(SERVERS)
+	@exec .venv/bin/pin-profile dev $(ARGS)
+
+test: ## Run the tests on the embedded broker
+	@scripts/setup $(SERVERS) test-tools $(TEST_PROGRAMS)
+	.venv/bin/pytest $(ARGS)
+
+test-kafka: ## Run the tests that need Apache Kafka
+	@scripts/setup $(SERVERS) test-tools kafka
+	.venv/bin/pytest -m 'kafka and not faults' $(ARGS)
+
+test-faults: ## Run the fault suite
+	@scripts/setup $(SERVERS) test-tools kafka
+	.venv/bin/pytest -m faults $(ARGS)
+
+lint: ## Check style, types and the direction of imports
+	@scripts/setup python test-tools
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+pin: ## Recompile the pinned requirements from setup.cfg
+	@scripts/setup python uv
+	.venv/bin/$(COMPILE) -o requirements.txt $(ARGS)
+	.venv/bin/$(COMPILE) --extra test -c requirements.txt -o requirements-test.txt $(ARGS)

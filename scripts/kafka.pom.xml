@@ -1,0 +1,19 @@
+<!-- The jars that run Apache Kafka for the tests. scripts/setup copies them into .cache/kafka. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>pin.profile</groupId>
+  <artifactId>test-kafka</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>4.4.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+  </dependencies>
+</project>
