@@ -20,20 +20,20 @@ install_package() {
             apt-get install -qq --yes --no-install-recommends "$1" >/dev/null
 }
 
-# unpack_package DEBIAN_PACKAGE PROGRAM...
+# unpack_package "DEBIAN_PACKAGE..." PROGRAM...
 # Needs no root: the package, and whatever it needs that the system lacks, goes into the cache.
 unpack_package() {
     have apt-get || return 1
-    local package=$1 root=$CACHE/debian/$1 apt=$CACHE/apt archive program
+    local packages=($1) root=$CACHE/debian/${1%% *} apt=$CACHE/apt archive program
     local options=(-qq -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)"
         -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt")
     shift
-    say "unpacking the package $package into .cache; the system is not changed"
+    say "unpacking the package ${packages[0]} into .cache; the system is not changed"
     rm -rf "$root" "$apt/archives"
     mkdir -p "$root" "$apt/lists/partial" "$apt/archives/partial"
     apt-get "${options[@]}" update || return 1
     apt-get "${options[@]}" install --download-only --reinstall --yes --no-install-recommends \
-        "$package" >/dev/null || return 1
+        "${packages[@]}" >/dev/null || return 1
     for archive in "$apt"/archives/*.deb; do
         dpkg --extract "$archive" "$root" || return 1
     done
@@ -46,7 +46,7 @@ unpack_package() {
 wrap_unpacked() {
     local root=$1 program=$2 path libraries
     libraries=$root/usr/lib/$(uname -m)-linux-gnu:$root/lib/$(uname -m)-linux-gnu
-    for path in "$root"/usr/lib/postgresql/*/bin/"$program" "$root/usr/bin/$program"; do
+    for path in {"$root",}/usr/lib/postgresql/*/bin/"$program" "$root/usr/bin/$program"; do
         [[ -x $path ]] || continue
         mkdir -p "$CACHE/bin"
         printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$libraries" "$path" \
