@@ -243,6 +243,11 @@ class InternalError(Problem):
     title = Words("Something went wrong on our side.", "Внутренняя ошибка сервиса.")
 
 
+class RecordUnreadable(Problem):
+    status, code = 500, "PROFILE_RECORD_UNREADABLE"
+    title = Words("A stored record cannot be decrypted.", "Не удалось расшифровать запись.")
+
+
 class Overloaded(Unavailable):
     code = "PROFILE_OVERLOADED"
     title = Words("The service is overloaded.", "Сервис перегружен.")

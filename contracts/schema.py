@@ -8,6 +8,8 @@ from marshmallow.exceptions import SCHEMA
 
 from contracts.errors import FieldError, Reason, ValidationFailed
 
+Variants = list[type["Input"]]
+
 REQUIRED = Reason("This field is required.", "Обязательное поле.", "Required")
 WRONG_TYPE = Reason("The value has the wrong JSON type.", "Значение другого типа.", "WrongType")
 UNKNOWN = Reason("There is a field that is not taken here.", "Передано лишнее поле.", "Unknown")
@@ -28,6 +30,10 @@ def camel_case(name: str) -> str:
     return first + "".join(word.capitalize() for word in rest)
 
 
+def snake_case(name: str) -> str:
+    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name)
+
+
 def refuse(reason: Reason, field: str = SCHEMA) -> ValidationError:
     """The error for a field or a schema hook to raise. `field` is spelled as clients spell it."""
     return ValidationError([reason], field)
@@ -39,6 +45,10 @@ class Input(Schema):
     def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
         field_obj.data_key = field_obj.data_key or camel_case(field_name)
         _declared_keys.add(field_obj.data_key)
+
+    def variants(self) -> Variants:
+        """The shapes to document in place of this one, where a field decides the others."""
+        return []
 
     def read(self, typed: Any, *, at: str = "") -> dict[str, Any]:
         """Return clean values by snake_case name, or raise `ValidationFailed`.

@@ -1,0 +1,62 @@
+"""What we publish. No event holds personal data."""
+
+from datetime import datetime
+from typing import ClassVar
+from uuid import UUID, uuid4
+
+import msgspec
+
+from contracts.person import Relation
+from contracts.values import Status, Value, now
+
+CONTRACT_VERSION = 1
+PARTITIONS = 3
+
+
+class Event(Value, rename="pascal"):
+    TYPE: ClassVar[str]
+    TOPIC: ClassVar[str]
+    AGGREGATE: ClassVar[str]
+
+    id: UUID
+    owner_user_id: UUID
+
+    @property
+    def key(self) -> UUID:
+        """Events with one key reach consumers in order."""
+        return self.owner_user_id
+
+    def enveloped(self) -> str:
+        envelope = {
+            "MessageId": uuid4(),
+            "Type": self.TYPE,
+            "CreatedAt": _timestamp(now()),
+            "Version": CONTRACT_VERSION,
+            "AggregateId": self.id,
+            "AggregateType": self.AGGREGATE,
+            "Payload": self,
+        }
+        return msgspec.json.encode(envelope).decode()
+
+
+class PersonUpserted(Event):
+    TYPE = "pin.profile.person-upserted"
+    TOPIC = "pin.profile.persons.v1"
+    AGGREGATE = "Person"
+
+    relation: Relation
+    status: Status
+    documents_count: int
+    version: int
+
+    @property
+    def key(self) -> UUID:
+        return self.id
+
+
+def topics() -> list[str]:
+    return sorted({event.TOPIC for event in Event.__subclasses__()})
+
+
+def _timestamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -1,0 +1,145 @@
+"""The format that we assume for identity's user events."""
+
+import json
+import re
+from enum import StrEnum
+from typing import Annotated, Any
+from uuid import UUID
+
+import msgspec
+
+from contracts.values import Value
+
+TOPIC = "pin.identity.users.v1"
+ENVELOPE_VERSION = 1
+UNKNOWN = "Unknown"
+
+_USER_ID = re.compile(rb"([0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8})", re.IGNORECASE)
+_PAYLOAD_ID = re.compile(rb'"(?:aggregate)?id"\s*:\s*"' + _USER_ID.pattern, re.IGNORECASE)
+_MessageId = Annotated[str, msgspec.Meta(pattern=r"\A[!-~]{1,200}\Z")]
+_ENVELOPE_KEYS = {
+    "messageid",
+    "type",
+    "createdat",
+    "version",
+    "aggregateid",
+    "aggregatetype",
+    "payload",
+}
+
+
+class UserType(StrEnum):
+    INVESTOR = "Investor"
+    AGENT = "Agent"
+    EMPLOYEE = "Employee"
+
+
+class UserStatus(StrEnum):
+    ACTIVE = "Active"
+    BLOCKED = "Blocked"
+
+
+class ManagedBy(StrEnum):
+    SELF = "Self"
+    EXTERNAL = "External"
+
+
+class UserEvent(Value, rename=lambda name: name.replace("_", "")):
+    id: UUID
+    version: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+
+
+class UserBlocked(UserEvent):
+    pass
+
+
+class UserUpserted(UserEvent):
+    user_type: str = UNKNOWN
+    contacts_managed_by: str = UNKNOWN
+    status: str = UNKNOWN
+    last_name: str | None = None
+    first_name: str | None = None
+    middle_name: str | None = None
+    email: str | None = None
+    phone: str | None = None
+
+
+class IdentityMessage(Value):
+    """`surprises` names what was unexpected but did not stop us."""
+
+    message_id: str
+    event: UserUpserted | UserBlocked
+    surprises: list[str]
+
+
+class MalformedEvent(Exception):
+    """Its text is a short code, never a piece of the event."""
+
+
+_TYPES: dict[str, type[UserUpserted | UserBlocked]] = {
+    "pin.identity.user-upserted": UserUpserted,
+    "pin.identity.user-blocked": UserBlocked,
+}
+_ENUMS: dict[str, type[StrEnum]] = {
+    "usertype": UserType,
+    "contactsmanagedby": ManagedBy,
+    "status": UserStatus,
+}
+
+
+def parse_event(raw: bytes) -> IdentityMessage | None:
+    """Return None for a type that is not ours to apply; raise `MalformedEvent` for a bad one."""
+    try:
+        envelope = _folded(json.loads(raw.decode("utf-8-sig")))
+    except (ValueError, RecursionError):
+        raise MalformedEvent("NotJson") from None
+    if not isinstance(envelope.get("type"), str):
+        raise MalformedEvent("NoType")
+    kind = _TYPES.get(envelope["type"])
+    if kind is None:
+        return None
+
+    payload = _folded(envelope.get("payload"))
+    surprises = _surprises(envelope, payload, kind)
+    # An odd enum must not make the event a dead letter: the user would stay active meanwhile.
+    payload |= {name: _enum_text(payload.get(name)) for name in _ENUMS}
+    try:
+        json.dumps(payload, ensure_ascii=False).encode()  # a lone surrogate cannot be stored
+        message_id = msgspec.convert(envelope.get("messageid"), _MessageId)
+        return IdentityMessage(message_id, msgspec.convert(payload, kind), surprises)
+    except (msgspec.ValidationError, UnicodeError):
+        raise MalformedEvent("BadFields") from None
+
+
+def subject_of(key: bytes | None, raw: bytes) -> UUID | None:
+    """Whom a record is about, even a malformed one, so that erasure finds its dead letter."""
+    found = _USER_ID.search(key or b"") or _PAYLOAD_ID.search(raw)
+    return UUID(found[1].decode()) if found else None
+
+
+def _folded(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise MalformedEvent("NotAnObject")
+    return {key.lower(): inner for key, inner in value.items()}
+
+
+def _enum_text(value: object) -> str:
+    """These reach clear columns, so only what looks like an enum member is kept as sent."""
+    looks_right = isinstance(value, str) and value.isascii() and value.isidentifier()
+    return str(value)[:64] if looks_right else UNKNOWN
+
+
+def _surprises(
+    envelope: dict[str, Any], payload: dict[str, Any], kind: type[UserEvent]
+) -> list[str]:
+    known = set(kind.__struct_encode_fields__)
+    found = [
+        f"unknown {name}"
+        for name, members in _ENUMS.items()
+        if name in known and payload.get(name) not in list(members)
+    ]
+    if envelope.get("version") != ENVELOPE_VERSION:
+        found.append("another envelope version")
+    if envelope.keys() - _ENVELOPE_KEYS or payload.keys() - known:
+        found.append("unknown fields")
+    return found

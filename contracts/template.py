@@ -1,0 +1,97 @@
+from datetime import datetime
+from uuid import UUID
+
+from marshmallow import fields
+from msgspec import UNSET, UnsetType
+
+from contracts.access import Permission
+from contracts.command import Command, Payload
+from contracts.schema import Input
+from contracts.typed import Email, Id, Phone, Text
+from contracts.values import Stamped, Status, Value
+
+ContactChanges = dict[str, str | None]
+
+
+class Contacts(Value):
+    email: str | None = None
+    phone: str | None = None
+    address: str | None = None
+
+
+class TemplateView(Stamped):
+    name: str
+    person_id: UUID
+    document_ids: list[UUID]
+    contacts: Contacts
+    status: Status
+    is_default: bool
+    usage_count: int
+    last_used_at: datetime | None
+
+
+class NewTemplate(Payload):
+    name: str
+    person_id: UUID
+    document_ids: list[UUID] | None = None
+    contacts: ContactChanges | None = None
+
+    @property
+    def also_needs(self) -> Permission | None:
+        return Permission.CONTACTS_MANAGE if any((self.contacts or {}).values()) else None
+
+
+class OnTemplate(Payload):
+    template_id: UUID
+
+
+class TemplateChanges(OnTemplate):
+    name: str | None = None
+    person_id: UUID | None = None
+    document_ids: list[UUID] | UnsetType | None = UNSET
+    contacts: ContactChanges | UnsetType | None = UNSET
+
+    @property
+    def also_needs(self) -> Permission | None:
+        return None if self.contacts is UNSET else Permission.CONTACTS_MANAGE
+
+
+class ContactChangesSchema(Input):
+    email = Email(allow_none=True)
+    phone = Phone(allow_none=True)
+    address = Text(500, allow_none=True)
+
+
+class TemplateChangesSchema(Input):
+    name = Text(100)
+    person_id = Id()
+    document_ids = fields.List(Id(), allow_none=True)
+    contacts = fields.Nested(ContactChangesSchema, allow_none=True)
+
+
+class NewTemplateSchema(TemplateChangesSchema):
+    name = Text(100, required=True)
+    person_id = Id(required=True)
+
+
+CREATE_TEMPLATE = Command(
+    "createRequisiteTemplate",
+    "Name a person with some of their documents and contacts, for use in deals.",
+    takes=NewTemplate,
+    gives=TemplateView,
+    body=NewTemplateSchema(),
+    creates=True,
+)
+UPDATE_TEMPLATE = Command(
+    "updateRequisiteTemplate",
+    "Change a template.",
+    takes=TemplateChanges,
+    gives=TemplateView,
+    body=TemplateChangesSchema(),
+)
+SET_DEFAULT_TEMPLATE = Command(
+    "setDefaultTemplate", "Make a template the default.", takes=OnTemplate, gives=TemplateView
+)
+ARCHIVE_TEMPLATE = Command(
+    "archiveRequisiteTemplate", "Archive a template.", takes=OnTemplate, gives=TemplateView
+)
