@@ -1,0 +1,139 @@
+"""A process's view of the keyring: kept fresh by one thread, and refused once it is stale."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from contracts.errors import CryptoUnavailable, DatabaseUnavailable, Outage
+from infra.database import StaleKeyring, db
+from infra.keyring import Keyring, KeyringError, KeySource, MasterKey
+from infra.logs import log
+from infra.metrics import CRYPTO_ERRORS
+
+T = TypeVar("T")
+
+_RELOAD_WAIT = 3.0
+
+
+@dataclass(frozen=True, repr=False)
+class _Loaded:
+    ring: Keyring
+    masters: dict[int, MasterKey]
+    at: float
+
+
+class Keys:
+    """`verify` holds a keyring to what the database knows, and raises `KeyringError`."""
+
+    def __init__(
+        self, source: KeySource, verify: Callable[[Keyring], None], cache_seconds: float
+    ) -> None:
+        self._source = source
+        self._verify = verify
+        self._cache_seconds = cache_seconds
+        self._loaded: _Loaded | None = None
+        self._failure: Exception | None = None
+        self._turn = threading.Condition()
+        self._asked = self._answered = 0
+        self._closed = False
+        self._thread = threading.Thread(target=self._keep_fresh, name="keys", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        self.reload()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._turn:
+            self._closed = True
+            self._turn.notify_all()
+        self._thread.join(_RELOAD_WAIT)
+
+    @property
+    def ready(self) -> bool:
+        loaded = self._loaded
+        return loaded is not None and time.monotonic() - loaded.at < self._cache_seconds
+
+    @property
+    def failure(self) -> str | None:
+        """Why the last load failed, for operators."""
+        return str(self._failure) if self._failure else None
+
+    def active(self) -> MasterKey:
+        """The key to write under. Never blocks."""
+        loaded = self._current()
+        return loaded.masters[loaded.ring.active]
+
+    def all(self) -> list[MasterKey]:
+        return list(self._current().masters.values())
+
+    def version(self, number: int) -> MasterKey:
+        """The key to read with. An unknown version makes the keyring reload at once."""
+        if number not in self._current().masters:
+            self.reload()
+        master = self._current().masters.get(number)
+        if master is None:
+            raise CryptoUnavailable
+        return master
+
+    def reload(self) -> None:
+        with self._turn:
+            self._asked += 1
+            mine = self._asked
+            self._turn.notify_all()
+            self._turn.wait_for(lambda: self._answered >= mine, _RELOAD_WAIT)
+
+    def writing(self, transaction: Callable[[], T]) -> T:
+        """Run a transaction, and once more if the key that it wrote under was just retired."""
+        try:
+            return transaction()
+        except StaleKeyring:
+            self.reload()
+            return transaction()
+
+    def _current(self) -> _Loaded:
+        loaded = self._loaded
+        if loaded is None or not self.ready:
+            if isinstance(self._failure, DatabaseUnavailable):
+                raise DatabaseUnavailable
+            raise CryptoUnavailable
+        return loaded
+
+    def _keep_fresh(self) -> None:
+        while not self._closed:
+            asked = self._asked
+            self._try_loading()
+            pause = 0.5 if self._failure else min(2.0, self._cache_seconds / 4)
+            with self._turn:
+                self._answered = asked
+                self._turn.notify_all()
+                self._turn.wait_for(lambda: self._closed or self._asked > self._answered, pause)
+        db.close()
+
+    def _try_loading(self) -> None:
+        try:
+            self._load()
+        except Exception as error:
+            if not isinstance(error, Outage):
+                CRYPTO_ERRORS.labels("keys").inc()
+            if str(error) != self.failure:
+                known = isinstance(error, KeyringError | Outage)
+                log.error("keys not loaded", cause=str(error) if known else error)
+            self._failure = error
+        else:
+            self._failure = None
+
+    def _load(self) -> None:
+        ring = self._source.read()
+        try:
+            self._verify(ring)
+        except DatabaseUnavailable:
+            # This keyring was verified before, so a database outage need not become a key outage.
+            if self._loaded is None or ring != self._loaded.ring:
+                raise
+        if self._loaded is None or ring != self._loaded.ring:
+            log.info("keys loaded", active=ring.active, versions=sorted(ring.keys))
+        masters = {number: MasterKey(number, secret) for number, secret in ring.keys.items()}
+        self._loaded = _Loaded(ring, masters, time.monotonic())
