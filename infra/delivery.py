@@ -1,0 +1,37 @@
+"""How an order and its reply are encrypted for their way through Redis."""
+
+from base64 import b64decode, b64encode
+from uuid import UUID
+
+from contracts.command import Delivery, Outcome
+from contracts.values import Value
+from infra.cipher import Cipher
+from infra.keys import Keys
+
+
+class _Reply(Value):
+    outcome: Outcome | None
+
+
+def seal_delivery(keys: Keys, delivery: Delivery) -> tuple[int, str]:
+    """Return the arguments of the actor's message."""
+    master = keys.active()
+    return master.version, b64encode(master.cipher.seal(delivery, "delivery")).decode()
+
+
+def open_delivery(keys: Keys, key_version: int, sealed: str) -> Delivery:
+    return keys.version(key_version).cipher.open(b64decode(sealed), "delivery", Delivery)
+
+
+def seal_reply(delivery: Delivery, outcome: Outcome | None) -> bytes:
+    """No outcome asks the sender to park the order. Only the sender holds the reply's key."""
+    sealed = Cipher(delivery.reply_key).seal(_Reply(outcome), "reply")
+    return delivery.order.id.bytes + sealed
+
+
+def replied_order(reply: bytes) -> UUID:
+    return UUID(bytes=reply[:16])
+
+
+def open_reply(delivery: Delivery, reply: bytes) -> Outcome | None:
+    return Cipher(delivery.reply_key).open(reply[16:], "reply", _Reply).outcome

@@ -1,0 +1,98 @@
+"""Kafka clients with the settings that our guarantees rest on."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
+from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
+
+from contracts.events import PARTITIONS, topics
+from infra.logs import log
+
+KafkaOptions = Mapping[str, str]
+
+DELIVERY_SECONDS = 4
+
+# Errors reach our log through `_log_error`; librdkafka's own lines would only repeat them.
+_SILENT = logging.Logger("librdkafka", logging.CRITICAL + 1)
+
+
+def open_producer(options: KafkaOptions) -> Producer:
+    return Producer(
+        _common(options)
+        | {
+            "enable.idempotence": True,
+            "acks": "all",
+            "linger.ms": 2,
+            "message.timeout.ms": DELIVERY_SECONDS * 1000,
+            "request.timeout.ms": DELIVERY_SECONDS * 1000,
+            "socket.timeout.ms": DELIVERY_SECONDS * 1000 + 1000,
+            # So that a missing topic is reported as such, before the message times out.
+            "topic.metadata.propagation.max.ms": 2000,
+        }
+    )
+
+
+def open_consumer(options: KafkaOptions) -> Consumer:
+    """Commits only the offsets that the caller stores."""
+    defaults = {
+        "group.id": "pin-profile.identity-users-sync",
+        "session.timeout.ms": 10_000,
+        "heartbeat.interval.ms": 1000,
+        "topic.metadata.refresh.interval.ms": 5000,
+        "fetch.wait.max.ms": 100,
+        "queued.max.messages.kbytes": 4096,
+    }
+    fixed = {
+        "auto.offset.reset": "earliest",
+        "enable.auto.offset.store": False,
+        "enable.auto.commit": True,
+        "auto.commit.interval.ms": 1000,
+    }
+    return Consumer(defaults | _common(options) | fixed)
+
+
+def check_options(options: KafkaOptions) -> str | None:
+    """Say why the client refuses these options. With no broker named, it connects nowhere."""
+    try:
+        Producer({**options, "bootstrap.servers": "", "logger": _SILENT})
+    except KafkaException as error:
+        return str(error.args[0].str())
+    return None
+
+
+def is_reachable(client: Producer) -> bool:
+    client.poll(0)
+    try:
+        client.list_topics(timeout=1)
+    except KafkaException:
+        return False
+    return True
+
+
+def create_topics(options: KafkaOptions, replicas: int = -1) -> dict[str, bool]:
+    """Create those of our topics that are missing, and tell which ones were."""
+    admin = AdminClient(_common(options))
+    existing = admin.list_topics(timeout=10).topics
+    missing = [NewTopic(name, PARTITIONS, replicas) for name in topics() if name not in existing]
+    results = admin.create_topics(missing, request_timeout=15) if missing else {}
+    for result in results.values():
+        result.result()
+    return {name: name in results for name in topics()}
+
+
+def _common(options: KafkaOptions) -> dict[str, Any]:
+    return {
+        "client.id": "pin-profile",
+        "reconnect.backoff.max.ms": 2000,
+        **options,
+        "error_cb": _log_error,
+        "logger": _SILENT,
+    }
+
+
+def _log_error(error: KafkaError) -> None:
+    # These are about brokers and connections, and hold no record.
+    log.warning("kafka error", code=error.name(), cause=error.str())

@@ -1,0 +1,117 @@
+"""Dramatiq on Redis, with a consumer that blocks where the stock one sleeps.
+
+This module alone leans on Dramatiq's internals. Nothing in Redis is a promise, so a failed
+acknowledgement or a dropped message is safe.
+"""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Any, cast
+
+import dramatiq
+import redis
+from dramatiq.brokers.redis import RedisBroker, _RedisConsumer
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from infra.logs import log
+
+NAMESPACE = "pin-profile"
+JOBS_QUEUE = "jobs"
+BLOCK_SECONDS = 0.4
+REDIS_TIMEOUTS: dict[str, Any] = {"socket_timeout": 1.0, "socket_connect_timeout": 1.0}
+
+_LEFTOVER_MILLISECONDS = 60_000
+
+
+def open_redis(url: str) -> redis.Redis:
+    return redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **REDIS_TIMEOUTS)
+
+
+class Broker(RedisBroker):
+    def __init__(self, client: redis.Redis) -> None:
+        # No middleware: the stock set retries for days and stores tracebacks in Redis.
+        super().__init__(
+            client=client,
+            middleware=[],
+            namespace=NAMESPACE,
+            heartbeat_timeout=10_000,
+            dead_message_ttl=_LEFTOVER_MILLISECONDS,
+            maintenance_chance=20_000,
+        )
+
+    @property
+    def consumer_class(self) -> type[_RedisConsumer]:
+        return _BlockingConsumer
+
+    def declare_queue(self, queue_name: str) -> None:
+        """Declare no delay queue beside it: nothing here is delayed."""
+        self.queues.add(queue_name)
+
+    def send(self, queue: str, actor: str, *args: object) -> None:
+        self.enqueue(
+            dramatiq.Message(queue_name=queue, actor_name=actor, args=args, kwargs={}, options={})
+        )
+
+    def depth(self, queue: str) -> int:
+        return int(self.client.llen(_list_of(queue)))
+
+    def drop_leftovers(self, queue: str) -> None:
+        """Empty a queue that no worker has read for a minute."""
+        oldest = self.client.lindex(_list_of(queue), 0)
+        data = oldest and self.client.hget(f"{_list_of(queue)}.msgs", oldest)
+        if data:
+            age = time.time() * 1000 - dramatiq.Message.decode(cast(bytes, data)).message_timestamp
+            if age > _LEFTOVER_MILLISECONDS:
+                self.flush(queue)
+
+
+class _BlockingConsumer(_RedisConsumer):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._room = threading.Condition()
+        self._connected = True
+
+    def __next__(self) -> dramatiq.MessageProxy | None:
+        if not self.message_cache:
+            try:
+                self._fetch()
+                self._connected = True
+            except redis.RedisError as error:
+                if self._connected:
+                    log.warning("queue unavailable", queue=self.queue_name, error=error)
+                self._connected = False
+                time.sleep(BLOCK_SECONDS)
+        return super().__next__() if self.message_cache else None
+
+    def ack(self, message: dramatiq.MessageProxy) -> None:
+        # The stock worker would retry this for as long as Redis is down.
+        with suppress(dramatiq.BrokerConnectionError, redis.RedisError):
+            super().ack(message)
+        with self._room:
+            self._room.notify()
+
+    def nack(self, message: dramatiq.MessageProxy) -> None:
+        self.ack(message)
+
+    def requeue(self, messages: Any) -> None:
+        with suppress(redis.RedisError):
+            super().requeue(messages)
+
+    def _fetch(self) -> None:
+        with self._room:
+            room = self._room.wait_for(
+                lambda: self.prefetch - self.outstanding_message_count, BLOCK_SECONDS
+            )
+        if room <= 0:
+            return
+        self.message_cache = [data for data in self.broker.do_fetch(self.queue_name, room) if data]
+        if not self.message_cache:
+            # Returns as soon as the list has an entry, and leaves the entry there.
+            name = _list_of(self.queue_name)
+            self.broker.client.blmove(name, name, BLOCK_SECONDS, "LEFT", "LEFT")
+
+
+def _list_of(queue: str) -> str:
+    return f"{NAMESPACE}:{queue}"

@@ -1,0 +1,30 @@
+"""What a process works with, opened once and passed down."""
+
+from functools import cached_property
+
+from infra.handbook import Handbook, open_handbook
+from infra.keys import Keys
+from infra.queue import Broker, open_redis
+from infra.settings import Settings
+from infra.storage import Storage, open_storage
+
+
+class Services:
+    """A neighbour is opened on first use, so a process pays only for those that it calls."""
+
+    def __init__(self, settings: Settings, keys: Keys) -> None:
+        self.settings = settings
+        self.keys = keys
+        self.verification_enabled = settings.verification_enabled
+
+    @cached_property
+    def broker(self) -> Broker:
+        return Broker(open_redis(self.settings.redis_url))
+
+    @cached_property
+    def handbook(self) -> Handbook:
+        return open_handbook(self.settings.handbook)
+
+    @cached_property
+    def storage(self) -> Storage:
+        return open_storage(self.settings.storage)

@@ -1,0 +1,43 @@
+"""What a deployment chooses. `manage.settings` reads it from the environment."""
+
+from dataclasses import dataclass
+
+from infra.handbook import HandbookSettings
+from infra.kafka import KafkaOptions
+from infra.keyring import KeySource
+from infra.storage import StorageSettings
+
+
+@dataclass(frozen=True)
+class TokenSettings:
+    jwks: str
+    issuer: str
+    audience: str
+
+
+@dataclass(frozen=True)
+class Limits:
+    body_bytes: int
+    nesting: int
+    requests_per_minute: int
+    parked_per_account: int
+    in_flight: int
+    command_wait: float
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    database_url: str
+    redis_url: str
+    kafka: KafkaOptions
+    key_source: KeySource
+    key_cache_seconds: float
+    host: str
+    port: int
+    cors_origins: list[str]
+    tokens: TokenSettings
+    limits: Limits
+    handbook: HandbookSettings
+    storage: StorageSettings
+    worker_threads: int
+    verification_enabled: bool
