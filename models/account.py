@@ -1,0 +1,194 @@
+"""The one way into an account: its lock, its guards, and the rules that span aggregates."""
+
+from typing import Protocol, Self
+from uuid import UUID
+
+from msgspec import UnsetType
+
+from contracts.access import Author, Guard
+from contracts.document import DocumentChanges, DocumentView, NewDocument
+from contracts.errors import FieldError, ManagedExternally, ProfileNotFound, ValidationFailed
+from contracts.person import NewPerson, PersonChanges, Relation
+from contracts.profile import ProfileView, SettingsChanges
+from contracts.schema import FIXED
+from contracts.values import Country, Language, Status, differences, patched
+from infra.database import Lock, lock
+from infra.keys import Keys
+from models.document import Document, DocumentDetails
+from models.household import Household
+from models.person import Person, PersonDetails
+from models.profile import Profile
+from models.requisites import Requisites
+
+ChosenCountry = Country | UnsetType | None
+
+
+class Deployment(Protocol):
+    keys: Keys
+    verification_enabled: bool
+
+
+def lock_account(account_id: UUID) -> None:
+    """Every writer calls this first, and reads what it will change only afterwards."""
+    lock(Lock.ACCOUNT, account_id)
+
+
+class Account:
+    """Lives for one transaction. After a refusal, roll that back and drop the object."""
+
+    def __init__(self, deployment: Deployment, profile: Profile, author: Author) -> None:
+        profile.keys = deployment.keys
+        self.id = profile.id
+        self.profile = profile
+        self.author = author
+        # What the audit record will name.
+        self.changed_fields: list[str] = []
+        self.shown_ids: list[UUID] = []
+        self.persons = Household(profile)
+        self.requisites = Requisites(profile, self.persons, author, self.changed_fields)
+        self._verification_enabled = deployment.verification_enabled
+
+    @classmethod
+    def open(cls, deployment: Deployment, account_id: UUID, author: Author, guard: Guard) -> Self:
+        profile = Profile.get_or_none(Profile.id == account_id)
+        if profile is None:
+            raise ProfileNotFound
+        profile.require(guard)
+        return cls(deployment, profile, author)
+
+    # The profile
+
+    def view(self) -> ProfileView:
+        oneself = self.persons.oneself if self.profile.is_investor else None
+        return self.profile.view(
+            oneself.id if oneself else None, verification_enabled=self._verification_enabled
+        )
+
+    def change_settings(self, changes: SettingsChanges) -> None:
+        self.profile.require_version(self.author)
+        if changed := self.profile.change_settings(changes):
+            self.profile.store(self.author)
+            self.changed_fields += changed
+
+    def follow_identity(self) -> None:
+        """Give an investor a `Self`, once, and keep its name where identity manages it."""
+        if self.profile.is_investor and not self.profile.self_created:
+            self.profile.self_created = True
+            self.profile.save()
+            self._store(self.persons.add(Relation.SELF, self._named_by_identity(PersonDetails())))
+        elif self.profile.is_managed and (oneself := self.persons.oneself):
+            self._edit(oneself, self._named_by_identity(oneself.clear))
+
+    # Persons
+
+    def create_person(self, new: NewPerson, citizenship: ChosenCountry) -> Person:
+        blank = PersonDetails()
+        if self._is_managed(new.relation):
+            blank = self._named_by_identity(blank)
+        details = blank.edited(new, citizenship)
+        details.require_named()
+        person = self.persons.add(new.relation, details)
+        self._require_own_name(person, blank, details)
+        self.changed_fields += differences(PersonDetails(), details)
+        self._store(person)
+        return person
+
+    def change_person(self, changes: PersonChanges, citizenship: ChosenCountry) -> Person:
+        person = self._editable(changes.person_id)
+        if changes.relation not in (None, person.relation):
+            raise ValidationFailed(FieldError("relation", FIXED))
+        details = person.clear.edited(changes, citizenship)
+        self._require_own_name(person, person.clear, details)
+        # A `Self` may come from identity with no name, and get its other fields first.
+        if details.name != person.clear.name:
+            details.require_named()
+        self._edit(person, details)
+        return person
+
+    def archive_person(self, person_id: UUID) -> Person:
+        person = self._editable(person_id)
+        self.requisites.require_unused(person.id)
+        person.status = Status.ARCHIVED
+        self._store(person)
+        return person
+
+    def restore_person(self, person_id: UUID) -> Person:
+        person = self.persons.get(person_id)
+        person.require_version(self.author)
+        self.persons.restore(person)
+        if self._is_managed(person.relation):
+            person.fill(self._named_by_identity(person.clear))
+        self._store(person)
+        return person
+
+    # Documents
+
+    def add_document(self, new: NewDocument, country: Country | None) -> Document:
+        person = self._editable(new.person_id)
+        details = DocumentDetails.checked(new.type, country, new.values)
+        replaced = new.replaces_document_id
+        if replaced:
+            person.archive_document(self._editable_document(person, replaced))
+        self.persons.refuse_duplicates([details])
+        document = person.add_document(details)
+        if replaced:
+            self.requisites.swap_document(replaced, document.id)
+        self.changed_fields += details.values
+        self._store(person)
+        return document
+
+    def change_document(self, changes: DocumentChanges, country: ChosenCountry) -> Document:
+        person = self._editable(changes.person_id)
+        document = self._editable_document(person, changes.document_id)
+        if changes.type not in (None, document.clear.type):
+            raise ValidationFailed(FieldError("type", FIXED))
+        details = document.clear.merged(changes.values, country)
+        if changed := details.changes_from(document.clear):
+            self.persons.refuse_duplicates([details], ignoring=document.id)
+            person.change_document(document, details)
+            self.changed_fields += changed
+            self._store(person)
+        return document
+
+    def archive_document(self, person_id: UUID, document_id: UUID) -> Document:
+        person = self._editable(person_id)
+        document = self._editable_document(person, document_id)
+        self.requisites.require_unused(document.id)
+        person.archive_document(document)
+        self._store(person)
+        return document
+
+    def document_view(self, document: Document) -> DocumentView:
+        person = self.persons.get(document.person_id)
+        language: Language = "ru" if (self.profile.locale or "ru").startswith("ru") else "en"
+        return document.view(person.version, person.clear.birth_date, [], language)
+
+    def _editable(self, person_id: UUID) -> Person:
+        person = self.persons.get(person_id)
+        person.require_version(self.author)
+        person.require_active()
+        return person
+
+    def _editable_document(self, person: Person, document_id: UUID) -> Document:
+        document = person.document(document_id)
+        document.require_active()
+        return document
+
+    def _edit(self, person: Person, details: PersonDetails) -> None:
+        if changed := differences(person.clear, details):
+            person.fill(details)
+            self.changed_fields += changed
+            self._store(person)
+
+    def _store(self, person: Person) -> None:
+        person.store(self.author)
+
+    def _is_managed(self, relation: Relation) -> bool:
+        return relation is Relation.SELF and self.profile.is_managed
+
+    def _named_by_identity(self, details: PersonDetails) -> PersonDetails:
+        return patched(details, self.profile.clear)
+
+    def _require_own_name(self, person: Person, old: PersonDetails, new: PersonDetails) -> None:
+        if self._is_managed(person.relation) and new.name != old.name:
+            raise ManagedExternally

@@ -1,0 +1,78 @@
+"""The audit trail: ids and field names only. The database refuses to change it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from peewee import BigAutoField, BooleanField, TextField, UUIDField
+
+from contracts.access import Author, Role
+from contracts.audit import AccessView, AuditView
+from contracts.trace import trace_id
+from contracts.values import now
+from models.base import Column, EnumColumn, Row
+
+
+class Audit(Row):
+    id = BigAutoField()
+    at = Column[datetime](default=now)
+    owner_id = UUIDField(null=True)
+    actor_id = TextField()
+    actor_role = EnumColumn(Role)
+    action = TextField()
+    discloses = BooleanField()
+    record_ids = Column[list[UUID]]()
+    fields = Column[list[str]]()
+    trace_id = TextField()
+
+    @classmethod
+    def add(
+        cls,
+        action: str,
+        author: Author,
+        owner_id: UUID | None,
+        record_ids: Iterable[UUID] = (),
+        fields: Iterable[str] = (),
+        *,
+        discloses: bool = False,
+    ) -> None:
+        """`discloses` marks a reading of personal data by someone other than its owner."""
+        cls.insert(
+            owner_id=owner_id,
+            actor_id=author.id,
+            actor_role=author.role,
+            action=action,
+            discloses=discloses,
+            record_ids=list(dict.fromkeys(record_ids)),
+            fields=list(dict.fromkeys(fields)),
+            trace_id=trace_id(author.traceparent),
+        ).execute()
+
+    @classmethod
+    def page(
+        cls, owner_id: UUID, limit: int, cursor: int | None, *, only_disclosures: bool = False
+    ) -> tuple[list[Self], str | None]:
+        """Newest first, with the cursor of the next page."""
+        query = cls.select().where(cls.owner_id == owner_id)
+        if only_disclosures:
+            query = query.where(cls.discloses)
+        if cursor is not None:
+            query = query.where(cls.id < cursor)
+        rows = list(query.order_by(cls.id.desc()).limit(limit + 1))
+        return rows[:limit], str(rows[limit - 1].id) if len(rows) > limit else None
+
+    def view(self) -> AuditView:
+        return AuditView(
+            action=self.action,
+            actor_id=self.actor_id,
+            actor_role=self.actor_role,
+            at=self.at,
+            record_ids=self.record_ids,
+            fields=self.fields,
+            trace_id=self.trace_id,
+        )
+
+    def access_view(self) -> AccessView:
+        service = self.actor_id if self.actor_role is Role.SERVICE else None
+        return AccessView(self.action, self.actor_role, service, self.at)

@@ -1,0 +1,99 @@
+"""What all tables share."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from uuid import UUID, uuid4
+
+from peewee import BigIntegerField, Field, Model, TextField, UUIDField
+
+from contracts.access import Author
+from contracts.errors import LimitReached, RecordNotFound, VersionConflict
+from contracts.values import now
+from infra.database import SCHEMA, db
+
+T = TypeVar("T")
+E = TypeVar("E", bound=StrEnum)
+R = TypeVar("R", bound="Record")
+
+MAX_WITH_ARCHIVED = 200
+
+
+# A column that the driver converts by itself, such as a zoned timestamp or an array.
+if TYPE_CHECKING:
+
+    class Column(Field[T]): ...
+
+else:
+
+    class Column(Field, Generic[T]): ...  # Peewee's fields are generic only in its stubs
+
+
+class BytesColumn(Column[T]):
+    def python_value(self, value: memoryview | None) -> bytes | None:
+        return None if value is None else bytes(value)
+
+
+class EnumColumn(Column[E]):
+    def __init__(self, members: type[E], **options: Any) -> None:
+        super().__init__(**options)
+        self._members = members
+
+    def db_value(self, value: E | None) -> str | None:
+        return None if value is None else str(value)
+
+    def python_value(self, value: str | None) -> E | None:
+        return None if value is None else self._members(value)
+
+
+class Row(Model):
+    class Meta:
+        database = db
+        schema = SCHEMA
+        legacy_table_names = False
+        only_save_dirty = True
+
+
+class Record(Row):
+    id = UUIDField(primary_key=True, default=uuid4)
+    created_at = Column[datetime](default=now)
+
+
+class Aggregate(Record):
+    """Has a version, and is stamped with who made it and who last changed it."""
+
+    version = BigIntegerField(default=0)
+    created_by = TextField()
+    updated_at = Column[datetime]()
+    updated_by = TextField()
+
+    def require_version(self, author: Author) -> None:
+        if author.if_match is not None and self.version not in author.if_match:
+            raise VersionConflict
+
+    def store(self, author: Author) -> None:
+        """Save the changes made so far as the next version."""
+        is_new = self.version == 0
+        self.version += 1
+        self.updated_at = self.created_at if is_new else now()
+        self.updated_by = author.id
+        if is_new:
+            self.created_by = author.id
+        self.save(force_insert=is_new)
+
+    def stamp(self) -> tuple[UUID, int, datetime, datetime]:
+        """The leading fields of a `Stamped` view."""
+        return self.id, self.version, self.created_at, self.updated_at
+
+
+def find(records: Iterable[R], record_id: UUID) -> R:
+    for record in records:
+        if record.id == record_id:
+            return record
+    raise RecordNotFound
+
+
+def require_room(kind: str, records: Sequence[object], limit: int) -> None:
+    if len(records) >= limit:
+        raise LimitReached(kind, limit)

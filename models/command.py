@@ -1,0 +1,163 @@
+"""One row a command: parked while it waits, then holding its outcome.
+
+`web` parks a command while an actor may be finishing it. Both insert the same id, and a row
+that has an outcome never changes, so exactly one of them decides.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+from typing import Self
+
+import msgspec
+from peewee import BigIntegerField, IntegerField, IntegrityError, TextField, UUIDField
+from psycopg2.errors import UniqueViolation
+
+from contracts.command import CommandStatus, Order, Outcome
+from contracts.errors import Erased, IdempotencyKeyReused, Problem
+from contracts.values import V, Value
+from infra.keys import Keys
+from models.base import BytesColumn, Column, EnumColumn
+from models.sealed import MasterSealed, SealedColumn
+
+PENDING = CommandStatus.PENDING
+
+
+class KeyTaken(Exception):
+    """Another request took the idempotency key meanwhile. Roll back and look again."""
+
+
+class CommandContent(Value):
+    """The digest is kept encrypted: a bare hash of a name or a date is easy to guess."""
+
+    digest: bytes
+    order: Order | None = None
+    outcome: Outcome | None = None
+
+
+class CommandRow(MasterSealed):
+    class Meta:
+        table_name = "command"
+
+    position = BigIntegerField()
+    owner_id = UUIDField()
+    caller_id = TextField()
+    name = TextField()
+    idempotency_key = BytesColumn[bytes | None](null=True)
+    status = EnumColumn(CommandStatus)
+    attempts = IntegerField(default=0)
+    not_before = Column[datetime]()
+    content = SealedColumn(CommandContent)
+
+    @cached_property
+    def clear(self) -> CommandContent:
+        return self.read(CommandRow.content)
+
+    @property
+    def is_parked(self) -> bool:
+        return self.status is PENDING
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.is_parked:
+            return None
+        return Outcome.refused(Erased()) if self.content is None else self.clear.outcome
+
+    @classmethod
+    def where(cls, keys: Keys, condition: object) -> list[Self]:
+        rows = list(cls.select().where(condition))
+        for row in rows:
+            row.keys = keys
+        return rows
+
+    @classmethod
+    def finish(cls, keys: Keys, order: Order, outcome: Outcome) -> bool:
+        """Record the outcome, unless the command has one already. Only a success keeps its key."""
+        status = CommandStatus.FAILED if outcome.refusal else CommandStatus.SUCCEEDED
+        row = cls.of(keys, order, status, CommandContent(order.digest, outcome=outcome))
+        if outcome.refusal:
+            row.idempotency_key = None
+        insert = cls.insert(row.__data__).on_conflict(
+            conflict_target=[cls.id],
+            preserve=[cls.status, cls.idempotency_key, cls.key_version, cls.content],
+            where=cls.status == PENDING,
+        )
+        try:
+            return insert.execute() is not None
+        except IntegrityError as error:
+            if isinstance(error.__context__, UniqueViolation):
+                raise KeyTaken from None
+            raise
+
+    def fail_unread(self, problem: Problem) -> None:
+        """Fail a parked command without decrypting it."""
+        self.write(CommandRow.content, CommandContent(b"", outcome=Outcome.refused(problem)))
+        cls = type(self)
+        cls.update(
+            status=CommandStatus.FAILED,
+            idempotency_key=None,
+            key_version=self.key_version,
+            content=self.content,
+        ).where(cls.id == self.id, cls.status == PENDING).execute()
+
+    @classmethod
+    def of(cls, keys: Keys, order: Order, status: CommandStatus, content: CommandContent) -> Self:
+        row = cls(
+            id=order.id,
+            owner_id=order.account_id,
+            caller_id=order.author.id,
+            name=order.name,
+            idempotency_key=order.idempotency_key,
+            status=status,
+        )
+        row.keys = keys
+        row.write(cls.content, content)
+        return row
+
+
+class Known:
+    """The rows that bear on an order, read in one statement."""
+
+    def __init__(self, keys: Keys, order: Order) -> None:
+        key = order.idempotency_key
+        related = (CommandRow.id == order.id) | (
+            (CommandRow.owner_id == order.account_id) & (CommandRow.status == PENDING)
+        )
+        rows = CommandRow.where(
+            keys, related | (CommandRow.idempotency_key == key) if key else related
+        )
+        self._order = order
+        self.own = next((row for row in rows if row.id == order.id), None)
+        self.first = next(
+            (row for row in rows if key and row.idempotency_key == key and row is not self.own),
+            None,
+        )
+        self.parked = [row for row in rows if row.is_parked and row.owner_id == order.account_id]
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether the first request under the order's key was the same one."""
+        first = self.first
+        return bool(first and (first.content is None or first.clear.digest == self._order.digest))
+
+    def replay(self) -> Outcome | None:
+        """The first success under the order's key, if there was one."""
+        if self.first and not self.is_repeat:
+            raise IdempotencyKeyReused
+        return self.first.outcome if self.first else None
+
+
+def once_per_key(keys: Keys, order: Order, kind: type[V], make: Callable[[], V]) -> V:
+    """Give a synchronous operation a command's idempotency. Call it under the account lock."""
+    if order.idempotency_key is None:
+        return make()
+    if first := Known(keys, order).replay():
+        if first.refusal:
+            raise Erased
+        return msgspec.json.decode(first.body, type=kind)
+    result = make()
+    try:
+        CommandRow.finish(keys, order, Outcome.of(result))
+    except KeyTaken:  # by a request about another account, or the lock would have held it
+        raise IdempotencyKeyReused from None
+    return result

@@ -1,0 +1,141 @@
+from collections.abc import Mapping
+from datetime import date
+from functools import cached_property
+from typing import Self
+
+from msgspec import UNSET, UnsetType
+from peewee import IntegerField, UUIDField
+
+from contracts.document import DocumentView, ScanView
+from contracts.document_types import DOCUMENT_TYPES, DocumentType, Fields, mask
+from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFailed
+from contracts.schema import REQUIRED
+from contracts.snapshot import ClearDocument
+from contracts.values import Country, Language, Status, Value, today
+from infra.cipher import Cipher
+from models.base import BytesColumn, EnumColumn
+from models.sealed import KeyHolder, Sealed, SealedColumn
+
+OTHER_COUNTRY = Reason(
+    "This type of document belongs to another country.",
+    "Документ этого типа выдаёт другая страна.",
+    "CountryMismatch",
+)
+
+
+class DocumentDetails(Value):
+    """The type is encrypted too: a passport's type tells its holder's citizenship."""
+
+    type: str
+    country: Country | None
+    values: Fields
+
+    @classmethod
+    def checked(cls, type_name: str, country: Country | None, values: Fields) -> Self:
+        kind = DOCUMENT_TYPES[type_name]
+        if kind.needs_country and country is None:
+            raise ValidationFailed(FieldError("countryId", REQUIRED))
+        if country and kind.implied_country not in (None, country.iso_code2):
+            raise ValidationFailed(FieldError("countryId", OTHER_COUNTRY))
+        return cls(type_name, country, values)
+
+    @property
+    def kind(self) -> "DocumentKind":
+        return DOCUMENT_TYPES[self.type]
+
+    @property
+    def iso_code2(self) -> str | None:
+        return self.country.iso_code2 if self.country else self.kind.implied_country
+
+    @property
+    def identity(self) -> str | None:
+        """Equal for two entries of the same real document."""
+        key = self.kind.duplicate_key(self.values)
+        return key and f"{self.type}/{self.iso_code2}/{key}"
+
+    def merged(self, changes: Mapping[str, object], country: Country | UnsetType | None) -> Self:
+        values = self.kind.merge(self.values, changes)
+        return self.checked(self.type, self.country if country is UNSET else country, values)
+
+    def changes_from(self, old: Self) -> list[str]:
+        names = dict.fromkeys([*old.values, *self.values])
+        changed = [name for name in names if old.values.get(name) != self.values.get(name)]
+        return changed + ["countryId"] * (old.country != self.country)
+
+
+DocumentKind = type[DocumentType]
+
+
+class Document(Sealed):
+    """Part of its person's aggregate, and encrypted with the person's key."""
+
+    holder: KeyHolder
+
+    owner_id = UUIDField()
+    person_id = UUIDField()
+    status = EnumColumn(Status, default=Status.ACTIVE)
+    details = SealedColumn(DocumentDetails)
+    key_version = IntegerField(null=True)
+    fingerprint = BytesColumn[bytes | None](null=True)
+
+    def cipher(self) -> Cipher:
+        return self.holder.cipher()
+
+    @cached_property
+    def clear(self) -> DocumentDetails:
+        return self.read(Document.details)
+
+    @property
+    def is_active(self) -> bool:
+        return self.status is Status.ACTIVE
+
+    def require_active(self) -> None:
+        if not self.is_active:
+            raise DocumentArchived
+
+    def fill(self, details: DocumentDetails) -> None:
+        self.write(Document.details, details)
+        self.clear = details
+        master = self.holder.keys.active()
+        self.key_version = master.version if details.identity else None
+        self.fingerprint = master.fingerprint(details.identity) if details.identity else None
+
+    def disclosed(self, birth_date: date | None) -> ClearDocument:
+        expires_at = self.clear.kind.expiry(self.clear.values, birth_date)
+        return ClearDocument(
+            id=self.id,
+            type=self.clear.type,
+            country_iso_code2=self.clear.iso_code2,
+            expires_at=expires_at,
+            is_expired=is_past(expires_at),
+            fields=self.clear.values,
+        )
+
+    def view(
+        self,
+        person_version: int,
+        birth_date: date | None,
+        scans: list[ScanView],
+        language: Language,
+    ) -> DocumentView:
+        kind, values = self.clear.kind, self.clear.values
+        number = kind.full_number(values)
+        expires_at = kind.expiry(values, birth_date)
+        return DocumentView(
+            id=self.id,
+            person_version=person_version,
+            type=self.clear.type,
+            status=self.status,
+            title=kind.own_title(values) or kind.label.spoken(language),
+            country_id=self.clear.country.id if self.clear.country else None,
+            country_iso_code2=self.clear.iso_code2,
+            number_mask=mask(number) if number else None,
+            expires_at=expires_at,
+            is_expired=is_past(expires_at),
+            filled_fields=list(values),
+            scans=scans,
+        )
+
+
+def is_past(last_valid_day: date | None) -> bool:
+    return last_valid_day is not None and last_valid_day < today()

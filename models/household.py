@@ -1,0 +1,77 @@
+"""An account's persons, and the rules that hold among them."""
+
+from functools import cached_property
+from uuid import UUID
+
+from contracts.errors import DocumentDuplicate, SelfExists
+from contracts.person import Relation
+from contracts.values import Status
+from models.base import MAX_WITH_ARCHIVED, find, require_room
+from models.document import Document, DocumentDetails
+from models.person import Person, PersonDetails
+from models.profile import Profile
+
+MAX_PERSONS = 20
+
+
+class Household:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+
+    @cached_property
+    def all(self) -> list[Person]:
+        query = Person.select().where(
+            Person.owner_id == self._profile.id, Person.erased_at.is_null()
+        )
+        persons = sorted(query, key=lambda person: person.created_at)
+        for person in persons:
+            person.keys = self._profile.keys
+        return persons
+
+    @property
+    def active(self) -> list[Person]:
+        return [person for person in self.all if person.is_active]
+
+    @property
+    def oneself(self) -> Person | None:
+        return next((person for person in self.active if person.is_self), None)
+
+    def get(self, person_id: UUID) -> Person:
+        return find(self.all, person_id)
+
+    def add(self, relation: Relation, details: PersonDetails) -> Person:
+        self._require_place(relation)
+        require_room("personsWithArchived", self.all, MAX_WITH_ARCHIVED)
+        person = Person(owner_id=self._profile.id, relation=relation)
+        person.take_new_key(self._profile.keys)
+        person.fill(details)
+        self.all.append(person)
+        return person
+
+    def restore(self, person: Person) -> None:
+        person.require_archived()
+        self._require_place(person.relation)
+        self.refuse_duplicates([document.clear for document in person.active_documents])
+        person.status = Status.ACTIVE
+
+    def refuse_duplicates(
+        self, candidates: list[DocumentDetails], *, ignoring: UUID | None = None
+    ) -> None:
+        """Compare under each stored hash's own key version, so it holds through a rotation."""
+        identities = [details.identity for details in candidates if details.identity]
+        if not identities:
+            return
+        query = Document.select(
+            Document.id, Document.person_id, Document.key_version, Document.fingerprint
+        ).where(Document.owner_id == self._profile.id, Document.status == Status.ACTIVE)
+        holders = {person.id for person in self.active}
+        for other in query:
+            if other.key_version and other.id != ignoring and other.person_id in holders:
+                master = self._profile.keys.version(other.key_version)
+                if other.fingerprint in [master.fingerprint(each) for each in identities]:
+                    raise DocumentDuplicate
+
+    def _require_place(self, relation: Relation) -> None:
+        if relation is Relation.SELF and self.oneself:
+            raise SelfExists
+        require_room("persons", self.active, MAX_PERSONS)

@@ -1,0 +1,91 @@
+"""Applying identity's events: each once, and never an older one over a newer."""
+
+from datetime import datetime
+from uuid import UUID
+
+from peewee import BigIntegerField, TextField, UUIDField
+
+from contracts.access import Author, Guard
+from contracts.errors import Blocked
+from contracts.identity import IdentityMessage as Message
+from contracts.identity import UserBlocked, UserStatus, UserUpserted
+from contracts.values import now
+from models.account import Account, Deployment, lock_account
+from models.audit import Audit
+from models.base import Column, Row
+from models.profile import Profile
+
+
+class IdentityMessage(Row):
+    id = TextField(primary_key=True)
+    seen_at = Column[datetime](default=now)
+
+
+class IdentityBlock(Row):
+    """The latest block. It is kept apart from the profile, which may not exist yet."""
+
+    id = UUIDField(primary_key=True)
+    version = BigIntegerField()
+
+
+def apply_message(deployment: Deployment, message: Message, author: Author) -> bool:
+    """Return False if the message was skipped."""
+    event = message.event
+    lock_account(event.id)
+    first_time = IdentityMessage.insert(id=message.message_id).on_conflict_ignore().execute()
+    profile = Profile.get_or_none(Profile.id == event.id)
+    if not first_time or (profile and profile.erased_at):
+        return False
+    block = IdentityBlock.get_or_none(IdentityBlock.id == event.id)
+    blocked_at = block.version if block else -1
+    known_version = profile.identity_version if profile else -1
+
+    if isinstance(event, UserBlocked):
+        if event.version <= blocked_at or event.version < known_version:
+            return False
+        _block(event, profile, author)
+    else:
+        if event.version <= known_version:
+            return False
+        _upsert(deployment, event, profile, author, blocked=event.version <= blocked_at)
+    return True
+
+
+def require_not_blocked(user_id: UUID) -> None:
+    """The guard for staff, who need no profile here."""
+    profile = Profile.get_or_none(Profile.id == user_id)
+    if profile:
+        profile.require(Guard.ACTIVE)
+    elif IdentityBlock.get_or_none(IdentityBlock.id == user_id):
+        raise Blocked
+
+
+def _block(event: UserBlocked, profile: Profile | None, author: Author) -> None:
+    IdentityBlock.insert(id=event.id, version=event.version).on_conflict(
+        conflict_target=[IdentityBlock.id], preserve=[IdentityBlock.version]
+    ).execute()
+    if profile and profile.status != UserStatus.BLOCKED:
+        profile.status = UserStatus.BLOCKED.value
+        profile.store(author)
+        Audit.add("blockUser", author, profile.id, fields=["status"])
+
+
+def _upsert(
+    deployment: Deployment,
+    event: UserUpserted,
+    profile: Profile | None,
+    author: Author,
+    *,
+    blocked: bool,
+) -> None:
+    if profile is None:
+        profile = Profile(id=event.id)
+        profile.take_new_key(deployment.keys)
+    account = Account(deployment, profile, author)
+    changed = profile.follow(event, blocked=blocked)
+    if profile.version and not changed:
+        profile.save()
+        return
+    profile.store(author)
+    account.follow_identity()
+    Audit.add("syncUser", author, profile.id, fields=changed)

@@ -1,0 +1,82 @@
+"""A job's schedule is a row, so a missed tick is made up and two clocks fire once."""
+
+from datetime import datetime, timedelta
+from typing import Self
+from uuid import uuid4
+
+from peewee import BooleanField, TextField, UUIDField, fn
+
+from models.base import Column, Row
+
+RESEND = timedelta(seconds=5)
+LEASE = timedelta(seconds=15)
+
+
+class JobRow(Row):
+    class Meta:
+        table_name = "job"
+
+    name = TextField(primary_key=True)
+    due_at = Column[datetime]()
+    resend_at = Column[datetime | None](null=True)
+    runner = UUIDField(null=True)
+    leased_until = Column[datetime | None](null=True)
+    started_at = Column[datetime | None](null=True)
+    finished_at = Column[datetime | None](null=True)
+    succeeded = BooleanField(null=True)
+
+    @classmethod
+    def declare(cls, name: str, first_due: datetime) -> None:
+        cls.insert(name=name, due_at=first_due).on_conflict_ignore().execute()
+
+    @classmethod
+    def make_due(cls, name: str) -> None:
+        cls.update(due_at=fn.LEAST(cls.due_at, fn.now())).where(cls.name == name).execute()
+
+    @classmethod
+    def make_due_unless_failed(cls, name: str) -> None:
+        """A failed job waits out its pause, or one bad record would keep it running for ever."""
+        failed = cls.select().where(cls.name == name, ~cls.succeeded).exists()
+        if not failed:
+            cls.make_due(name)
+
+    @classmethod
+    def claim_sending(cls) -> list[str]:
+        """Name the jobs to send now. Each is named again later, until a worker has run it."""
+        unsent = cls.resend_at.is_null() | (cls.resend_at <= fn.now())
+        claim = cls.update(resend_at=fn.now() + RESEND).where(cls._is_runnable(), unsent)
+        return [job.name for job in claim.returning(cls.name).execute()]
+
+    @classmethod
+    def claim_running(cls, name: str) -> Self | None:
+        claim = cls.update(runner=uuid4(), leased_until=fn.now() + LEASE, started_at=fn.now())
+        claimed = claim.where(cls.name == name, cls._is_runnable()).returning(cls).execute()
+        return next(iter(claimed), None)
+
+    def renew(self) -> bool:
+        """Return False if another runner has taken over."""
+        return self._update_own(leased_until=fn.now() + LEASE)
+
+    def hand_back(self) -> None:
+        self._update_own(runner=None, leased_until=None, resend_at=None)
+
+    def finish(self, next_due: datetime, *, succeeded: bool) -> None:
+        self._update_own(
+            due_at=next_due,
+            runner=None,
+            leased_until=None,
+            resend_at=None,
+            finished_at=fn.now(),
+            succeeded=succeeded,
+        )
+
+    def _update_own(self, **values: object) -> bool:
+        query = JobRow.update(**values).where(
+            JobRow.name == self.name, JobRow.runner == self.runner
+        )
+        return bool(query.execute())
+
+    @classmethod
+    def _is_runnable(cls) -> object:
+        free = cls.leased_until.is_null() | (cls.leased_until <= fn.now())
+        return (cls.due_at <= fn.now()) & free

@@ -1,0 +1,51 @@
+"""The master keys that data was written under, so that a wrong keyring is noticed."""
+
+from datetime import datetime
+
+from peewee import IntegerField
+
+from contracts.values import now
+from infra.database import Lock, lock, transaction
+from infra.keyring import Keyring, KeyringError, MasterKey
+from models.base import BytesColumn, Column, Row
+
+
+class KeyVersion(Row):
+    """Whatever is encrypted under a master key refers to this row by foreign key."""
+
+    version = IntegerField(primary_key=True)
+    check_value = BytesColumn[bytes]()
+    created_at = Column[datetime](default=now)
+
+
+class RetiredKey(Row):
+    """Keeps a process with a stale keyring from bringing a retired version back."""
+
+    version = IntegerField(primary_key=True)
+    retired_at = Column[datetime](default=now)
+
+
+def verify_keyring(ring: Keyring) -> None:
+    """Refuse a keyring that cannot read what is stored, and register its active version."""
+    with transaction():
+        if ring.active in _matching_versions(ring):
+            return
+        lock(Lock.KEYS)
+        if RetiredKey.get_or_none(RetiredKey.version == ring.active):
+            raise KeyringError(f"the active key version {ring.active} has been retired")
+        if ring.active not in _matching_versions(ring):
+            KeyVersion.create(version=ring.active, check_value=_check_value(ring, ring.active))
+
+
+def _matching_versions(ring: Keyring) -> set[int]:
+    used = list(KeyVersion.select())
+    for row in used:
+        if row.version not in ring.keys:
+            raise KeyringError(f"the keyring lacks key version {row.version}, which is in use")
+        if row.check_value != _check_value(ring, row.version):
+            raise KeyringError(f"key version {row.version} is not the key that the data is under")
+    return {row.version for row in used}
+
+
+def _check_value(ring: Keyring, version: int) -> bytes:
+    return MasterKey(version, ring.keys[version]).check_value

@@ -1,0 +1,71 @@
+"""Commands that wait in PostgreSQL. Each account's run in the order they were parked."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from peewee import fn
+
+from contracts.command import Order, Outcome
+from contracts.errors import IdempotencyKeyReused, TooManyParked
+from infra.database import Lock, lock
+from infra.keys import Keys
+from models.command import PENDING, CommandContent, CommandRow, Known
+
+LEASE = timedelta(seconds=5)
+
+
+def park(keys: Keys, order: Order, limit: int, *, sent: bool) -> UUID | Outcome:
+    """Return the outcome if there is one, else the id of the parked command that will give it.
+
+    `sent` says that an actor may yet get the order. Then any answer other than the order's own
+    is recorded as its refusal, so that the actor cannot apply it afterwards.
+    """
+    lock(Lock.PARKING, order.account_id)
+    known = Known(keys, order)
+    if not known.own and not known.first and len(known.parked) < limit:
+        row = CommandRow.of(keys, order, PENDING, CommandContent(order.digest, order=order))
+        if CommandRow.insert(row.__data__).on_conflict_ignore().execute() is not None:
+            return order.id
+        known = Known(keys, order)
+
+    refusal = Outcome.refused(IdempotencyKeyReused() if known.first else TooManyParked())
+    if not known.own and sent and not CommandRow.finish(keys, order, refusal):
+        known = Known(keys, order)
+    answering = known.own or (known.first if known.is_repeat else None)
+    return (answering.outcome or answering.id) if answering else refusal
+
+
+def accounts_waiting(limit: int) -> list[UUID]:
+    """Accounts whose first parked command nobody is running, longest wait first."""
+    first = (
+        CommandRow.select(CommandRow.owner_id, CommandRow.position, CommandRow.not_before)
+        .where(CommandRow.status == PENDING)
+        .distinct(CommandRow.owner_id)
+        .order_by(CommandRow.owner_id, CommandRow.position)
+    )
+    due = first.select_from(first.c.owner_id).where(first.c.not_before <= fn.now())
+    return [row[0] for row in due.order_by(first.c.position).limit(limit).tuples()]
+
+
+def claim_first(keys: Keys, account_id: UUID) -> CommandRow | None:
+    """Count an attempt at the account's first parked command, unless one is under way."""
+    first = (
+        CommandRow.select(CommandRow.id)
+        .where(CommandRow.owner_id == account_id, CommandRow.status == PENDING)
+        .order_by(CommandRow.position)
+        .limit(1)
+    )
+    claim = CommandRow.update(attempts=CommandRow.attempts + 1, not_before=fn.now() + LEASE).where(
+        CommandRow.id == first, CommandRow.status == PENDING, CommandRow.not_before <= fn.now()
+    )
+    row: CommandRow | None = next(iter(claim.returning(CommandRow).execute()), None)
+    if row:
+        row.keys = keys
+    return row
+
+
+def release(row: CommandRow, pause: timedelta, *, counted: bool) -> None:
+    """End an attempt that gave no outcome."""
+    CommandRow.update(
+        attempts=CommandRow.attempts - int(not counted), not_before=fn.now() + pause
+    ).where(CommandRow.id == row.id, CommandRow.status == PENDING).execute()

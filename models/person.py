@@ -1,0 +1,184 @@
+from datetime import date, datetime
+from functools import cached_property
+from uuid import UUID
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+from peewee import IntegerField, UUIDField
+
+from contracts.access import Author
+from contracts.errors import (
+    FieldError,
+    PersonArchived,
+    PersonNotArchived,
+    Reason,
+    ValidationFailed,
+)
+from contracts.events import PersonUpserted
+from contracts.person import PersonInput, PersonView, Relation
+from contracts.snapshot import ClearPerson
+from contracts.values import Country, Status, patched
+from models.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
+from models.document import Document, DocumentDetails
+from models.outbox import Outbox
+from models.profile import FullName
+from models.sealed import KeyHolder, SealedColumn
+
+MAX_DOCUMENTS = 20
+
+NO_NAME = Reason("Give a last or a first name.", "Укажите фамилию или имя.", "Required")
+NO_SUCH_DOCUMENT = Reason(
+    "Choose among this person's active documents.",
+    "Выберите действующие документы этой персоны.",
+    "NotActive",
+)
+
+
+class PersonDetails(FullName):
+    birth_date: date | None = None
+    citizenship: Country | None = None
+
+    @property
+    def name(self) -> FullName:
+        return FullName(self.last_name, self.first_name, self.middle_name)
+
+    @property
+    def is_named(self) -> bool:
+        return bool(f"{self.last_name or ''}{self.first_name or ''}".strip())
+
+    def edited(
+        self, typed: PersonInput, citizenship: Country | UnsetType | None
+    ) -> "PersonDetails":
+        details = patched(self, typed)
+        return details if citizenship is UNSET else replace(details, citizenship=citizenship)
+
+    def require_named(self) -> None:
+        if not self.is_named:
+            raise ValidationFailed(
+                FieldError("lastName", NO_NAME), FieldError("firstName", NO_NAME)
+            )
+
+
+class Person(Aggregate, KeyHolder):
+    """A person with their documents. Each stored version publishes one event."""
+
+    owner_id = UUIDField()
+    relation = EnumColumn(Relation)
+    status = EnumColumn(Status, default=Status.ACTIVE)
+    documents_count = IntegerField(default=0)
+    details = SealedColumn(PersonDetails)
+    erased_at = Column[datetime | None](null=True)
+
+    @cached_property
+    def clear(self) -> PersonDetails:
+        return self.read(Person.details)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        query = Document.select().where(
+            Document.owner_id == self.owner_id, Document.person_id == self.id
+        )
+        documents = sorted(query, key=lambda document: document.created_at)
+        for document in documents:
+            document.holder = self
+        return documents
+
+    @property
+    def active_documents(self) -> list[Document]:
+        return [document for document in self.documents if document.is_active]
+
+    @property
+    def is_active(self) -> bool:
+        return self.status is Status.ACTIVE
+
+    @property
+    def is_self(self) -> bool:
+        return self.relation is Relation.SELF
+
+    def document(self, document_id: UUID) -> Document:
+        return find(self.documents, document_id)
+
+    def choose_documents(self, document_ids: list[UUID]) -> list[UUID]:
+        """Drop repeats, and refuse any that is not an active document of this person."""
+        if document_ids and not {each.id for each in self.active_documents} >= set(document_ids):
+            raise ValidationFailed(FieldError("documentIds", NO_SUCH_DOCUMENT))
+        return list(dict.fromkeys(document_ids))
+
+    def require_active(self) -> None:
+        if not self.is_active:
+            raise PersonArchived
+
+    def require_archived(self) -> None:
+        if self.is_active:
+            raise PersonNotArchived
+
+    def fill(self, details: PersonDetails) -> None:
+        if self.documents_count and details.birth_date not in (None, self.clear.birth_date):
+            for document in self.active_documents:
+                _require_issued_in_life(document.clear, details.birth_date, "birthDate")
+        self.write(Person.details, details)
+        self.clear = details
+
+    def add_document(self, details: DocumentDetails) -> Document:
+        require_room("documents", self.active_documents, MAX_DOCUMENTS)
+        require_room("documentsWithArchived", self.documents, MAX_WITH_ARCHIVED)
+        document = Document(owner_id=self.owner_id, person_id=self.id)
+        document.holder = self
+        self._fill_document(document, details)
+        document.save(force_insert=True)
+        self.documents.append(document)
+        self.documents_count += 1
+        return document
+
+    def change_document(self, document: Document, details: DocumentDetails) -> None:
+        self._fill_document(document, details)
+        document.save()
+
+    def archive_document(self, document: Document) -> None:
+        document.status = Status.ARCHIVED
+        document.save()
+        self.documents_count -= 1
+
+    def store(self, author: Author) -> None:
+        super().store(author)
+        event = PersonUpserted(
+            self.id, self.owner_id, self.relation, self.status, self.documents_count, self.version
+        )
+        Outbox.add(event, author)
+
+    def view(self) -> PersonView:
+        citizenship = self.clear.citizenship
+        return PersonView(
+            *self.stamp(),
+            relation=self.relation,
+            status=self.status,
+            last_name=self.clear.last_name,
+            first_name=self.clear.first_name,
+            middle_name=self.clear.middle_name,
+            birth_date=self.clear.birth_date,
+            citizenship_country_id=citizenship.id if citizenship else None,
+            citizenship_iso_code2=citizenship.iso_code2 if citizenship else None,
+            documents_count=self.documents_count,
+        )
+
+    def disclosed(self) -> ClearPerson:
+        citizenship = self.clear.citizenship
+        return ClearPerson(
+            id=self.id,
+            version=self.version,
+            relation=self.relation,
+            last_name=self.clear.last_name,
+            first_name=self.clear.first_name,
+            middle_name=self.clear.middle_name,
+            birth_date=self.clear.birth_date,
+            citizenship_iso_code2=citizenship.iso_code2 if citizenship else None,
+        )
+
+    def _fill_document(self, document: Document, details: DocumentDetails) -> None:
+        _require_issued_in_life(details, self.clear.birth_date, "fields.issuedAt")
+        document.fill(details)
+
+
+def _require_issued_in_life(document: DocumentDetails, born: date | None, field: str) -> None:
+    if born and (reason := document.kind.conflict_with_birth(document.values, born)):
+        raise ValidationFailed(FieldError(field, reason))

@@ -1,0 +1,123 @@
+from datetime import datetime
+from functools import cached_property
+from uuid import UUID
+
+from msgspec import UNSET
+from peewee import BigIntegerField, BooleanField, TextField
+
+from contracts.access import Guard
+from contracts.errors import Blocked, Erased, UserTypeNotAllowed
+from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
+from contracts.profile import Capabilities, ProfileView, SettingsChanges, VerificationStatus
+from contracts.values import Value, differences, now
+from models.base import Aggregate, Column, EnumColumn
+from models.sealed import KeyHolder, SealedColumn
+
+
+class FullName(Value):
+    last_name: str | None = None
+    first_name: str | None = None
+    middle_name: str | None = None
+
+
+class Replica(FullName):
+    """Identity's names and contacts, as it sent them."""
+
+    email: str | None = None
+    phone: str | None = None
+
+
+class Profile(Aggregate, KeyHolder):
+    """An account's root. Its id is identity's user id."""
+
+    user_type = TextField(default=UNKNOWN)
+    status = TextField(default=UNKNOWN)
+    contacts_managed_by = TextField(default=UNKNOWN)
+    identity_version = BigIntegerField(default=-1)
+    replica = SealedColumn(Replica)
+    locale = TextField(null=True)
+    timezone = TextField(null=True)
+    self_created = BooleanField(default=False)
+    verification_status = EnumColumn(VerificationStatus, default=VerificationStatus.NOT_VERIFIED)
+    verification_changed_at = Column[datetime](default=now)
+    erased_at = Column[datetime | None](null=True)
+
+    def owner(self) -> UUID:
+        return self.id
+
+    @cached_property
+    def clear(self) -> Replica:
+        return self.read(Profile.replica) if self.version else Replica()
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == UserStatus.ACTIVE
+
+    @property
+    def is_investor(self) -> bool:
+        return self.user_type == UserType.INVESTOR
+
+    @property
+    def is_managed(self) -> bool:
+        return self.contacts_managed_by != ManagedBy.SELF
+
+    def require(self, guard: Guard) -> None:
+        if self.erased_at:
+            raise Erased
+        if guard is not Guard.EXISTS and not self.is_active:
+            raise Blocked
+        if guard is Guard.INVESTOR and not self.is_investor:
+            raise UserTypeNotAllowed
+
+    def change_settings(self, changes: SettingsChanges) -> list[str]:
+        named = {"locale": changes.locale, "timezone": changes.timezone}
+        changed = [name for name, new in named.items() if new not in (UNSET, getattr(self, name))]
+        for name in changed:
+            setattr(self, name, named[name])
+        return changed
+
+    def follow(self, user: UserUpserted, *, blocked: bool) -> list[str]:
+        """Take identity's state, and name the fields that changed."""
+        status = UserStatus.BLOCKED.value if blocked else user.status
+        replica = Replica(user.last_name, user.first_name, user.middle_name, user.email, user.phone)
+        moved = {
+            "userType": self.user_type != user.user_type,
+            "status": self.status != status,
+            "contactsManagedBy": self.contacts_managed_by != user.contacts_managed_by,
+        }
+        changed = [name for name in moved if moved[name]] + differences(self.clear, replica)
+        self.user_type = user.user_type
+        self.status = status
+        self.contacts_managed_by = user.contacts_managed_by
+        self.identity_version = user.version
+        self.write(Profile.replica, replica)
+        self.clear = replica
+        return changed
+
+    def view(self, self_person_id: UUID | None, *, verification_enabled: bool) -> ProfileView:
+        invests = self.is_active and self.is_investor
+        settled = (VerificationStatus.PENDING, VerificationStatus.VERIFIED)
+        return ProfileView(
+            *self.stamp(),
+            user_type=self.user_type,
+            status=self.status,
+            contacts_managed_by=self.contacts_managed_by,
+            last_name=self.clear.last_name,
+            first_name=self.clear.first_name,
+            middle_name=self.clear.middle_name,
+            email=self.clear.email,
+            phone=self.clear.phone,
+            locale=self.locale,
+            timezone=self.timezone,
+            verification_status=self.verification_status,
+            self_person_id=self_person_id,
+            capabilities=Capabilities(
+                edit_contacts=self.is_active and not self.is_managed,
+                edit_self_name=invests and not self.is_managed,
+                manage_persons=invests,
+                manage_requisites=invests,
+                submit_verification=(
+                    invests and verification_enabled and self.verification_status not in settled
+                ),
+            ),
+        )

@@ -1,0 +1,102 @@
+"""Encrypted columns. They refuse plain bytes, and reading one is an explicit call."""
+
+from abc import abstractmethod
+from typing import Generic, TypeVar
+from uuid import UUID
+
+from peewee import IntegerField
+
+from infra.cipher import Cipher, Ciphertext, unreadable
+from infra.keyring import MasterKey
+from infra.keys import Keys
+from models.base import Column, Record
+
+T = TypeVar("T")
+
+
+class SealedColumn(Column[Ciphertext | None], Generic[T]):
+    def __init__(self, holds: type[T]) -> None:
+        super().__init__(null=True)
+        self.holds = holds
+
+    def db_value(self, value: object) -> bytes | None:
+        if value is not None and not isinstance(value, Ciphertext):
+            raise TypeError("an encrypted column takes only a ciphertext")
+        return None if value is None else bytes(value)
+
+    def python_value(self, value: memoryview | None) -> Ciphertext | None:
+        return None if value is None else Ciphertext(value)
+
+
+class Sealed(Record):
+    """A row with encrypted columns, each bound to its table, column, row and owner."""
+
+    @abstractmethod
+    def cipher(self) -> Cipher: ...
+
+    def owner(self) -> UUID | None:
+        owner_id: UUID | None = self.__data__["owner_id"]
+        return owner_id
+
+    def read(self, column: SealedColumn[T]) -> T:
+        return self.cipher().open(self._stored(column), self._place(column), column.holds)
+
+    def write(self, column: SealedColumn[T], value: T) -> None:
+        setattr(self, column.name, self.cipher().seal(value, self._place(column)))
+
+    def _stored(self, column: SealedColumn[T]) -> Ciphertext:
+        sealed: Ciphertext | None = getattr(self, column.name)
+        if sealed is None:
+            raise unreadable()
+        return sealed
+
+    def _place(self, column: SealedColumn[T]) -> str:
+        return f"{self._meta.table_name}.{column.name}/{self.id}/{self.owner()}"
+
+
+class UnderMaster(Sealed):
+    """A row that names the master key which protects it."""
+
+    keys: Keys
+
+    key_version = IntegerField(null=True)
+
+    def master(self) -> MasterKey:
+        if self.key_version is None:
+            raise unreadable()
+        return self.keys.version(self.key_version)
+
+
+class MasterSealed(UnderMaster):
+    """A short-lived row, encrypted with a master key itself."""
+
+    def cipher(self) -> Cipher:
+        return self.master().cipher
+
+    def write(self, column: SealedColumn[T], value: T) -> None:
+        self.key_version = self.keys.active().version
+        super().write(column, value)
+
+
+class KeyHolder(UnderMaster):
+    """A row with a data key of its own. Without that key, what it encrypted is gone."""
+
+    _cipher: Cipher | None = None
+
+    wrapped_key = SealedColumn(bytes)
+
+    def cipher(self) -> Cipher:
+        if self._cipher is None:
+            column = type(self).wrapped_key
+            key = self.master().cipher.decrypt(self._stored(column), self._place(column))
+            self._cipher = Cipher(key)
+        return self._cipher
+
+    def take_new_key(self, keys: Keys) -> None:
+        """Whatever the old key encrypted must be written again."""
+        master = keys.active()
+        self.keys = keys
+        self._cipher = Cipher.generate()
+        self.key_version = master.version
+        place = self._place(type(self).wrapped_key)
+        self.wrapped_key = master.cipher.encrypt(self._cipher.key, place)
