@@ -1,0 +1,68 @@
+"""The `web` process."""
+
+import asyncio
+from threading import Event
+
+import aiohttp_cors
+from aiohttp.web import Application, AppRunner, TCPSite, route
+
+from infra.logs import log
+from infra.services import Services
+from web import command, document, person, profile, snapshot, template
+from web.answers import boundary
+from web.files import file_routes
+from web.health import Health
+from web.openapi import documentation_routes
+from web.runtime import RUNTIME, Runtime
+
+FEATURES = (profile, person, document, template, snapshot, command)
+ROUTES = [each for feature in FEATURES for each in feature.ROUTES]
+
+STOP_SECONDS = 10
+
+
+def build_app(services: Services) -> Application:
+    settings = services.settings
+    app = Application(middlewares=[boundary], client_max_size=settings.limits.body_bytes)
+    runtime = app[RUNTIME] = Runtime(services)
+    app.cleanup_ctx.append(runtime.lifetime)
+
+    # One resource a path, so that a preflight and `Allow` know all of its methods.
+    by_path = sorted(ROUTES, key=lambda each: each.path)
+    app.add_routes(route(each.method, each.path, each.handle) for each in by_path)
+    app.add_routes(file_routes(services.storage))
+    _allow_origins(app, settings.cors_origins)
+    app.add_routes(Health(runtime).routes())
+    app.add_routes(documentation_routes(ROUTES))
+    return app
+
+
+def run_web(services: Services, stopping: Event) -> None:
+    asyncio.run(_serve(services, stopping))
+
+
+async def _serve(services: Services, stopping: Event) -> None:
+    # The stock access log holds query strings and signed links.
+    runner = AppRunner(
+        build_app(services), access_log=None, auto_decompress=False, shutdown_timeout=STOP_SECONDS
+    )
+    await runner.setup()
+    try:
+        host, port = services.settings.host, services.settings.port
+        try:
+            await TCPSite(runner, host, port, backlog=1024).start()
+        except OSError as error:
+            raise SystemExit(f"Cannot listen on PIN_HOST and PORT: {error.strerror}") from None
+        log.info("started", host=host, port=port)
+        await asyncio.to_thread(stopping.wait)
+    finally:
+        await runner.cleanup()
+
+
+def _allow_origins(app: Application, origins: list[str]) -> None:
+    options = aiohttp_cors.ResourceOptions(
+        allow_headers="*", expose_headers=("ETag", "Location", "Retry-After"), max_age=600
+    )
+    cors = aiohttp_cors.setup(app, defaults=dict.fromkeys(origins, options))
+    for each in list(app.router.routes()):
+        cors.add(each)

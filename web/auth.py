@@ -1,0 +1,85 @@
+"""Bearer tokens: who calls, and what they may do."""
+
+import re
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+import jwt
+
+from contracts.access import Permission, Role, Scope
+from contracts.errors import Forbidden, Unauthenticated
+from contracts.values import Value
+from infra.settings import TokenSettings
+from web.jwks import SigningKeys
+
+Needs = Permission | Scope | None
+
+_BEARER = re.compile(r"bearer +([\w.-]+) *", re.IGNORECASE | re.ASCII)
+_SERVICE_NAME = re.compile(r"[!-~]{1,200}")
+_STAFF = {
+    Permission.VERIFICATION_REVIEW: Role.REVIEWER,
+    Permission.VIEW_ANY: Role.CARE,
+    Permission.OPS: Role.OPERATOR,
+}
+
+
+class Caller(Value):
+    """A user or a service. Neither kind of token opens the other's routes."""
+
+    id: str
+    is_user: bool
+    granted: frozenset[str]
+
+    def require(self, needs: Needs) -> Role:
+        """Return the role in which the caller acts. `None` lets in any user."""
+        if isinstance(needs, Scope) == self.is_user or (needs and needs not in self.granted):
+            raise Forbidden
+        if isinstance(needs, Scope):
+            return Role.SERVICE
+        return _STAFF.get(needs, Role.OWNER) if needs else Role.OWNER
+
+
+class Tokens:
+    def __init__(self, settings: TokenSettings) -> None:
+        self._settings = settings
+        self._keys = SigningKeys(settings.jwks)
+
+    async def caller(self, authorization: str) -> Caller:
+        bearer = _BEARER.fullmatch(authorization)
+        if bearer is None:
+            raise Unauthenticated
+        try:
+            key_id = jwt.get_unverified_header(bearer[1]).get("kid")
+        except (jwt.PyJWTError, RecursionError):
+            raise Unauthenticated from None
+        for key in await self._keys.find(key_id):
+            with suppress(jwt.PyJWTError):
+                return _caller_of(self._claims(bearer[1], key))
+        raise Unauthenticated
+
+    def close(self) -> None:
+        self._keys.close()
+
+    def _claims(self, token: str, key: jwt.PyJWK) -> dict[str, Any]:
+        # `iat` says nothing about validity, and identity's clock may run ahead of ours.
+        return jwt.decode(
+            token,
+            key,
+            algorithms=[key.algorithm_name],
+            issuer=self._settings.issuer,
+            audience=self._settings.audience,
+            options={"require": ["exp", "sub"], "verify_iat": False},
+        )
+
+
+def _caller_of(claims: dict[str, Any]) -> Caller:
+    subject, scope = claims["sub"], claims.get("scope")
+    if "permissions" not in claims and isinstance(scope, str) and _SERVICE_NAME.fullmatch(subject):
+        return Caller(subject, False, frozenset(scope.split()))
+    listed = claims.get("permissions")
+    granted = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+    try:
+        return Caller(str(UUID(subject)), True, frozenset(granted))
+    except ValueError:
+        return Caller("", False, frozenset())

@@ -1,0 +1,68 @@
+"""Identity's signing keys: cached, refreshed for an unknown key, and kept through an outage."""
+
+import asyncio
+import time
+from pathlib import Path
+
+import aiohttp
+import jwt
+
+from contracts.errors import IdentityUnavailable
+from infra.logs import log
+
+ALGORITHMS = ("RS256", "ES256")
+FRESH_SECONDS = 60.0
+RETRY_SECONDS = 1.0
+FETCH_SECONDS = 2.0
+
+
+class SigningKeys:
+    def __init__(self, location: str) -> None:
+        self._location = location
+        self._keys: list[jwt.PyJWK] | None = None
+        self._tried_at = float("-inf")
+        self._loading: asyncio.Task[None] | None = None
+
+    async def find(self, key_id: str | None) -> list[jwt.PyJWK]:
+        """The keys that may have signed a token which names `key_id`, or names none."""
+        if not self._matching(key_id):
+            await asyncio.shield(self._load())
+        elif time.monotonic() - self._tried_at > FRESH_SECONDS:
+            self._load()
+        if self._keys is None:
+            raise IdentityUnavailable
+        return self._matching(key_id)
+
+    def close(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+
+    def _matching(self, key_id: str | None) -> list[jwt.PyJWK]:
+        return [key for key in self._keys or () if key_id in (None, key.key_id)]
+
+    def _load(self) -> asyncio.Task[None]:
+        if self._loading is None or self._loading.done():
+            self._loading = asyncio.create_task(self._fetch())
+        return self._loading
+
+    async def _fetch(self) -> None:
+        # Made-up key ids must not let anyone make us hammer identity.
+        await asyncio.sleep(max(0.0, self._tried_at + RETRY_SECONDS - time.monotonic()))
+        try:
+            keys = jwt.PyJWKSet.from_json(await self._read()).keys
+            self._keys = [
+                key
+                for key in keys
+                if key.algorithm_name in ALGORITHMS and key.public_key_use in (None, "sig")
+            ]
+        except Exception as error:
+            log.warning("PIN_JWKS not loaded", error=error)
+        self._tried_at = time.monotonic()
+
+    async def _read(self) -> str:
+        if not self._location.startswith(("http://", "https://")):
+            return await asyncio.to_thread(Path(self._location).read_text, "utf-8-sig")
+        timeout = aiohttp.ClientTimeout(total=FETCH_SECONDS)
+        async with aiohttp.request("GET", self._location, timeout=timeout) as response:
+            response.raise_for_status()
+            return await response.text("utf-8-sig")

@@ -1,0 +1,26 @@
+from contracts.access import Guard, Permission
+from contracts.command import Lane
+from contracts.profile import UPDATE_SETTINGS, CountryView, ProfileView
+from contracts.values import Items
+from models.account import Account
+from web import reading
+from web.declare import command, query
+from web.paths import SELF
+from web.route import Call
+
+
+def get_my_profile(account: Account) -> ProfileView:
+    """My profile. It exists a moment after identity has created the user."""
+    return account.view()
+
+
+def list_countries(call: Call) -> Items[CountryView]:
+    """The countries that can be chosen, named by `Accept-Language`."""
+    return Items(call.runtime.services.handbook.countries(reading.language(call.request)))
+
+
+ROUTES = (
+    query(f"{SELF}/me", get_my_profile, needs=Permission.PERSONAL_VIEW, guard=Guard.EXISTS),
+    command("PATCH", f"{SELF}/me/settings", UPDATE_SETTINGS, needs=Permission.PERSONAL_MANAGE),
+    query(f"{SELF}/countries", list_countries, needs=None, of=None, lane=Lane.HANDBOOK),
+)

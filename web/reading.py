@@ -1,0 +1,89 @@
+"""Reading a request's body and headers, within the limits."""
+
+import asyncio
+import json
+import re
+from typing import NoReturn
+
+from aiohttp.http import HttpProcessingError
+from aiohttp.web import HTTPRequestEntityTooLarge, Request, RequestPayloadError
+
+from contracts.errors import (
+    BadRequest,
+    BodyTooLarge,
+    FieldError,
+    NestedTooDeep,
+    Reason,
+    ValidationFailed,
+)
+from contracts.values import Language
+from infra.settings import Limits
+
+BODY_SECONDS = 10
+MAX_KEY_LENGTH = 255
+
+BAD_KEY = Reason(
+    f"Use 1 to {MAX_KEY_LENGTH} printable ASCII characters.",
+    f"Допустимо от 1 до {MAX_KEY_LENGTH} печатных символов ASCII.",
+    "InvalidFormat",
+)
+
+_KEY = re.compile(rf"[ -~]{{1,{MAX_KEY_LENGTH}}}")
+_VERSION_TAG = re.compile(r'(?:W/)?"?([0-9]{1,18})"?')
+_LANGUAGE = re.compile(r"(ru|en)(?:[-_]\w+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?", re.IGNORECASE)
+
+
+async def json_body(request: Request, limits: Limits) -> object:
+    if (request.content_length or 0) > limits.body_bytes:
+        raise BodyTooLarge
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            raw = await request.read()
+        body = json.loads(raw.decode("utf-8-sig"), parse_constant=_refuse_constant)
+    except HTTPRequestEntityTooLarge:
+        raise BodyTooLarge from None
+    except RecursionError:
+        raise NestedTooDeep from None
+    except (ValueError, OSError, HttpProcessingError, RequestPayloadError):
+        raise BadRequest from None
+    _check_tree(body, limits.nesting)
+    return body
+
+
+def idempotency_key(request: Request) -> str | None:
+    key = request.headers.get("Idempotency-Key")
+    if key is not None and not _KEY.fullmatch(key):
+        raise ValidationFailed(FieldError("Idempotency-Key", BAD_KEY))
+    return key
+
+
+def if_match(request: Request) -> frozenset[int] | None:
+    """The versions that the client accepts. A proxy that compresses makes our tags weak."""
+    header = ",".join(request.headers.getall("If-Match", ())).strip()
+    if header in ("", "*"):
+        return None
+    tags = (_VERSION_TAG.fullmatch(tag.strip()) for tag in header.split(","))
+    return frozenset(int(tag[1]) for tag in tags if tag)
+
+
+def prefers_async(request: Request) -> bool:
+    return "respond-async" in ",".join(request.headers.getall("Prefer", ())).lower()
+
+
+def language(request: Request) -> Language:
+    entries = request.headers.get("Accept-Language", "").split(",")
+    known = [found for entry in entries if (found := _LANGUAGE.fullmatch(entry.strip()))]
+    best = max(known, key=lambda found: float(found[2] or 1), default=None)
+    return "ru" if best and best[1].lower() == "ru" and float(best[2] or 1) else "en"
+
+
+def _refuse_constant(_: str) -> NoReturn:
+    raise BadRequest
+
+
+def _check_tree(value: object, levels_left: int) -> None:
+    if isinstance(value, dict | list):
+        if levels_left == 0:
+            raise NestedTooDeep
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_tree(inner, levels_left - 1)

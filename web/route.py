@@ -1,0 +1,80 @@
+"""What every operation goes through: the token, the rate limit, the permission and validation."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from aiohttp.web import Request, Response
+
+from contracts.access import Author, Role
+from contracts.errors import RecordNotFound
+from contracts.schema import Input, snake_case
+from web import reading
+from web.answers import OPERATION, TRACEPARENT
+from web.auth import Caller, Needs
+from web.paths import INTERNAL, SELF
+from web.runtime import RUNTIME, Runtime
+
+
+@dataclass(frozen=True, repr=False)
+class Call:
+    """An admitted request. `values` holds its path ids, query and body, by snake_case name."""
+
+    request: Request
+    runtime: Runtime
+    caller: Caller
+    author: Author
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route:
+    method: str
+    path: str
+    name: str
+    summary: str
+    needs: Needs
+    gives: Any
+    answer: Callable[[Call], Awaitable[Response]]
+    status: int = 200
+    body: Input | None = None
+    query: Input | None = None
+    headers: tuple[str, ...] = ()
+
+    @cached_property
+    def area(self) -> str:
+        if self.path.startswith(SELF):
+            return "self-service"
+        return "internal" if self.path.startswith(INTERNAL) else "admin"
+
+    @cached_property
+    def path_ids(self) -> list[str]:
+        return re.findall(r"{(\w+)}", self.path)
+
+    async def handle(self, request: Request) -> Response:
+        request[OPERATION] = self.area, self.name
+        runtime = request.app[RUNTIME]
+        caller = await runtime.tokens.caller(request.headers.get("Authorization", ""))
+        role = caller.require(self.needs)
+        if role is not Role.SERVICE:
+            await runtime.rate_limit.count(caller.id)
+        author = Author(caller.id, role, request[TRACEPARENT], reading.if_match(request))
+        values = await self._values(request, runtime)
+        return await self.answer(Call(request, runtime, caller, author, values))
+
+    async def _values(self, request: Request, runtime: Runtime) -> dict[str, Any]:
+        try:
+            values: dict[str, Any] = {
+                snake_case(name): UUID(request.match_info[name]) for name in self.path_ids
+            }
+        except ValueError:
+            raise RecordNotFound from None
+        if self.query:
+            values |= self.query.read(dict(request.query))
+        if self.body:
+            limits = runtime.services.settings.limits
+            values |= self.body.read(await reading.json_body(request, limits))
+        return values

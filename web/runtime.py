@@ -1,0 +1,56 @@
+"""What the web process keeps open while it serves."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import redis.asyncio
+from aiohttp.web import AppKey, Application
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from contracts.command import Lane
+from infra.queue import REDIS_TIMEOUTS
+from infra.services import Services
+from web.auth import Tokens
+from web.rate import RateLimit
+from web.replies import Replies
+from web.sender import Sender
+from web.threads import Threads
+
+
+class Runtime:
+    def __init__(self, services: Services) -> None:
+        settings = services.settings
+        backlog = settings.limits.in_flight
+        self.services = services
+        self.redis = redis.asyncio.Redis.from_url(
+            settings.redis_url, retry=Retry(NoBackoff(), 0), max_connections=1000, **REDIS_TIMEOUTS
+        )
+        self.tokens = Tokens(settings.tokens)
+        self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
+        self.replies = Replies(self.redis)
+        self.sender = Sender(services, self.replies)
+        # Work that may wait, for an account lock or a neighbour, never takes a plain read's thread.
+        self.reads = Threads("reads", 4, backlog)
+        self.writes = Threads("writes", 4, backlog)
+        self.probes = Threads("probes", 3, backlog)
+        self.neighbours = {
+            lane: Threads(lane, 2, backlog) for lane in (Lane.HANDBOOK, Lane.STORAGE)
+        }
+
+    async def lifetime(self, _: Application) -> AsyncIterator[None]:
+        listening = asyncio.create_task(self.replies.listen())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.replies.connected.wait(), 1.0)
+        yield
+        listening.cancel()
+        await asyncio.wait([listening], timeout=1.0)
+        await self.redis.aclose()
+        self.tokens.close()
+        self.sender.close()
+        for threads in (self.reads, self.writes, self.probes, *self.neighbours.values()):
+            threads.close()
+
+
+RUNTIME = AppKey("runtime", Runtime)

@@ -1,0 +1,52 @@
+"""What the CRM calls. It needs neither Redis nor a worker."""
+
+from functools import partial
+from uuid import UUID
+
+from contracts.access import Guard, Scope
+from contracts.command import Order
+from contracts.snapshot import RequisiteSnapshot, SnapshotRequestSchema, TemplateReference
+from contracts.template import OnTemplate
+from contracts.values import Items
+from models.account import Account
+from models.command import once_per_key
+from web import reading
+from web.declare import audited, named_by, query
+from web.paths import INTERNAL
+from web.route import Call
+
+
+def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> RequisiteSnapshot:
+    """A template's requisites in the clear, for a deal. Audited."""
+    key = reading.idempotency_key(call.request)
+    order = Order.new("getRequisiteSnapshot", OnTemplate(template_id), account.id, call.author, key)
+    issue = partial(account.requisites.issue_snapshot, template_id)
+    snapshot = once_per_key(call.runtime.services.keys, order, RequisiteSnapshot, issue)
+    account.shown_ids += [snapshot.snapshot_id, template_id, snapshot.person.id]
+    account.shown_ids += [document.id for document in snapshot.documents]
+    return snapshot
+
+
+def list_owner_templates(account: Account) -> Items[TemplateReference]:
+    """A user's active templates, without personal data."""
+    return Items([template.reference() for template in account.requisites.active])
+
+
+ROUTES = (
+    audited(
+        "POST",
+        INTERNAL + "/requisite-templates/{templateId}/snapshots",
+        get_requisite_snapshot,
+        needs=Scope.SNAPSHOT,
+        of=named_by("owner_user_id"),
+        guard=Guard.INVESTOR,
+        body=SnapshotRequestSchema(),
+        headers=("Idempotency-Key",),
+    ),
+    query(
+        INTERNAL + "/users/{userId}/requisite-templates",
+        list_owner_templates,
+        needs=Scope.SNAPSHOT,
+        of=named_by("user_id"),
+    ),
+)

@@ -1,0 +1,32 @@
+from contracts.access import Permission
+from contracts.listing import ListQuery
+from contracts.template import (
+    ARCHIVE_TEMPLATE,
+    CREATE_TEMPLATE,
+    SET_DEFAULT_TEMPLATE,
+    UPDATE_TEMPLATE,
+    TemplateView,
+)
+from contracts.values import Items
+from models.account import Account
+from web.declare import command, query
+from web.paths import SELF
+
+TEMPLATES = f"{SELF}/requisite-templates"
+TEMPLATE = TEMPLATES + "/{templateId}"
+MANAGE = Permission.REQUISITES_MANAGE
+
+
+def list_requisite_templates(account: Account, include_archived: bool) -> Items[TemplateView]:
+    """My templates, oldest first."""
+    templates = account.requisites.all if include_archived else account.requisites.active
+    return Items([template.view() for template in templates])
+
+
+ROUTES = (
+    query(TEMPLATES, list_requisite_templates, needs=MANAGE, takes=ListQuery()),
+    command("POST", TEMPLATES, CREATE_TEMPLATE, needs=MANAGE),
+    command("PATCH", TEMPLATE, UPDATE_TEMPLATE, needs=MANAGE),
+    command("POST", f"{TEMPLATE}/default", SET_DEFAULT_TEMPLATE, needs=MANAGE),
+    command("POST", f"{TEMPLATE}/archive", ARCHIVE_TEMPLATE, needs=MANAGE),
+)
