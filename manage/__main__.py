@@ -1,0 +1,3 @@
+from manage.cli import main
+
+main(prog_name="pin-profile")

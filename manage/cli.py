@@ -1,0 +1,32 @@
+"""`pin-profile`: the processes, the local stack and the operator's commands."""
+
+import logging
+from typing import Any
+
+import click
+
+from contracts.errors import Problem
+from infra.keyring import KeyringError
+from infra.logs import configure_logs
+from manage.kafka import topics
+from manage.keys import keys
+from manage.local.commands import dev, token
+from manage.processes import clock, identity, migrate, relay, web, worker
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Problem as problem:
+            raise click.ClickException(f"{problem.title.en} ({problem.code})") from None
+        except KeyringError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(
+    cls=_Commands, commands=[dev, token, migrate, web, worker, relay, identity, clock, keys, topics]
+)
+def main() -> None:
+    """Investors' persons, identity documents and KYC. Settings come from the environment."""
+    configure_logs("cli", logging.WARNING)

@@ -1,0 +1,76 @@
+"""The Procfile's processes. Each imports only its own part, which keeps it small."""
+
+import signal
+from collections.abc import Callable
+from threading import Event, Thread
+
+import click
+
+from infra.database import open_database
+from infra.logs import configure_logs, log
+from infra.services import Services
+from manage.opening import open_services
+from manage.settings import read_database_url
+from models import schema
+
+
+@click.command()
+def migrate() -> None:
+    """Create schema `profile` and bring it up to date."""
+    open_database(read_database_url())
+    applied = schema.migrate()
+    click.echo(f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")
+
+
+@click.command()
+def web() -> None:
+    """Serve the HTTP API."""
+    from web.app import run_web
+
+    _serve("web", run_web)
+
+
+@click.command()
+def worker() -> None:
+    """Run commands and jobs from Redis."""
+    from actors.worker import run_worker
+
+    _serve("worker", run_worker)
+
+
+@click.command()
+def relay() -> None:
+    """Publish the outbox to Kafka."""
+    from actors.relay import run_relay
+
+    _serve("relay", run_relay)
+
+
+@click.command()
+def identity() -> None:
+    """Apply identity's user events."""
+    from actors.identity import run_identity
+
+    _serve("identity", run_identity)
+
+
+@click.command()
+def clock() -> None:
+    """Run parked commands and send due jobs."""
+    from actors.clock import run_clock
+
+    _serve("clock", run_clock)
+
+
+def _serve(name: str, run: Callable[[Services, Event], None]) -> None:
+    configure_logs(name)
+    stopping = Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # Not in the handler itself: it may interrupt a thread that holds the event's lock.
+        signal.signal(number, lambda *_: Thread(target=stopping.set).start())
+    with open_services() as services:
+        try:
+            run(services, stopping)
+        finally:
+            stopping.set()
+    log.info("stopped")

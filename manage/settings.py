@@ -1,0 +1,161 @@
+"""Reading settings from the environment. A bad one stops the process with a line that names it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+import psycopg2
+from environs import Env, EnvError
+from marshmallow.validate import Range
+from psycopg2.extensions import parse_dsn
+from redis.connection import parse_url
+
+from infra.handbook import HandbookSettings, open_handbook
+from infra.kafka import KafkaOptions, check_options
+from infra.keyring import KeyFile, KeySource
+from infra.settings import Limits, Settings, TokenSettings
+from infra.storage import StorageSettings, open_storage
+
+# Kubernetes sets KAFKA_PORT and the like for a service named kafka, so not all KAFKA_* is ours.
+KAFKA_PREFIXES = (
+    "KAFKA_SECURITY_",
+    "KAFKA_SASL_",
+    "KAFKA_SSL_",
+    "KAFKA_ENABLE_SSL_",
+    "KAFKA_GROUP_",
+)
+
+env = Env()
+
+
+class BadSetting(click.ClickException):
+    """Its message never shows the value, which may hold a password."""
+
+
+def read_settings() -> Settings:
+    port = _number("PORT", 8080, high=65535)
+    with _naming_the_setting():
+        return Settings(
+            database_url=read_database_url(),
+            redis_url=_checked("REDIS_URL", parse_url, "a redis:// or rediss:// URL"),
+            kafka=read_kafka_options(),
+            key_source=read_key_source(),
+            key_cache_seconds=env.float("PIN_KEYS_CACHE_SECONDS", 60.0, validate=Range(0.5, 86400)),
+            host=_optional("PIN_HOST") or "0.0.0.0",  # noqa: S104 - a platform's router must reach it
+            port=port,
+            cors_origins=_origins(),
+            tokens=TokenSettings(
+                _jwks(), _required("PIN_JWT_ISSUER"), _required("PIN_JWT_AUDIENCE")
+            ),
+            limits=_limits(),
+            handbook=_handbook(),
+            storage=_storage(),
+            worker_threads=_number("PIN_WORKER_THREADS", 4),
+            verification_enabled=env.bool("PIN_VERIFICATION_ENABLED", True),
+        )
+
+
+def read_database_url() -> str:
+    return _checked("DATABASE_URL", parse_dsn, "a postgresql:// URL")
+
+
+def read_key_source() -> KeySource:
+    return KeyFile(Path(_required("PIN_KEYS")))
+
+
+def read_kafka_options() -> KafkaOptions:
+    names = [name for name in os.environ if name.startswith(KAFKA_PREFIXES) and _optional(name)]
+    options = {
+        name.removeprefix("KAFKA_").lower().replace("_", "."): os.environ[name] for name in names
+    }
+    if options and (refusal := check_options(options)):
+        raise BadSetting(f"Kafka's client refuses one of {', '.join(sorted(names))}: {refusal}")
+    return options | {"bootstrap.servers": _required("KAFKA_BOOTSTRAP_SERVERS")}
+
+
+def _limits() -> Limits:
+    return Limits(
+        body_bytes=_number("PIN_MAX_BODY_BYTES", 64 * 1024),
+        nesting=_number("PIN_MAX_NESTING", 16, high=100),
+        requests_per_minute=_number("PIN_RATE_LIMIT", 600),
+        parked_per_account=_number("PIN_MAX_PARKED", 50),
+        in_flight=_number("PIN_MAX_IN_FLIGHT", 256),
+        command_wait=env.float("PIN_COMMAND_WAIT", 3.0, validate=Range(0, 60)),
+    )
+
+
+def _handbook() -> HandbookSettings:
+    settings = HandbookSettings(
+        url=_required("PIN_HANDBOOK_URL"),
+        token_url=_optional("PIN_HANDBOOK_TOKEN_URL"),
+        client_id=_optional("PIN_HANDBOOK_CLIENT_ID"),
+        client_secret=_optional("PIN_HANDBOOK_CLIENT_SECRET"),
+        scope=_optional("PIN_HANDBOOK_SCOPE"),
+    )
+    open_handbook(settings)
+    return settings
+
+
+def _storage() -> StorageSettings:
+    settings = StorageSettings(
+        url=_required("PIN_STORAGE_URL"),
+        public_url=_optional("PIN_PUBLIC_URL") or f"http://127.0.0.1:{_number('PORT', 8080)}",
+        endpoint=_optional("PIN_S3_ENDPOINT"),
+        public_endpoint=_optional("PIN_S3_PUBLIC_ENDPOINT"),
+        region=_optional("PIN_S3_REGION"),
+        access_key=_optional("PIN_S3_ACCESS_KEY"),
+        secret_key=_optional("PIN_S3_SECRET_KEY"),
+    )
+    open_storage(settings)
+    return settings
+
+
+def _jwks() -> str:
+    location = _required("PIN_JWKS").removeprefix("file://")
+    if not location.startswith(("http://", "https://")) and not Path(location).is_file():
+        raise BadSetting("PIN_JWKS must be an http(s) URL or an existing file.")
+    return location
+
+
+def _origins() -> list[str]:
+    listed = (_optional("PIN_CORS_ORIGINS") or "").replace(",", " ").lower().split()
+    origins = [origin.rstrip("/") for origin in listed]
+    if any(not urlsplit(origin).netloc or urlsplit(origin).path for origin in origins):
+        raise BadSetting("PIN_CORS_ORIGINS must list origins such as https://app.example.com.")
+    return origins
+
+
+def _optional(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def _required(name: str) -> str:
+    value = _optional(name)
+    if value is None:
+        raise BadSetting(f"{name} is not set.")
+    return value
+
+
+def _checked(name: str, parse: Callable[[str], object], expected: str) -> str:
+    value = _required(name)
+    try:
+        parse(value)
+    except (ValueError, psycopg2.Error):
+        raise BadSetting(f"{name} must be {expected}.") from None
+    return value
+
+
+def _number(name: str, default: int, high: int | None = None) -> int:
+    with _naming_the_setting():
+        return env.int(name, default, validate=Range(1, high))
+
+
+@contextmanager
+def _naming_the_setting() -> Iterator[None]:
+    try:
+        yield
+    except (EnvError, ValueError) as error:
+        raise BadSetting(str(error)) from None
