@@ -36,7 +36,7 @@ class Link:
 class Storage(Protocol):
     """Scans by key, a relative path of UUIDs. An outage raises StorageUnavailable.
 
-    An upload lands in a staging area. `keep` moves it to where no upload link reaches.
+    An upload lands in a staging area. `keep` copies it to where no upload link reaches.
     """
 
     @property
@@ -52,7 +52,8 @@ class Storage(Protocol):
     def keep(self, key: str, content_type: str, size: int) -> None:
         """Make the upload permanent, or raise ScanInvalid and let the client upload again.
 
-        Once a key is kept its bytes never change: a repeat only checks them.
+        Once a key is kept its bytes never change: a repeat only checks them. The staged copy
+        stays until `discard_upload`, which is best called when the upload link has expired.
         """
 
     def download_link(self, key: str, file_name: str, content_type: str) -> Link:

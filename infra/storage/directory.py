@@ -65,7 +65,6 @@ class DirectoryStorage:
                 raise content.invalid(content.NOT_UPLOADED)
             _check(kept, content_type, size)
             _sync(self._kept)
-        self.discard_upload(key)
 
     def kept_file(self, key: str) -> Path:
         self.ping()

@@ -5,17 +5,19 @@ copy inside the storage would be cheaper, but its only guard against a change af
 the ETag, an MD5, and few servers can make a copy conditional on its target.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from botocore.exceptions import ClientError
 
 from contracts.errors import RecordNotFound, StorageUnavailable
 from infra.storage import content
 from infra.storage.base import LINK_LIFE, Link, StorageSettings, checked_key, link_expiry
-from infra.storage.deadline import Deadline
+from infra.storage.deadline import PATIENCE, Deadline
 from infra.storage.s3_clients import Clients
 
 PIECE_BYTES = 1024 * 1024
@@ -32,6 +34,8 @@ class S3Storage:
         self._deadline = Deadline("storage", StorageUnavailable)
         # Signing needs only credentials, so links are still made while the storage hangs.
         self._signing = Deadline("storage credentials", StorageUnavailable)
+        self._turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._turns_guard = threading.Lock()
 
     def ping(self) -> None:
         self._deadline.call(lambda: self._clients.inner.head_bucket(Bucket=self._bucket))
@@ -57,13 +61,15 @@ class S3Storage:
 
     def keep(self, key: str, content_type: str, size: int) -> None:
         staged, kept = self._staged(key), self._kept(key)
-        if not self._holds(kept, content_type, size):
+        # Rival writes are safe, but some servers make each loser wait a second for the object.
+        with self._turn(key):
+            if self._holds(kept, content_type, size):
+                return
             promote = partial(self._promote, staged, kept, content_type, size)
-            self._deadline.call(promote, extra_seconds=size / SLOWEST_BYTES_PER_SECOND)
-            # Another caller may have won, and removed the upload too.
-            if not self._holds(kept, content_type, size):
-                raise content.invalid(content.NOT_UPLOADED)
-        self._remove(staged)
+            self._deadline.call(promote, extra_seconds=PATIENCE + size / SLOWEST_BYTES_PER_SECOND)
+        # Another process may have won, so what counts is what is there now.
+        if not self._holds(kept, content_type, size):
+            raise content.invalid(content.NOT_UPLOADED)
 
     def read(self, key: str) -> Iterator[bytes]:
         kept, offset, size = self._kept(key), 0, 1
@@ -87,6 +93,10 @@ class S3Storage:
 
     def _kept(self, key: str) -> str:
         return f"{self._prefix}kept/{checked_key(key)}"
+
+    def _turn(self, key: str) -> threading.Lock:
+        with self._turns_guard:
+            return self._turns.setdefault(key, threading.Lock())
 
     def _holds(self, name: str, content_type: str, size: int) -> bool:
         """Whether the object exists. One that is not as declared raises ScanInvalid."""
