@@ -9,17 +9,19 @@ from manage.local.waiting import wait_until
 
 QUIET = {"log_level": 0}
 SECONDS = 30
+IDENTITY_TOPIC = "pin.identity.users.v1"
 
 
 class EmbeddedBroker:
     """Runs in this process and serves others on a random loopback port.
 
-    It creates topics on first use, and keeps about 5 MB a partition, in memory.
+    It creates a topic when a producer first uses it, and keeps about 5 MB a partition, in memory.
     """
 
     def __init__(self) -> None:
         self._host = Producer({"test.mock.num.brokers": 1, **QUIET})
-        (broker,) = self._host.list_topics(timeout=SECONDS).brokers.values()
+        # A producer's question creates the topic. A consumer's does not, so it would wait for it.
+        (broker,) = self._host.list_topics(IDENTITY_TOPIC, timeout=SECONDS).brokers.values()
         self.address = f"{broker.host}:{broker.port}"
 
     def stop(self) -> None:

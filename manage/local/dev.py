@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from manage.local.banner import banner, services_banner
-from manage.local.broker import EmbeddedBroker, Publisher, create_topic
+from manage.local.broker import IDENTITY_TOPIC, EmbeddedBroker, Publisher, create_topic
 from manage.local.demo import ensure_demo
-from manage.local.identity import TOPIC, Identity
+from manage.local.identity import Identity
 from manage.local.postgres import Postgres
 from manage.local.process import Process
 from manage.local.redis import Redis
@@ -85,7 +85,7 @@ class Dev:
             self._command("keys", "init").run()
         self._command("migrate").run()
         if create_topics:
-            create_topic(self.settings["KAFKA_BOOTSTRAP_SERVERS"], TOPIC)
+            create_topic(self.settings["KAFKA_BOOTSTRAP_SERVERS"], IDENTITY_TOPIC)
             self._command("topics", "create").run()
 
     def start_service(self) -> str:

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 
 from contracts.access import Permission, Scope
-from manage.local.broker import Publisher
+from manage.local.broker import IDENTITY_TOPIC, Publisher
 from manage.local.system import LocalError, write_secret
 
 ISSUER = "pin-identity-dev"
@@ -21,7 +21,6 @@ AUDIENCE = "pin-profile"
 KEY_ID = "dev"
 KEY_FILE = "identity-key.pem"
 TOKEN_SECONDS = 7 * 24 * 3600
-TOPIC = "pin.identity.users.v1"
 
 SUBJECTS = {
     "investor": "00000000-0000-4000-8000-000000000001",
@@ -110,7 +109,7 @@ def user_blocked(user: UUID | str, version: int) -> dict[str, Any]:
 
 
 def announce(publisher: Publisher, event: dict[str, Any]) -> None:
-    publisher.publish(TOPIC, event["AggregateId"], json.dumps(event).encode())
+    publisher.publish(IDENTITY_TOPIC, event["AggregateId"], json.dumps(event).encode())
 
 
 def _envelope(kind: str, payload: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ PROCESSES = ("web", "worker", "relay", "identity", "clock")
 PIN_PROFILE = (sys.executable, "-P", "-m", "manage")
 
 # The caller's own neighbours and credentials, which must never mix with the local ones.
-FOREIGN = ("PG", "KAFKA_", "VAULT_", "AWS_", "PIN_HANDBOOK_", "PIN_STORAGE_", "PIN_VAULT_")
+FOREIGN = ("PG", "KAFKA_", "VAULT_", "AWS_", "PIN_HANDBOOK_", "PIN_S3_", "PIN_VAULT_")
 
 
 class ServiceProcess(Process):

@@ -3,8 +3,8 @@
 import subprocess
 from uuid import uuid4
 
-from manage.local.broker import Publisher, create_topic
-from manage.local.identity import TOPIC, Identity, announce, user_upserted
+from manage.local.broker import IDENTITY_TOPIC, Publisher, create_topic
+from manage.local.identity import Identity, announce, user_upserted
 from manage.local.service import (
     PIN_PROFILE,
     ServiceProcess,
@@ -123,7 +123,7 @@ class Stack:
         return self.postgres.connect(self.database)
 
     def create_topics(self):
-        create_topic(self.broker.address, TOPIC)
+        create_topic(self.broker.address, IDENTITY_TOPIC)
         self.run("topics", "create")
 
     def publish(self, event):
@@ -132,7 +132,7 @@ class Stack:
 
     def publish_raw(self, key, value):
         """Put any bytes, or None for a tombstone, on identity's topic."""
-        self._publisher.publish(TOPIC, key, value)
+        self._publisher.publish(IDENTITY_TOPIC, key, value)
 
     def read(self, topic=PERSONS_TOPIC, key=None):
         """The records now on a topic: all of them, or one key's."""
