@@ -37,4 +37,4 @@ def update_document(
 
 @command_actor(ARCHIVE_DOCUMENT)
 def archive_document(target: OnDocument, account: Account) -> DocumentView:
-    return account.document_view(account.archive_document(target.person_id, target.document_id))
+    return account.document_view(account.archive_document(target))

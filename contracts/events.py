@@ -1,6 +1,7 @@
 """What we publish. No event holds personal data."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import ClassVar
 from uuid import UUID, uuid4
 
@@ -52,6 +53,21 @@ class PersonUpserted(Event):
     @property
     def key(self) -> UUID:
         return self.id
+
+
+class Stage(StrEnum):
+    UPCOMING = "Upcoming"
+    SOON = "Soon"
+    EXPIRED = "Expired"
+
+
+class DocumentExpiring(Event):
+    TYPE = "pin.profile.document-expiring"
+    TOPIC = "pin.profile.documents.v1"
+    AGGREGATE = "PersonDocument"
+
+    person_id: UUID
+    stage: Stage
 
 
 def topics() -> list[str]:

@@ -8,6 +8,7 @@ import click
 from contracts.errors import Problem
 from infra.keyring import KeyringError
 from infra.logs import configure_logs
+from manage.jobs import remind
 from manage.kafka import topics
 from manage.keys import keys
 from manage.local.commands import dev, token
@@ -24,9 +25,11 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(
-    cls=_Commands, commands=[dev, token, migrate, web, worker, relay, identity, clock, keys, topics]
-)
+PROCESSES = [migrate, web, worker, relay, identity, clock]
+UPKEEP = [keys, remind, topics]
+
+
+@click.group(cls=_Commands, commands=[dev, token, *PROCESSES, *UPKEEP])
 def main() -> None:
     """Investors' persons, identity documents and KYC. Settings come from the environment."""
     configure_logs("cli", logging.WARNING)

@@ -6,10 +6,11 @@ from uuid import UUID
 from msgspec import UnsetType
 
 from contracts.access import Author, Guard
-from contracts.document import DocumentChanges, DocumentView, NewDocument
+from contracts.document import DocumentChanges, DocumentView, NewDocument, OnDocument
 from contracts.errors import FieldError, ManagedExternally, ProfileNotFound, ValidationFailed
 from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
+from contracts.scan import NewUpload, OnScan
 from contracts.schema import FIXED
 from contracts.values import Country, Language, Status, differences, patched
 from infra.database import Lock, lock
@@ -19,6 +20,7 @@ from models.household import Household
 from models.person import Person, PersonDetails
 from models.profile import Profile
 from models.requisites import Requisites
+from models.scan import Scan, ScanDetails
 
 ChosenCountry = Country | UnsetType | None
 
@@ -138,8 +140,7 @@ class Account:
         return document
 
     def change_document(self, changes: DocumentChanges, country: ChosenCountry) -> Document:
-        person = self._editable(changes.person_id)
-        document = self._editable_document(person, changes.document_id)
+        person, document = self._editable_pair(changes)
         if changes.type not in (None, document.clear.type):
             raise ValidationFailed(FieldError("type", FIXED))
         details = document.clear.merged(changes.values, country)
@@ -150,9 +151,8 @@ class Account:
             self._store(person)
         return document
 
-    def archive_document(self, person_id: UUID, document_id: UUID) -> Document:
-        person = self._editable(person_id)
-        document = self._editable_document(person, document_id)
+    def archive_document(self, target: OnDocument) -> Document:
+        person, document = self._editable_pair(target)
         self.requisites.require_unused(document.id)
         person.archive_document(document)
         self._store(person)
@@ -161,7 +161,34 @@ class Account:
     def document_view(self, document: Document) -> DocumentView:
         person = self.persons.get(document.person_id)
         language: Language = "ru" if (self.profile.locale or "ru").startswith("ru") else "en"
-        return document.view(person.version, person.clear.birth_date, [], language)
+        scans = [scan.view() for scan in person.scans_of(document.id)]
+        return document.view(person.version, person.clear.birth_date, scans, language)
+
+    def follow_calendar(self) -> None:
+        """Do what today's date calls for."""
+        for person in self.persons.active:
+            person.remind(self.author)
+
+    # Scans. They publish nothing and leave the person's version alone.
+
+    def announce_scan(self, new: NewUpload, file_id: UUID) -> None:
+        person, document = self._editable_pair(new)
+        details = ScanDetails(new.file_name, new.content_type, new.size)
+        Scan.announce(file_id, person, document.id, details)
+
+    def attach_scan(self, target: OnScan, *, is_kept: bool) -> Document:
+        person, document = self._editable_pair(target)
+        person.attach_scan(document, target.file_id, is_kept=is_kept)
+        return document
+
+    def remove_scan(self, target: OnScan) -> Document:
+        person, document = self._editable_pair(target)
+        person.remove_scan(document, target.file_id)
+        return document
+
+    def _editable_pair(self, target: OnDocument) -> tuple[Person, Document]:
+        person = self._editable(target.person_id)
+        return person, self._editable_document(person, target.document_id)
 
     def _editable(self, person_id: UUID) -> Person:
         person = self.persons.get(person_id)

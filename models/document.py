@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
 from typing import Self
+from uuid import UUID
 
 from msgspec import UNSET, UnsetType
 from peewee import IntegerField, UUIDField
@@ -12,9 +13,9 @@ from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFai
 from contracts.schema import REQUIRED
 from contracts.snapshot import ClearDocument
 from contracts.values import Country, Language, Status, Value, today
-from infra.cipher import Cipher
 from models.base import BytesColumn, EnumColumn
-from models.sealed import KeyHolder, Sealed, SealedColumn
+from models.reminders import Reminders
+from models.sealed import Held, SealedColumn
 
 OTHER_COUNTRY = Reason(
     "This type of document belongs to another country.",
@@ -53,6 +54,18 @@ class DocumentDetails(Value):
         key = self.kind.duplicate_key(self.values)
         return key and f"{self.type}/{self.iso_code2}/{key}"
 
+    def expiry(self, birth_date: date | None) -> date | None:
+        return self.kind.expiry(self.values, birth_date)
+
+    def title(self, language: Language) -> str:
+        return self.kind.own_title(self.values) or self.kind.label.spoken(language)
+
+    def disclosed(self, document_id: UUID, birth_date: date | None) -> ClearDocument:
+        expires_at = self.expiry(birth_date)
+        return ClearDocument(
+            document_id, self.type, self.iso_code2, expires_at, is_past(expires_at), self.values
+        )
+
     def merged(self, changes: Mapping[str, object], country: Country | UnsetType | None) -> Self:
         values = self.kind.merge(self.values, changes)
         return self.checked(self.type, self.country if country is UNSET else country, values)
@@ -66,20 +79,16 @@ class DocumentDetails(Value):
 DocumentKind = type[DocumentType]
 
 
-class Document(Sealed):
+class Document(Held):
     """Part of its person's aggregate, and encrypted with the person's key."""
-
-    holder: KeyHolder
 
     owner_id = UUIDField()
     person_id = UUIDField()
     status = EnumColumn(Status, default=Status.ACTIVE)
     details = SealedColumn(DocumentDetails)
+    reminders = SealedColumn(Reminders)
     key_version = IntegerField(null=True)
     fingerprint = BytesColumn[bytes | None](null=True)
-
-    def cipher(self) -> Cipher:
-        return self.holder.cipher()
 
     @cached_property
     def clear(self) -> DocumentDetails:
@@ -100,17 +109,6 @@ class Document(Sealed):
         self.key_version = master.version if details.identity else None
         self.fingerprint = master.fingerprint(details.identity) if details.identity else None
 
-    def disclosed(self, birth_date: date | None) -> ClearDocument:
-        expires_at = self.clear.kind.expiry(self.clear.values, birth_date)
-        return ClearDocument(
-            id=self.id,
-            type=self.clear.type,
-            country_iso_code2=self.clear.iso_code2,
-            expires_at=expires_at,
-            is_expired=is_past(expires_at),
-            fields=self.clear.values,
-        )
-
     def view(
         self,
         person_version: int,
@@ -120,13 +118,13 @@ class Document(Sealed):
     ) -> DocumentView:
         kind, values = self.clear.kind, self.clear.values
         number = kind.full_number(values)
-        expires_at = kind.expiry(values, birth_date)
+        expires_at = self.clear.expiry(birth_date)
         return DocumentView(
             id=self.id,
             person_version=person_version,
             type=self.clear.type,
             status=self.status,
-            title=kind.own_title(values) or kind.label.spoken(language),
+            title=self.clear.title(language),
             country_id=self.clear.country.id if self.clear.country else None,
             country_iso_code2=self.clear.iso_code2,
             number_mask=mask(number) if number else None,

@@ -12,19 +12,23 @@ from contracts.errors import (
     PersonArchived,
     PersonNotArchived,
     Reason,
+    RecordNotFound,
     ValidationFailed,
 )
-from contracts.events import PersonUpserted
+from contracts.events import DocumentExpiring, PersonUpserted, Stage
 from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
-from contracts.values import Country, Status, patched
+from contracts.values import Country, Status, patched, today
 from models.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
 from models.document import Document, DocumentDetails
 from models.outbox import Outbox
 from models.profile import FullName
+from models.reminders import Reminders
+from models.scan import Scan, ScanState
 from models.sealed import KeyHolder, SealedColumn
 
 MAX_DOCUMENTS = 20
+MAX_SCANS = 10
 
 NO_NAME = Reason("Give a last or a first name.", "Укажите фамилию или имя.", "Required")
 NO_SUCH_DOCUMENT = Reason(
@@ -78,10 +82,16 @@ class Person(Aggregate, KeyHolder):
         query = Document.select().where(
             Document.owner_id == self.owner_id, Document.person_id == self.id
         )
-        documents = sorted(query, key=lambda document: document.created_at)
-        for document in documents:
-            document.holder = self
-        return documents
+        return self.holding(query)
+
+    @cached_property
+    def scans(self) -> list[Scan]:
+        query = Scan.select().where(
+            Scan.owner_id == self.owner_id,
+            Scan.person_id == self.id,
+            Scan.state == ScanState.ATTACHED,
+        )
+        return self.holding(query)
 
     @property
     def active_documents(self) -> list[Document]:
@@ -97,6 +107,9 @@ class Person(Aggregate, KeyHolder):
 
     def document(self, document_id: UUID) -> Document:
         return find(self.documents, document_id)
+
+    def scans_of(self, document_id: UUID) -> list[Scan]:
+        return [scan for scan in self.scans if scan.document_id == document_id]
 
     def choose_documents(self, document_ids: list[UUID]) -> list[UUID]:
         """Drop repeats, and refuse any that is not an active document of this person."""
@@ -125,6 +138,7 @@ class Person(Aggregate, KeyHolder):
         document = Document(owner_id=self.owner_id, person_id=self.id)
         document.holder = self
         self._fill_document(document, details)
+        document.write(Document.reminders, Reminders.draw())
         document.save(force_insert=True)
         self.documents.append(document)
         self.documents_count += 1
@@ -138,6 +152,37 @@ class Person(Aggregate, KeyHolder):
         document.status = Status.ARCHIVED
         document.save()
         self.documents_count -= 1
+
+    def attach_scan(self, document: Document, file_id: UUID, *, is_kept: bool) -> None:
+        attached = self.scans_of(document.id)
+        if any(scan.id == file_id for scan in attached):
+            return
+        scan = Scan.awaiting(self, document.id, file_id)
+        if scan is None or not is_kept:
+            raise RecordNotFound
+        require_room("scans", attached, MAX_SCANS)
+        scan.attach()
+        self.scans = self.holding([*self.scans, scan])
+
+    def remove_scan(self, document: Document, file_id: UUID) -> None:
+        scan = find(self.scans_of(document.id), file_id)
+        scan.remove()
+        self.scans.remove(scan)
+
+    def due_reminders(self) -> list[tuple[Document, date, Stage]]:
+        return [
+            (document, expiry, stage)
+            for document in self.active_documents
+            if (expiry := document.clear.expiry(self.clear.birth_date))
+            and (stage := document.read(Document.reminders).due(expiry, today()))
+        ]
+
+    def remind(self, author: Author) -> None:
+        for document, expiry, stage in self.due_reminders():
+            reminders = document.read(Document.reminders)
+            document.write(Document.reminders, reminders.having_sent(expiry, stage))
+            document.save()
+            Outbox.add(DocumentExpiring(document.id, self.owner_id, self.id, stage), author)
 
     def store(self, author: Author) -> None:
         super().store(author)

@@ -43,11 +43,7 @@ class Requisites:
 
     @cached_property
     def all(self) -> list[Template]:
-        query = Template.select().where(Template.owner_id == self._profile.id)
-        templates = sorted(query, key=lambda template: template.created_at)
-        for template in templates:
-            template.holder = self._profile
-        return templates
+        return self._profile.holding(Template.select().where(Template.owner_id == self._profile.id))
 
     @property
     def active(self) -> list[Template]:
@@ -135,7 +131,9 @@ class Requisites:
             owner_user_id=self._profile.id,
             verification_status=self._profile.verification_status,
             person=person.disclosed(),
-            documents=[person.document(each).disclosed(born) for each in template.document_ids],
+            documents=[
+                person.document(each).clear.disclosed(each, born) for each in template.document_ids
+            ],
             contacts=self._contacts_of(person, template.clear.contacts),
         )
 

@@ -1,6 +1,7 @@
 """Encrypted columns. They refuse plain bytes, and reading one is an explicit call."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from infra.keys import Keys
 from models.base import Column, Record
 
 T = TypeVar("T")
+H = TypeVar("H", bound="Held")
 
 
 class SealedColumn(Column[Ciphertext | None], Generic[T]):
@@ -100,3 +102,19 @@ class KeyHolder(UnderMaster):
         self.key_version = master.version
         place = self._place(type(self).wrapped_key)
         self.wrapped_key = master.cipher.encrypt(self._cipher.key, place)
+
+    def holding(self, rows: Iterable[H]) -> list[H]:
+        """Let `rows` use this key, and return them oldest first."""
+        held = sorted(rows, key=lambda row: row.created_at)
+        for row in held:
+            row.holder = self
+        return held
+
+
+class Held(Sealed):
+    """A row that is encrypted with another row's data key."""
+
+    holder: KeyHolder
+
+    def cipher(self) -> Cipher:
+        return self.holder.cipher()

@@ -8,9 +8,8 @@ from contracts.errors import TemplateArchived
 from contracts.snapshot import TemplateReference
 from contracts.template import Contacts, TemplateView
 from contracts.values import Status, Value, now
-from infra.cipher import Cipher
 from models.base import Aggregate, Column, EnumColumn
-from models.sealed import KeyHolder, Sealed, SealedColumn
+from models.sealed import Held, SealedColumn
 
 
 class TemplateDetails(Value):
@@ -18,10 +17,8 @@ class TemplateDetails(Value):
     contacts: Contacts
 
 
-class Template(Aggregate, Sealed):
+class Template(Aggregate, Held):
     """A named choice of a person, documents and contacts. Encrypted with the account's key."""
-
-    holder: KeyHolder
 
     owner_id = UUIDField()
     person_id = UUIDField()
@@ -31,9 +28,6 @@ class Template(Aggregate, Sealed):
     usage_count = BigIntegerField(default=0)
     last_used_at = Column[datetime | None](null=True)
     details = SealedColumn(TemplateDetails)
-
-    def cipher(self) -> Cipher:
-        return self.holder.cipher()
 
     @cached_property
     def clear(self) -> TemplateDetails:

@@ -1,0 +1,29 @@
+"""Running a job now, in this process. Jobs are safe beside a scheduled run of their own."""
+
+import click
+
+from actors.declare import Job, Progress
+from infra.database import transaction
+from manage.opening import open_ready_services, operator
+from models.audit import Audit
+
+
+@click.command()
+def remind() -> None:
+    """Publish the expiry reminders that are due."""
+    from actors import reminder
+
+    run_now(reminder.remind, "persons")
+
+
+def run_now(job: Job, unit: str) -> None:
+    progress = Progress(0, 0)
+    with open_ready_services() as services, click.progressbar(length=100, label=job.name) as bar:
+        with transaction():
+            Audit.add("runJob", operator(), None, fields=[job.name])
+        for progress in job.run(services):
+            bar.update(100 * progress.done // max(progress.total, 1) - bar.pos)
+        bar.update(100 - bar.pos)
+    click.echo(f"Went through {progress.done} {unit}.")
+    if progress.failed:
+        raise click.ClickException(f"{progress.failed} failed; the lines above give their ids.")

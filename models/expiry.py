@@ -1,0 +1,44 @@
+"""Finding the accounts in which a date has come. The dates are encrypted, so all are read."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from contracts.errors import RecordUnreadable
+from contracts.values import Status
+from infra.keys import Keys
+from models.document import Document
+from models.person import Person
+
+_WITH_DOCUMENTS = (Person.status == Status.ACTIVE) & (Person.documents_count > 0)
+
+
+@dataclass
+class Survey:
+    persons: list[Person]
+    due_accounts: set[UUID] = field(default_factory=set)
+    unreadable_persons: list[UUID] = field(default_factory=list)
+
+
+def count_persons() -> int:
+    return int(Person.select().where(_WITH_DOCUMENTS).count())
+
+
+def survey(keys: Keys, after: UUID, limit: int) -> Survey:
+    """Look at the next persons by id, without locks. Whoever acts on it must look again."""
+    query = Person.select().where(_WITH_DOCUMENTS, Person.id > after)
+    found = Survey(list(query.order_by(Person.id).limit(limit)))
+    owners = [person.owner_id for person in found.persons]
+    documents = defaultdict(list)
+    for document in Document.select().where(Document.owner_id.in_(owners)):
+        documents[document.person_id].append(document)
+
+    for person in found.persons:
+        person.keys = keys
+        person.documents = person.holding(documents[person.id])
+        try:
+            if person.due_reminders():
+                found.due_accounts.add(person.owner_id)
+        except RecordUnreadable:
+            found.unreadable_persons.append(person.id)
+    return found

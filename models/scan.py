@@ -1,0 +1,117 @@
+"""A scan's row. It outlives its file in storage, so that no file is ever lost track of."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import Self
+from uuid import UUID
+
+from peewee import BooleanField, UUIDField
+
+from contracts.document import ScanView
+from contracts.errors import LimitReached
+from contracts.values import Value, now
+from models.base import MAX_WITH_ARCHIVED, Column, EnumColumn
+from models.sealed import Held, KeyHolder, SealedColumn
+
+KEPT_UNUSED = timedelta(days=1)
+# Attaching ends well before the clean-up begins, so the two never meet on one file.
+ATTACHABLE_FOR = KEPT_UNUSED - timedelta(hours=1)
+# Longer than an upload link lives and an upload through it may take.
+UPLOADS_END_WITHIN = timedelta(hours=1)
+
+
+class ScanState(StrEnum):
+    UPLOADING = "Uploading"
+    ATTACHED = "Attached"
+    REMOVED = "Removed"
+
+
+class ScanDetails(Value):
+    file_name: str
+    content_type: str
+    size: int
+
+
+class Scan(Held):
+    """Encrypted with its person's key. `is_held` means that a KYC snapshot shows the file."""
+
+    owner_id = UUIDField()
+    person_id = UUIDField()
+    document_id = UUIDField()
+    state = EnumColumn(ScanState, default=ScanState.UPLOADING)
+    is_held = BooleanField(default=False)
+    sweep_at = Column[datetime | None](null=True)
+    details = SealedColumn(ScanDetails)
+
+    @classmethod
+    def announce(
+        cls, file_id: UUID, person: KeyHolder, document_id: UUID, details: ScanDetails
+    ) -> None:
+        known = cls.select().where(cls.owner_id == person.owner(), cls.document_id == document_id)
+        if known.count() >= MAX_WITH_ARCHIVED:
+            raise LimitReached("uploads", MAX_WITH_ARCHIVED)
+        scan = cls(
+            id=file_id,
+            owner_id=person.owner(),
+            person_id=person.id,
+            document_id=document_id,
+            sweep_at=now() + KEPT_UNUSED,
+        )
+        scan.holder = person
+        scan.write(cls.details, details)
+        scan.save(force_insert=True)
+
+    @classmethod
+    def awaiting(cls, person: KeyHolder, document_id: UUID, file_id: UUID) -> Self | None:
+        """The upload, if it was made for this document and can still be attached."""
+        scan = cls.get_or_none(
+            cls.id == file_id,
+            cls.person_id == person.id,
+            cls.document_id == document_id,
+            cls.state == ScanState.UPLOADING,
+            cls.created_at > now() - ATTACHABLE_FOR,
+        )
+        if scan:
+            scan.holder = person
+        return scan
+
+    @classmethod
+    def due(cls, limit: int) -> list[Self]:
+        return list(cls.select().where(cls.sweep_at <= now()).order_by(cls.sweep_at).limit(limit))
+
+    @cached_property
+    def clear(self) -> ScanDetails:
+        return self.read(Scan.details)
+
+    @property
+    def is_needed(self) -> bool:
+        return self.is_held or self.state is ScanState.ATTACHED
+
+    def attach(self) -> None:
+        """`sweep_at` stays, since the upload link may yet leave a staged copy behind."""
+        self.state = ScanState.ATTACHED
+        self.save()
+
+    def remove(self) -> None:
+        self.state = ScanState.REMOVED
+        self.sweep_at = now() + KEPT_UNUSED
+        self.save()
+
+    def mark_swept(self) -> None:
+        """Does nothing if the row has got another `sweep_at` since it was read."""
+        unchanged = (Scan.id == self.id) & (Scan.sweep_at == self.sweep_at)
+        uploads_end = self.created_at + UPLOADS_END_WITHIN
+        if self.is_needed:
+            Scan.update(sweep_at=None).where(unchanged).execute()
+        elif uploads_end > now():
+            Scan.update(sweep_at=uploads_end).where(unchanged).execute()
+        else:
+            Scan.delete().where(unchanged).execute()
+
+    def view(self) -> ScanView:
+        return ScanView(self.id, self.clear.file_name, self.clear.content_type, self.clear.size)
+
+
+def storage_key(owner_id: UUID, file_id: UUID) -> str:
+    return f"{owner_id}/{file_id}"
