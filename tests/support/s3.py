@@ -89,6 +89,10 @@ class S3Server:
         if self._process is not None:
             self._process.kill()
             self._process.wait()
+        # No flag moves these sockets, and a killed server leaves them behind.
+        for port in self._ports.values():
+            for leftover in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
+                leftover.unlink()
 
     @contextmanager
     def stopped(self):
@@ -136,7 +140,7 @@ class S3Server:
         ]
 
     def _client(self):
-        config = Config(connect_timeout=1, read_timeout=10, retries={"total_max_attempts": 1})
+        config = Config(connect_timeout=1, read_timeout=30, retries={"total_max_attempts": 1})
         session = boto3.Session(ACCESS_KEY, SECRET_KEY, region_name=REGION)
         return closing(session.client("s3", endpoint_url=self.endpoint, config=config))
 
@@ -147,7 +151,9 @@ class S3Server:
                 with suppress(BotoCoreError, ClientError):
                     client.create_bucket(Bucket=BUCKET)
                 with suppress(BotoCoreError, ClientError):
-                    client.put_object(Bucket=BUCKET, Key="probe", Body=b"probe")
+                    # A young server may take one write and then stall the next for 15 s.
+                    for _ in range(3):
+                        client.put_object(Bucket=BUCKET, Key="probe", Body=b"probe")
                     client.delete_object(Bucket=BUCKET, Key="probe")
                     return
                 time.sleep(0.2)
