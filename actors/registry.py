@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import dramatiq
 
-from actors import document, person, profile, prune, reminder, scan, template
+from actors import document, person, profile, prune, reminder, review, scan, template, verification
 from actors.command import CommandRunner
 from actors.declare import CommandActor, Job
 from actors.jobs import run_if_due
@@ -15,7 +15,7 @@ from infra.services import Services
 
 T = TypeVar("T")
 
-_FEATURES = (profile, person, document, scan, template, reminder, prune)
+_FEATURES = (profile, person, document, scan, template, verification, review, reminder, prune)
 
 
 def _declared(kind: type[T]) -> list[T]:

@@ -235,6 +235,43 @@ class TemplateNameTaken(Problem):
     title = Words("Another template has this name.", "Шаблон с таким названием уже есть.")
 
 
+# Verification
+
+
+class VerificationDisabled(Problem):
+    status, code = 403, "PROFILE_VERIFICATION_DISABLED"
+    title = Words("Verification is switched off.", "Верификация отключена.")
+
+
+class VerificationExists(Problem):
+    code = "PROFILE_VERIFICATION_EXISTS"
+    title = Words(
+        "A request is already open or approved.", "Уже есть открытая или одобренная заявка."
+    )
+
+
+class VerificationInvalidState(Problem):
+    code = "PROFILE_VERIFICATION_INVALID_STATE"
+    title = Words(
+        "The request's status does not allow this.", "В текущем статусе заявки это невозможно."
+    )
+
+
+class VerificationIncomplete(Problem):
+    status, code = 422, "PROFILE_VERIFICATION_INCOMPLETE"
+    title = Words("The request lacks something.", "В заявке не хватает данных.")
+
+
+class VerificationInProgress(Problem):
+    code = "PROFILE_VERIFICATION_IN_PROGRESS"
+    title = Words("This record is under review.", "Запись находится на проверке.")
+
+
+class ReviewNotAssigned(Problem):
+    status, code = 403, "PROFILE_REVIEW_NOT_ASSIGNED"
+    title = Words("You have not taken this request.", "Заявка не взята вами в работу.")
+
+
 # The service
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from contracts.person import Relation
 from contracts.values import Status, Value, now
+from contracts.verification import RejectionCode, RequestStatus
 
 CONTRACT_VERSION = 1
 PARTITIONS = 3
@@ -53,6 +54,26 @@ class PersonUpserted(Event):
     @property
     def key(self) -> UUID:
         return self.id
+
+
+class VerificationSubmitted(Event):
+    TYPE = "pin.profile.verification-request-submitted"
+    TOPIC = "pin.profile.verification-requests.v1"
+    AGGREGATE = "VerificationRequest"
+
+    submitted_at: datetime
+    version: int
+
+
+class VerificationCompleted(Event):
+    TYPE = "pin.profile.verification-completed"
+    TOPIC = VerificationSubmitted.TOPIC
+    AGGREGATE = VerificationSubmitted.AGGREGATE
+
+    status: RequestStatus
+    rejection_code: RejectionCode | None
+    completed_at: datetime
+    version: int
 
 
 class Stage(StrEnum):

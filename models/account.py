@@ -17,6 +17,7 @@ from infra.database import Lock, lock
 from infra.keys import Keys
 from models.document import Document, DocumentDetails
 from models.household import Household
+from models.kyc import Kyc
 from models.person import Person, PersonDetails
 from models.profile import Profile
 from models.requisites import Requisites
@@ -48,6 +49,7 @@ class Account:
         self.shown_ids: list[UUID] = []
         self.persons = Household(profile)
         self.requisites = Requisites(profile, self.persons, author, self.changed_fields)
+        self.kyc = Kyc(profile, self.persons, author, deployment.verification_enabled)
         self._verification_enabled = deployment.verification_enabled
 
     @classmethod
@@ -101,6 +103,8 @@ class Account:
             raise ValidationFailed(FieldError("relation", FIXED))
         details = person.clear.edited(changes, citizenship)
         self._require_own_name(person, person.clear, details)
+        if details != person.clear:
+            self.kyc.require_not_under_review(person.id)
         # A `Self` may come from identity with no name, and get its other fields first.
         if details.name != person.clear.name:
             details.require_named()
@@ -109,6 +113,7 @@ class Account:
 
     def archive_person(self, person_id: UUID) -> Person:
         person = self._editable(person_id)
+        self.kyc.require_not_under_review(person.id)
         self.requisites.require_unused(person.id)
         person.status = Status.ARCHIVED
         self._store(person)
@@ -135,6 +140,7 @@ class Account:
         document = person.add_document(details)
         if replaced:
             self.requisites.swap_document(replaced, document.id)
+            self.kyc.swap_document(replaced, document.id)
         self.changed_fields += details.values
         self._store(person)
         return document
@@ -168,6 +174,7 @@ class Account:
         """Do what today's date calls for."""
         for person in self.persons.active:
             person.remind(self.author)
+        self.kyc.reconcile()
 
     # Scans. They publish nothing and leave the person's version alone.
 
@@ -199,6 +206,7 @@ class Account:
     def _editable_document(self, person: Person, document_id: UUID) -> Document:
         document = person.document(document_id)
         document.require_active()
+        self.kyc.require_not_under_review(document.id)
         return document
 
     def _edit(self, person: Person, details: PersonDetails) -> None:
@@ -209,6 +217,8 @@ class Account:
 
     def _store(self, person: Person) -> None:
         person.store(self.author)
+        if person.is_self:
+            self.kyc.reconcile()
 
     def _is_managed(self, relation: Relation) -> bool:
         return relation is Relation.SELF and self.profile.is_managed

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from contracts.errors import RecordUnreadable
+from contracts.profile import VerificationStatus
 from contracts.values import Status
 from infra.keys import Keys
-from models.document import Document
+from models.document import Document, is_past
 from models.person import Person
+from models.profile import Profile
 
 _WITH_DOCUMENTS = (Person.status == Status.ACTIVE) & (Person.documents_count > 0)
 
@@ -29,6 +31,10 @@ def survey(keys: Keys, after: UUID, limit: int) -> Survey:
     query = Person.select().where(_WITH_DOCUMENTS, Person.id > after)
     found = Survey(list(query.order_by(Person.id).limit(limit)))
     owners = [person.owner_id for person in found.persons]
+    verified = Profile.select(Profile.id).where(
+        Profile.id.in_(owners), Profile.verification_status == VerificationStatus.VERIFIED
+    )
+    verified_ids = {profile.id for profile in verified}
     documents = defaultdict(list)
     for document in Document.select().where(Document.owner_id.in_(owners)):
         documents[document.person_id].append(document)
@@ -37,8 +43,15 @@ def survey(keys: Keys, after: UUID, limit: int) -> Survey:
         person.keys = keys
         person.documents = person.holding(documents[person.id])
         try:
-            if person.due_reminders():
+            if person.due_reminders() or (
+                person.owner_id in verified_ids and _has_expired_document(person)
+            ):
                 found.due_accounts.add(person.owner_id)
         except RecordUnreadable:
             found.unreadable_persons.append(person.id)
     return found
+
+
+def _has_expired_document(person: Person) -> bool:
+    born = person.clear.birth_date
+    return any(is_past(document.clear.expiry(born)) for document in person.active_documents)

@@ -6,8 +6,10 @@ from uuid import UUID
 from contracts.errors import DocumentDuplicate, SelfExists
 from contracts.person import Relation
 from contracts.values import Status
+from infra.keys import Keys
 from models.base import MAX_WITH_ARCHIVED, find, require_room
 from models.document import Document, DocumentDetails
+from models.key_version import KeyVersion
 from models.person import Person, PersonDetails
 from models.profile import Profile
 
@@ -75,3 +77,19 @@ class Household:
         if relation is Relation.SELF and self.oneself:
             raise SelfExists
         require_room("persons", self.active, MAX_PERSONS)
+
+
+def count_other_holders(keys: Keys, owner_id: UUID, details: DocumentDetails) -> int:
+    """How many other accounts hold this document on their `Self`. Only reviewers may learn it."""
+    if not details.identity:
+        return 0
+    masters = [keys.version(row.version) for row in KeyVersion.select()]
+    holders = Document.select(Document.owner_id).join(Person, on=Document.person_id == Person.id)
+    query = holders.where(
+        Document.fingerprint.in_([master.fingerprint(details.identity) for master in masters]),
+        Document.owner_id != owner_id,
+        Document.status == Status.ACTIVE,
+        Person.status == Status.ACTIVE,
+        Person.relation == Relation.SELF,
+    )
+    return int(query.distinct().count())

@@ -56,6 +56,18 @@ class PersonDetails(FullName):
         details = patched(self, typed)
         return details if citizenship is UNSET else replace(details, citizenship=citizenship)
 
+    def disclosed(self, person_id: UUID, version: int, relation: Relation) -> ClearPerson:
+        return ClearPerson(
+            id=person_id,
+            version=version,
+            relation=relation,
+            last_name=self.last_name,
+            first_name=self.first_name,
+            middle_name=self.middle_name,
+            birth_date=self.birth_date,
+            citizenship_iso_code2=self.citizenship.iso_code2 if self.citizenship else None,
+        )
+
     def require_named(self) -> None:
         if not self.is_named:
             raise ValidationFailed(
@@ -207,17 +219,7 @@ class Person(Aggregate, KeyHolder):
         )
 
     def disclosed(self) -> ClearPerson:
-        citizenship = self.clear.citizenship
-        return ClearPerson(
-            id=self.id,
-            version=self.version,
-            relation=self.relation,
-            last_name=self.clear.last_name,
-            first_name=self.clear.first_name,
-            middle_name=self.clear.middle_name,
-            birth_date=self.clear.birth_date,
-            citizenship_iso_code2=citizenship.iso_code2 if citizenship else None,
-        )
+        return self.clear.disclosed(self.id, self.version, self.relation)
 
     def _fill_document(self, document: Document, details: DocumentDetails) -> None:
         _require_issued_in_life(details, self.clear.birth_date, "fields.issuedAt")

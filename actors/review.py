@@ -1,0 +1,35 @@
+from functools import partial
+
+from actors.declare import command_actor
+from contracts.review import (
+    APPROVE_REQUEST,
+    REJECT_REQUEST,
+    RELEASE_REQUEST,
+    TAKE_REQUEST,
+    Rejection,
+    ReviewView,
+)
+from contracts.verification import OnRequest
+from models.account import Account
+from models.verification import Verification
+
+
+@command_actor(TAKE_REQUEST)
+def take_request(target: OnRequest, account: Account) -> ReviewView:
+    return account.kyc.review(target.request_id, Verification.take).review_view()
+
+
+@command_actor(RELEASE_REQUEST)
+def release_request(target: OnRequest, account: Account) -> ReviewView:
+    return account.kyc.review(target.request_id, Verification.release).review_view()
+
+
+@command_actor(APPROVE_REQUEST)
+def approve_request(target: OnRequest, account: Account) -> ReviewView:
+    return account.kyc.review(target.request_id, Verification.approve).review_view()
+
+
+@command_actor(REJECT_REQUEST)
+def reject_request(rejection: Rejection, account: Account) -> ReviewView:
+    reject = partial(Verification.reject, rejection=rejection)
+    return account.kyc.review(rejection.request_id, reject).review_view()

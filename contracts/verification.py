@@ -1,0 +1,103 @@
+"""KYC as the investor sees it."""
+
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+from marshmallow import fields
+from msgspec import UNSET, UnsetType
+
+from contracts.command import Command, Payload
+from contracts.profile import VerificationStatus
+from contracts.schema import Input
+from contracts.typed import Id
+from contracts.values import Stamped, Value
+
+
+class RequestStatus(StrEnum):
+    DRAFT = "Draft"
+    SUBMITTED = "Submitted"
+    IN_REVIEW = "InReview"
+    APPROVED = "Approved"
+    REJECTED = "Rejected"
+    REVOKED = "Revoked"
+    OUTDATED = "Outdated"
+
+
+class RejectionCode(StrEnum):
+    DOCUMENT_UNREADABLE = "DocumentUnreadable"
+    DOCUMENT_EXPIRED = "DocumentExpired"
+    DATA_MISMATCH = "DataMismatch"
+    DOCUMENT_MISSING = "DocumentMissing"
+    SUSPECTED_FRAUD = "SuspectedFraud"
+    OTHER = "Other"
+
+
+class Fault(Value):
+    """A field that the reviewer ticked. Without `documentId`, it is the person's."""
+
+    document_id: UUID | None = None
+    field: str | None = None
+
+
+class RequestView(Stamped):
+    status: RequestStatus
+    document_ids: list[UUID]
+    submitted_at: datetime | None
+    completed_at: datetime | None
+    rejection_code: RejectionCode | None
+    comment: str | None
+    problems: list[Fault]
+
+
+class MyVerification(Value):
+    status: VerificationStatus
+    request: RequestView | None
+
+
+class StatusView(Value):
+    user_id: UUID
+    status: VerificationStatus
+    changed_at: datetime
+
+
+class NewRequest(Payload):
+    document_ids: list[UUID] | None = None
+
+
+class OnRequest(Payload):
+    request_id: UUID
+
+
+class DraftChanges(OnRequest):
+    document_ids: list[UUID] | UnsetType | None = UNSET
+
+
+class DraftSchema(Input):
+    document_ids = fields.List(Id(), allow_none=True)
+
+
+CREATE_REQUEST = Command(
+    "createVerificationRequest",
+    "Start a draft with documents of my Self person.",
+    takes=NewRequest,
+    gives=RequestView,
+    body=DraftSchema(),
+    creates=True,
+)
+UPDATE_DRAFT = Command(
+    "updateVerificationDraft",
+    "Choose other documents for a draft.",
+    takes=DraftChanges,
+    gives=RequestView,
+    body=DraftSchema(),
+)
+SUBMIT_REQUEST = Command(
+    "submitVerification",
+    "Freeze the draft's data and queue it for review.",
+    takes=OnRequest,
+    gives=RequestView,
+)
+REVOKE_REQUEST = Command(
+    "revokeVerification", "Withdraw an undecided request.", takes=OnRequest, gives=RequestView
+)

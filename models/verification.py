@@ -1,0 +1,178 @@
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Self
+from uuid import UUID
+
+from peewee import BigIntegerField, UUIDField
+
+from contracts.access import Author
+from contracts.errors import (
+    FieldError,
+    Forbidden,
+    Reason,
+    RecordNotFound,
+    ReviewNotAssigned,
+    ValidationFailed,
+    VerificationInvalidState,
+)
+from contracts.review import Rejection, ReviewView
+from contracts.values import Value, now
+from contracts.verification import Fault, RejectionCode, RequestStatus, RequestView
+from infra.database import db
+from models.base import Aggregate, Column, EnumColumn
+from models.evidence import Evidence
+from models.sealed import KeyHolder, SealedColumn
+
+CLAIM_IDLE = timedelta(hours=1)
+
+UNDER_REVIEW = (RequestStatus.SUBMITTED, RequestStatus.IN_REVIEW)
+OPEN = (RequestStatus.DRAFT, *UNDER_REVIEW)
+
+NOT_IN_REQUEST = Reason(
+    "This document is not in the request.", "Этого документа нет в заявке.", "NotInRequest"
+)
+
+
+class Remarks(Value):
+    comment: str | None
+    problems: list[Fault]
+
+
+class Verification(Aggregate, KeyHolder):
+    """A KYC request. It has a key of its own, so it can be kept when its owner is erased."""
+
+    owner_id = UUIDField()
+    status = EnumColumn(RequestStatus, default=RequestStatus.DRAFT)
+    person_id = UUIDField(null=True)
+    document_ids = Column[list[UUID]]()
+    place = BigIntegerField(null=True)
+    submitted_at = Column[datetime | None](null=True)
+    reviewer_id = UUIDField(null=True)
+    claim_used_at = Column[datetime | None](null=True)
+    decided_at = Column[datetime | None](null=True)
+    completed_at = Column[datetime | None](null=True)
+    rejection_code = EnumColumn[RejectionCode](RejectionCode, null=True)
+    snapshot = SealedColumn(Evidence)
+    remarks = SealedColumn(Remarks)
+    erased_at = Column[datetime | None](null=True)
+
+    @classmethod
+    def applicant(cls, request_id: UUID) -> UUID:
+        request = cls.select(cls.owner_id).where(cls.id == request_id).get_or_none()
+        if request is None:
+            raise RecordNotFound
+        return request.owner_id
+
+    @classmethod
+    def queue(
+        cls, status: RequestStatus, reviewer_id: UUID | None, limit: int, cursor: int | None
+    ) -> tuple[list[Self], str | None]:
+        """Oldest first, with the cursor of the next page."""
+        listed = [each for each in cls._meta.sorted_fields if not isinstance(each, SealedColumn)]
+        query = cls.select(*listed).where(cls.status == status, cls.place > (cursor or 0))
+        if reviewer_id:
+            query = query.where(cls.reviewer_id == reviewer_id)
+        rows = list(query.order_by(cls.place).limit(limit + 1))
+        return rows[:limit], str(rows[limit - 1].place) if len(rows) > limit else None
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return self.read(Verification.snapshot)
+
+    @property
+    def claim_ends_at(self) -> datetime | None:
+        return self.claim_used_at + CLAIM_IDLE if self.claim_used_at else None
+
+    def require(self, *statuses: RequestStatus) -> None:
+        if self.status not in statuses:
+            raise VerificationInvalidState(extra={"requestStatus": self.status})
+
+    def submit(self, evidence: Evidence) -> None:
+        evidence.require_complete()
+        self.write(Verification.snapshot, evidence)
+        self.status = RequestStatus.SUBMITTED
+        self.person_id = evidence.person_id
+        self.submitted_at = now()
+        self.place = db.execute_sql("SELECT nextval('review_queue')").fetchone()[0]
+
+    def take(self, reviewer: Author) -> None:
+        if reviewer.is_user(self.owner_id):
+            raise Forbidden
+        if not (self.status is RequestStatus.IN_REVIEW and self._claim_has_ended()):
+            self.require(RequestStatus.SUBMITTED)
+        self.status = RequestStatus.IN_REVIEW
+        self.reviewer_id, self.claim_used_at = UUID(reviewer.id), now()
+
+    def release(self, reviewer: Author) -> None:
+        self._require_claim(reviewer)
+        self.status = RequestStatus.SUBMITTED
+        self.reviewer_id = self.claim_used_at = None
+
+    def show(self, reviewer: Author) -> Evidence:
+        """To the reviewer who holds the claim, or who decided it within the last hour."""
+        is_current = self.status is RequestStatus.IN_REVIEW
+        just_decided = self.decided_at and not self.erased_at and not self._claim_has_ended()
+        if not self._is_held_by(reviewer) or not (is_current or just_decided):
+            raise ReviewNotAssigned
+        if is_current:
+            self.claim_used_at = now()
+            self.save()
+        return self.evidence
+
+    def approve(self, reviewer: Author) -> None:
+        self._require_claim(reviewer)
+        self.evidence.require_complete()
+        self._decide(RequestStatus.APPROVED)
+
+    def reject(self, reviewer: Author, rejection: Rejection) -> None:
+        self._require_claim(reviewer)
+        problems = list(dict.fromkeys(rejection.problems or ()))
+        if any(each.document_id not in (None, *self.document_ids) for each in problems):
+            raise ValidationFailed(FieldError("problems", NOT_IN_REQUEST))
+        self.write(Verification.remarks, Remarks(rejection.comment, problems))
+        self.rejection_code = rejection.rejection_code
+        self._decide(RequestStatus.REJECTED)
+
+    def close(self, status: RequestStatus) -> None:
+        self.status, self.completed_at = status, now()
+
+    def view(self) -> RequestView:
+        remarks = self.read(Verification.remarks) if self.remarks else Remarks(None, [])
+        return RequestView(
+            *self.stamp(),
+            status=self.status,
+            document_ids=self.document_ids,
+            submitted_at=self.submitted_at,
+            completed_at=self.completed_at,
+            rejection_code=self.rejection_code,
+            comment=remarks.comment,
+            problems=remarks.problems,
+        )
+
+    def review_view(self) -> ReviewView:
+        return ReviewView(
+            *self.stamp(),
+            owner_user_id=self.owner_id,
+            status=self.status,
+            documents_count=len(self.document_ids),
+            submitted_at=self.submitted_at,
+            assignee_id=self.reviewer_id,
+            claim_ends_at=self.claim_ends_at if self.status is RequestStatus.IN_REVIEW else None,
+            completed_at=self.completed_at,
+            rejection_code=self.rejection_code,
+        )
+
+    def _decide(self, status: RequestStatus) -> None:
+        self.close(status)
+        self.decided_at = self.claim_used_at = self.completed_at
+
+    def _is_held_by(self, reviewer: Author) -> bool:
+        return self.reviewer_id is not None and reviewer.is_user(self.reviewer_id)
+
+    def _claim_has_ended(self) -> bool:
+        return self.claim_ends_at is not None and self.claim_ends_at <= now()
+
+    def _require_claim(self, reviewer: Author) -> None:
+        self.require(RequestStatus.IN_REVIEW)
+        if not self._is_held_by(reviewer):
+            raise ReviewNotAssigned

@@ -1,0 +1,95 @@
+from uuid import UUID
+
+from msgspec.structs import asdict, astuple
+
+from contracts.access import Guard, Permission
+from contracts.review import (
+    APPROVE_REQUEST,
+    REJECT_REQUEST,
+    RELEASE_REQUEST,
+    TAKE_REQUEST,
+    Assignee,
+    LinkedScan,
+    QueueQuery,
+    QueueStatus,
+    ReviewedDocument,
+    ReviewSnapshot,
+    ReviewView,
+)
+from contracts.values import Page
+from contracts.verification import RequestStatus
+from models.account import Account
+from models.evidence import Evidence, FrozenDocument
+from models.household import count_other_holders
+from models.verification import Verification
+from web import reading
+from web.declare import audited, command, query, the_caller
+from web.paths import ADMIN
+from web.route import Call
+from web.scan import link_to
+
+QUEUE = f"{ADMIN}/verification-requests"
+REQUEST = QUEUE + "/{requestId}"
+REVIEW = Permission.VERIFICATION_REVIEW
+
+
+def list_verification_queue(
+    call: Call,
+    status: QueueStatus | None,
+    assignee: Assignee | None,
+    limit: int,
+    cursor: int | None,
+) -> Page[ReviewView]:
+    """Requests that wait, oldest first; with `assignee=me`, my claims."""
+    usual = QueueStatus.IN_REVIEW if assignee else QueueStatus.SUBMITTED
+    reviewer_id = the_caller(call) if assignee else None
+    requests, following = Verification.queue(
+        RequestStatus(status or usual), reviewer_id, limit, cursor
+    )
+    return Page([request.review_view() for request in requests], following)
+
+
+def view_verification_snapshot(call: Call, account: Account, request_id: UUID) -> ReviewSnapshot:
+    """My claim's frozen data in the clear, with scan links. Audited; it keeps the claim fresh."""
+    request = account.kyc.get(request_id)
+    evidence = request.show(call.author)
+    account.shown_ids += [request.id, evidence.person_id, *request.document_ids]
+    documents = [_reviewed(call, account.id, evidence, each) for each in evidence.documents]
+    return ReviewSnapshot(request.review_view(), evidence.disclosed_person(), documents)
+
+
+def _reviewed(
+    call: Call, owner_id: UUID, evidence: Evidence, document: FrozenDocument
+) -> ReviewedDocument:
+    services, details = call.runtime.services, document.details
+    scans = [
+        LinkedScan(*astuple(scan), *astuple(link_to(services.storage, owner_id, scan)))
+        for scan in document.scans
+    ]
+    return ReviewedDocument(
+        **asdict(details.disclosed(document.id, evidence.person.birth_date)),
+        title=details.title(reading.language(call.request)),
+        scans=scans,
+        other_accounts=count_other_holders(services.keys, owner_id, details),
+    )
+
+
+def _applicant(call: Call) -> UUID:
+    return Verification.applicant(call.values["request_id"])
+
+
+ROUTES = (
+    query(QUEUE, list_verification_queue, needs=REVIEW, of=None, takes=QueueQuery()),
+    command("POST", f"{REQUEST}/take", TAKE_REQUEST, needs=REVIEW, of=_applicant),
+    command("POST", f"{REQUEST}/release", RELEASE_REQUEST, needs=REVIEW, of=_applicant),
+    audited(
+        "GET",
+        f"{REQUEST}/snapshot",
+        view_verification_snapshot,
+        needs=REVIEW,
+        of=_applicant,
+        guard=Guard.EXISTS,
+    ),
+    command("POST", f"{REQUEST}/approve", APPROVE_REQUEST, needs=REVIEW, of=_applicant),
+    command("POST", f"{REQUEST}/reject", REJECT_REQUEST, needs=REVIEW, of=_applicant),
+)

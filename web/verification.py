@@ -1,0 +1,44 @@
+from contracts.access import Guard, Permission, Scope
+from contracts.verification import (
+    CREATE_REQUEST,
+    REVOKE_REQUEST,
+    SUBMIT_REQUEST,
+    UPDATE_DRAFT,
+    MyVerification,
+    StatusView,
+)
+from models.account import Account
+from web.declare import command, named_by, query
+from web.paths import INTERNAL, SELF
+
+REQUESTS = f"{SELF}/verification-requests"
+REQUEST = REQUESTS + "/{requestId}"
+SUBMIT = Permission.VERIFICATION_SUBMIT
+
+
+def get_my_verification(account: Account) -> MyVerification:
+    """My verification status and my latest request."""
+    latest = account.kyc.latest
+    return MyVerification(account.profile.verification_status, latest.view() if latest else None)
+
+
+def get_verification_status(account: Account) -> StatusView:
+    """A user's verification status. It is never behind our events."""
+    profile = account.profile
+    return StatusView(profile.id, profile.verification_status, profile.verification_changed_at)
+
+
+ROUTES = (
+    query(f"{SELF}/verification", get_my_verification, needs=SUBMIT),
+    command("POST", REQUESTS, CREATE_REQUEST, needs=SUBMIT),
+    command("PATCH", REQUEST, UPDATE_DRAFT, needs=SUBMIT),
+    command("POST", f"{REQUEST}/submit", SUBMIT_REQUEST, needs=SUBMIT),
+    command("POST", f"{REQUEST}/revoke", REVOKE_REQUEST, needs=SUBMIT),
+    query(
+        INTERNAL + "/users/{userId}/verification-status",
+        get_verification_status,
+        needs=Scope.VERIFICATION_STATUS,
+        of=named_by("user_id"),
+        guard=Guard.EXISTS,
+    ),
+)
