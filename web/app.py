@@ -8,14 +8,38 @@ from aiohttp.web import Application, AppRunner, TCPSite, route
 
 from infra.logs import log
 from infra.services import Services
-from web import command, document, person, profile, scan, snapshot, template
+from web import (
+    audit,
+    care,
+    command,
+    document,
+    person,
+    profile,
+    review,
+    scan,
+    snapshot,
+    template,
+    verification,
+)
 from web.answers import boundary
 from web.files import file_routes
 from web.health import Health
 from web.openapi import documentation_routes
 from web.runtime import RUNTIME, Runtime
 
-FEATURES = (profile, person, document, scan, template, snapshot, command)
+FEATURES = (
+    profile,
+    person,
+    document,
+    scan,
+    template,
+    snapshot,
+    verification,
+    review,
+    care,
+    audit,
+    command,
+)
 ROUTES = [each for feature in FEATURES for each in feature.ROUTES]
 
 STOP_SECONDS = 10

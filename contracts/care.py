@@ -1,0 +1,17 @@
+"""An account as customer care sees it: what its owner sees, archived records included."""
+
+from contracts.document import DocumentView
+from contracts.person import PersonView
+from contracts.profile import ProfileView
+from contracts.template import TemplateView
+from contracts.verification import RequestView
+
+
+class PersonWithDocuments(PersonView):
+    documents: list[DocumentView]
+
+
+class AccountView(ProfileView):
+    persons: list[PersonWithDocuments]
+    templates: list[TemplateView]
+    verification_request: RequestView | None

@@ -1,0 +1,40 @@
+from uuid import UUID
+
+from contracts.access import Guard, Permission
+from contracts.audit import AccessView, AuditView
+from contracts.errors import ProfileNotFound
+from contracts.listing import PageQuery
+from contracts.values import Page
+from models.account import Account
+from models.audit import Audit
+from models.profile import Profile
+from web.declare import query
+from web.paths import SELF, USER
+
+
+def list_my_access_log(account: Account, limit: int, cursor: int | None) -> Page[AccessView]:
+    """Which service or staff role read my data, newest first."""
+    records, following = Audit.page(account.id, limit, cursor, only_disclosures=True)
+    return Page([record.access_view() for record in records], following)
+
+
+def list_audit_records(user_id: UUID, limit: int, cursor: int | None) -> Page[AuditView]:
+    """An account's audit trail, newest first. It outlives an erasure."""
+    records, following = Audit.page(user_id, limit, cursor)
+    if not records and not Profile.select().where(Profile.id == user_id).exists():
+        raise ProfileNotFound
+    return Page([record.view() for record in records], following)
+
+
+ROUTES = (
+    query(
+        f"{SELF}/me/access-log",
+        list_my_access_log,
+        needs=Permission.PERSONAL_VIEW,
+        guard=Guard.ACTIVE,
+        takes=PageQuery(),
+    ),
+    query(
+        f"{USER}/audit", list_audit_records, needs=Permission.VIEW_ANY, of=None, takes=PageQuery()
+    ),
+)

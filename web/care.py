@@ -1,0 +1,38 @@
+from msgspec.structs import asdict
+
+from contracts.access import Guard, Permission
+from contracts.care import AccountView, PersonWithDocuments
+from models.account import Account
+from web.declare import audited, named_by
+from web.paths import USER
+
+
+def view_any_profile(account: Account) -> AccountView:
+    """What a user sees of their account, without scan links. Audited."""
+    persons = [
+        PersonWithDocuments(
+            **asdict(person.view()),
+            documents=[account.document_view(document) for document in person.documents],
+        )
+        for person in account.persons.all
+    ]
+    account.shown_ids += [person.id for person in persons]
+    latest = account.kyc.latest
+    return AccountView(
+        **asdict(account.view()),
+        persons=persons,
+        templates=[template.view() for template in account.requisites.all],
+        verification_request=latest.view() if latest else None,
+    )
+
+
+ROUTES = (
+    audited(
+        "GET",
+        USER,
+        view_any_profile,
+        needs=Permission.VIEW_ANY,
+        of=named_by("user_id"),
+        guard=Guard.EXISTS,
+    ),
+)
