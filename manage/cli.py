@@ -9,7 +9,7 @@ from contracts.errors import Problem
 from infra.keyring import KeyringError
 from infra.logs import configure_logs
 from manage.jobs import remind
-from manage.kafka import topics
+from manage.kafka import dlq, outbox, topics
 from manage.keys import keys
 from manage.local.commands import dev, token
 from manage.processes import clock, identity, migrate, relay, web, worker
@@ -26,7 +26,7 @@ class _Commands(click.Group):
 
 
 PROCESSES = [migrate, web, worker, relay, identity, clock]
-UPKEEP = [keys, remind, topics]
+UPKEEP = [keys, remind, dlq, outbox, topics]
 
 
 @click.group(cls=_Commands, commands=[dev, token, *PROCESSES, *UPKEEP])
