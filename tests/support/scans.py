@@ -1,0 +1,72 @@
+"""Uploading and downloading scans as a client does, and tiny specimen files."""
+
+from base64 import b64decode
+
+import requests
+
+from tests.support.clients import succeeded
+
+# Pictures of one pixel, and an empty page.
+PNG = b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
+)
+JPEG = b64decode(
+    "/9j/4AAQSkZJRgABAQAAAQABAAD/2wBDAAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB"
+    "AQEBAQEBAQEBAQEBAQEBAQEBAQH/wAALCAABAAEBAREA/8QAFAABAAAAAAAAAAAAAAAAAAAAAP/EABQQAQAAAAAAAAAA"
+    "AAAAAAAAAAD/2gAIAQEAAD8AP//Z"
+)
+WEBP = b64decode("UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==")
+PDF = (
+    b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+    b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+    b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]>>endobj\n"
+    b"trailer<</Root 1 0 R>>\n%%EOF\n"
+)
+# Only the box that names the format.
+HEIC = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"
+
+SPECIMENS = {
+    "image/jpeg": JPEG,
+    "image/png": PNG,
+    "image/webp": WEBP,
+    "image/heic": HEIC,
+    "application/pdf": PDF,
+}
+
+
+def scans_path(person_id, document_id):
+    return f"/persons/{person_id}/documents/{document_id}/scans"
+
+
+def follow(method, url, **options):
+    """Call a signed link, which takes no token."""
+    with requests.Session() as session:
+        session.trust_env = False
+        return session.request(method, url, timeout=60, **options)
+
+
+def send_bytes(upload, content):
+    return follow(upload["method"], upload["url"], headers=upload["headers"], data=content)
+
+
+def stage_scan(user, person_id, document_id, content=None, name="scan", content_type="image/png"):
+    """Get an upload link and send the bytes, by default the type's specimen. Returns the link."""
+    content = SPECIMENS[content_type] if content is None else content
+    file = {"fileName": name, "contentType": content_type, "size": len(content)}
+    upload = succeeded(user.post(f"{scans_path(person_id, document_id)}/uploads", file))
+    sent = send_bytes(upload, content)
+    assert sent.status_code == 200, sent.text
+    return upload
+
+
+def upload_scan(user, person_id, document_id, content=None, name="scan", content_type="image/png"):
+    """Make all three calls. Returns the scan: `{fileId, fileName, contentType, size}`."""
+    file_id = stage_scan(user, person_id, document_id, content, name, content_type)["fileId"]
+    document = succeeded(user.post(scans_path(person_id, document_id), {"fileId": file_id}))
+    return next(scan for scan in document["scans"] if scan["fileId"] == file_id)
+
+
+def download_scan(user, person_id, document_id, file_id):
+    """The response to the scan's download link."""
+    link = succeeded(user.get(f"{scans_path(person_id, document_id)}/{file_id}"))
+    return follow("GET", link["url"])
