@@ -28,7 +28,7 @@ from contracts.errors import CountryUnknown, HandbookUnavailable
 from contracts.profile import CountryView
 from contracts.values import Country, Language, Value, Words
 from infra.countries import country_id, country_names
-from infra.storage.deadline import SOCKET_TIMEOUT, Deadline
+from infra.deadline import SOCKET_TIMEOUT, Deadline
 
 BUILTIN = "builtin"
 LIST_SECONDS = 600.0

@@ -15,9 +15,9 @@ from weakref import WeakValueDictionary
 from botocore.exceptions import ClientError
 
 from contracts.errors import RecordNotFound, StorageUnavailable
+from infra.deadline import PATIENCE, Deadline
 from infra.storage import content
 from infra.storage.base import LINK_LIFE, Link, StorageSettings, checked_key, link_expiry
-from infra.storage.deadline import PATIENCE, Deadline
 from infra.storage.s3_clients import Clients
 
 PIECE_BYTES = 1024 * 1024

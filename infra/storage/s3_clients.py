@@ -10,8 +10,8 @@ from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, NoCredentialsError
 
+from infra.deadline import SOCKET_TIMEOUT
 from infra.storage.base import StorageSettings, origin_of
-from infra.storage.deadline import SOCKET_TIMEOUT
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client

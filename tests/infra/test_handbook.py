@@ -94,7 +94,7 @@ def test_a_slow_handbook_is_given_up_on_and_left_alone(server, handbook, kazakhs
 
 
 def test_after_a_hang_one_caller_at_a_time_tries_again(server, kazakhstan, monkeypatch):
-    monkeypatch.setattr("infra.storage.deadline.REST", 0)
+    monkeypatch.setattr("infra.deadline.REST", 0)
     handbook = open_handbook(server.settings)
     with server.failing(Fault.HANG), ThreadPoolExecutor(8) as pool:
         pool.submit(handbook.resolve, kazakhstan).exception()
