@@ -28,6 +28,8 @@ KAFKA_PREFIXES = (
     "KAFKA_GROUP_",
 )
 
+KUBERNETES_JWT = "/var/run/secrets/kubernetes.io/serviceaccount/token"
+
 env = Env()
 
 
@@ -63,7 +65,21 @@ def read_database_url() -> str:
 
 
 def read_key_source() -> KeySource:
-    return KeyFile(Path(_required("PIN_KEYS")))
+    location = _required("PIN_KEYS").removeprefix("file://")
+    if "://" not in location:
+        return KeyFile(Path(location))
+    from infra.vault import VaultKeys, VaultSettings
+
+    settings = VaultSettings(
+        address=location,
+        token=_optional("VAULT_TOKEN"),
+        role=_optional("PIN_VAULT_ROLE"),
+        jwt_file=Path(_optional("PIN_VAULT_JWT_FILE") or KUBERNETES_JWT),
+        auth_mount=_optional("PIN_VAULT_AUTH_MOUNT") or "kubernetes",
+        namespace=_optional("VAULT_NAMESPACE"),
+    )
+    with _naming_the_setting():
+        return VaultKeys(settings)
 
 
 def read_kafka_options() -> KafkaOptions:

@@ -1,0 +1,128 @@
+"""The keyring as one secret in Vault's KV version 2 engine. The secret's data is the keyring."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import hvac
+import msgspec
+from hvac import exceptions
+
+from infra.keyring import Keyring, KeyringError
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 2
+RENEW_SECONDS = 60.0
+WRITE_TRIES = 10
+
+_ADDRESS = re.compile(r"(https?://[^/]+)/v1/(.+?)/data/(.+?)/?")
+_CAUSES: dict[type[Exception], str] = {
+    exceptions.VaultDown: "is sealed or down",
+    exceptions.Forbidden: "denies access",
+    exceptions.InvalidPath: "has no secret at PIN_KEYS",
+    exceptions.InvalidRequest: "refuses the request or the login",
+}
+
+
+@dataclass(frozen=True)
+class VaultSettings:
+    """With `role`, the service logs in with its Kubernetes token; otherwise it uses `token`."""
+
+    address: str
+    token: str | None = field(repr=False)
+    role: str | None
+    jwt_file: Path
+    auth_mount: str
+    namespace: str | None
+
+
+class VaultKeys:
+    def __init__(self, settings: VaultSettings) -> None:
+        parts = _ADDRESS.fullmatch(settings.address)
+        if parts is None:
+            raise ValueError("PIN_KEYS must look like https://vault:8200/v1/MOUNT/data/PATH")
+        url = urlsplit(parts[1])
+        if url.scheme == "http" and url.hostname not in ("127.0.0.1", "::1", "localhost"):
+            raise ValueError("PIN_KEYS must use https, unless Vault is on this machine")
+        if not settings.token and not settings.role:
+            raise ValueError("PIN_KEYS is in Vault, so set VAULT_TOKEN or PIN_VAULT_ROLE")
+        self._settings = settings
+        self._secret: dict[str, Any] = {"mount_point": parts[2], "path": parts[3]}
+        self._client = hvac.Client(
+            parts[1],
+            token="" if settings.role else settings.token,
+            timeout=TIMEOUT_SECONDS,
+            namespace=settings.namespace,
+        )
+        self._renewed_at = time.monotonic()
+
+    def read(self) -> Keyring:
+        return self._call(self._read)[0]
+
+    def create(self, ring: Keyring) -> None:
+        if not self._call(lambda: self._write(ring, over=0)):
+            raise KeyringError("PIN_KEYS already exists; a keyring is never overwritten")
+
+    def update(self, change: Callable[[Keyring], Keyring]) -> Keyring:
+        for _ in range(WRITE_TRIES):
+            current, revision = self._call(self._read)
+            ring = change(current)
+            if self._call(partial(self._write, ring, over=revision)):
+                return ring
+        raise KeyringError("the keyring in Vault keeps changing; try again")
+
+    def _read(self) -> tuple[Keyring, int]:
+        secret = self._client.secrets.kv.v2.read_secret_version(
+            raise_on_deleted_version=True, **self._secret
+        )["data"]
+        text = msgspec.json.encode(secret["data"]).decode()
+        return Keyring.decode(text), secret["metadata"]["version"]
+
+    def _write(self, ring: Keyring, *, over: int) -> bool:
+        """Return False if the secret is no longer at revision `over`."""
+        try:
+            self._client.secrets.kv.v2.create_or_update_secret(
+                secret=msgspec.to_builtins(ring, str_keys=True), cas=over, **self._secret
+            )
+        except exceptions.InvalidRequest as error:
+            if "check-and-set" not in str(error):
+                raise
+            return False
+        return True
+
+    def _call(self, request: Callable[[], T]) -> T:
+        try:
+            return self._authenticated(request)
+        except KeyringError:
+            raise
+        except Exception as error:
+            # An answer's text may hold the secret, so only its kind is told.
+            cause = _CAUSES.get(type(error), f"cannot be used ({type(error).__name__})")
+            raise KeyringError(f"Vault {cause}") from None
+
+    def _authenticated(self, request: Callable[[], T]) -> T:
+        if not self._settings.role:
+            self._keep_token_alive()
+            return request()
+        if self._client.token:
+            with suppress(exceptions.Forbidden):  # the token has expired
+                return request()
+        self._client.token = ""
+        jwt = self._settings.jwt_file.read_text().strip()
+        self._client.auth.kubernetes.login(
+            self._settings.role, jwt, mount_point=self._settings.auth_mount
+        )
+        return request()
+
+    def _keep_token_alive(self) -> None:
+        if time.monotonic() - self._renewed_at > RENEW_SECONDS:
+            self._renewed_at = time.monotonic()
+            with suppress(exceptions.VaultError):  # not every token can be renewed
+                self._client.auth.token.renew_self()
