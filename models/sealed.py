@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from peewee import IntegerField
@@ -46,6 +46,29 @@ class Sealed(Record):
     def write(self, column: SealedColumn[T], value: T) -> None:
         setattr(self, column.name, self.cipher().seal(value, self._place(column)))
 
+    @classmethod
+    def sealed_columns(cls) -> list[SealedColumn[Any]]:
+        return [each for each in cls._meta.sorted_fields if isinstance(each, SealedColumn)]
+
+    def decrypted(self) -> dict[str, bytes]:
+        """What each filled column holds, unparsed, for encrypting it again."""
+        return {
+            column.name: self.cipher().decrypt(self._stored(column), self._place(column))
+            for column in self.sealed_columns()
+            if column.name != "wrapped_key" and getattr(self, column.name) is not None
+        }
+
+    def encrypt(self, contents: dict[str, bytes]) -> None:
+        for name, content in contents.items():
+            setattr(
+                self, name, self.cipher().encrypt(content, self._place(getattr(type(self), name)))
+            )
+
+    def shred(self) -> None:
+        """Empty every encrypted column, the data key's included."""
+        for column in self.sealed_columns():
+            setattr(self, column.name, None)
+
     def _stored(self, column: SealedColumn[T]) -> Ciphertext:
         sealed: Ciphertext | None = getattr(self, column.name)
         if sealed is None:
@@ -62,6 +85,10 @@ class UnderMaster(Sealed):
     keys: Keys
 
     key_version = IntegerField(null=True)
+
+    def shred(self) -> None:
+        super().shred()
+        self.key_version = None
 
     def master(self) -> MasterKey:
         if self.key_version is None:
@@ -93,6 +120,11 @@ class KeyHolder(UnderMaster):
             key = self.master().cipher.decrypt(self._stored(column), self._place(column))
             self._cipher = Cipher(key)
         return self._cipher
+
+    def decrypted(self) -> dict[str, bytes]:
+        if self.wrapped_key is not None:
+            self.cipher()  # a damaged key must show even while it encrypts nothing
+        return super().decrypted()
 
     def take_new_key(self, keys: Keys) -> None:
         """Whatever the old key encrypted must be written again."""

@@ -1,0 +1,121 @@
+"""Answering a data subject: erasure and export."""
+
+import tempfile
+import zipfile
+from functools import partial
+from pathlib import Path
+from uuid import UUID
+
+import click
+import msgspec
+
+from contracts.errors import RecordNotFound
+from contracts.subject import ErasurePlan, Export, KycChoice
+from infra.database import transaction
+from infra.storage import Storage
+from manage.opening import open_ready_services, operator
+from models.erasure import Erasure, KycChoiceNeeded
+from models.export import export_subject as read_export
+from models.scan import storage_key
+
+CHOOSE_KYC = (
+    "There is a decided KYC request, which the law may require you to keep. "
+    "Choose --kyc keep or --kyc erase. Nothing was erased."
+)
+
+user_argument = click.argument("user", type=click.UUID)
+person_option = click.option("--person", type=click.UUID, help="Only this person of the account.")
+
+
+@click.command()
+@user_argument
+@person_option
+@click.option("--reason", required=True, help="Why, such as the number of the request.")
+@click.option(
+    "--kyc",
+    type=click.Choice(KycChoice, case_sensitive=False),
+    help="What to do with decided KYC requests and their scans.",
+)
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, yes: bool) -> None:
+    """Destroy the personal data of an account, or of one person. This cannot be undone."""
+    if not reason.strip():
+        raise click.BadParameter("it is empty.", param_hint="--reason")
+    with open_ready_services() as services:
+        open_erasure = partial(Erasure.open, services, user, person, operator())
+        with transaction():
+            plan = open_erasure().plan()
+        _show(plan, f"person {person} of account {user}" if person else f"account {user}", kyc)
+        if plan.decided_requests and kyc is None:
+            raise click.ClickException(CHOOSE_KYC)
+        if not yes:
+            click.confirm("Erase for good?", abort=True)
+
+        def carry_out() -> ErasurePlan:
+            with transaction():
+                erasure = open_erasure()
+                final = erasure.plan()
+                erasure.carry_out(reason, kyc)
+            return final
+
+        try:
+            plan = services.keys.writing(carry_out)
+        except KycChoiceNeeded:
+            raise click.ClickException(CHOOSE_KYC) from None
+    click.echo("Erased. The clean-up job now deletes the scans from storage.")
+    click.echo(f"Snapshots that the CRM received and must erase itself: {len(plan.snapshots)}")
+    for snapshot in plan.snapshots:
+        click.echo(f"  {snapshot.snapshot_id}  {snapshot.at:%Y-%m-%d %H:%M}  {snapshot.service}")
+
+
+@click.command()
+@user_argument
+@person_option
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+def export_subject(user: UUID, person: UUID | None, out: Path) -> None:
+    """Write a ZIP archive of everything held on an account or one person, in the clear."""
+    if out.exists():
+        raise click.BadParameter("the file exists already.", param_hint="--out")
+    try:
+        with (
+            open_ready_services() as services,
+            tempfile.TemporaryDirectory(dir=out.parent) as folder,
+        ):
+            with transaction():
+                export = read_export(services, user, person, operator())
+            draft = Path(folder, "export.zip")
+            draft.touch(0o600)
+            missing = _write_archive(draft, export, services.storage)
+            draft.rename(out)
+    except OSError as error:
+        raise click.ClickException(f"Cannot write --out: {error.strerror}.") from None
+    click.echo(f"Wrote {out}: {len(export.persons)} persons, {len(export.scans)} scans.")
+    click.echo("It is not encrypted. Hand it over safely, then delete it.")
+    if missing:
+        raise click.ClickException(f"Storage has lost these scans: {', '.join(missing)}.")
+
+
+def _show(plan: ErasurePlan, subject: str, kyc: KycChoice | None) -> None:
+    for past in plan.earlier:
+        click.echo(f"Erased on {past.at:%Y-%m-%d} by {past.operator}: {past.reason}")
+    click.echo(f"Erasing {subject} destroys:")
+    for kind, count in plan.counts.items():
+        click.echo(f"  {count:>5}  {kind}")
+    if plan.decided_requests:
+        fate = {KycChoice.KEEP: "kept, with their scans", KycChoice.ERASE: "erased", None: "?"}[kyc]
+        click.echo(f"Decided KYC requests: {plan.decided_requests} ({fate})")
+
+
+def _write_archive(path: Path, export: Export, storage: Storage) -> list[str]:
+    """Return the paths of the scans that storage does not have."""
+    missing = []
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("data.json", msgspec.json.format(msgspec.json.encode(export)))
+        for scan in export.scans:
+            try:
+                content = b"".join(storage.read(storage_key(export.user_id, scan.file_id)))
+            except RecordNotFound:
+                missing.append(scan.path)
+            else:
+                archive.writestr(scan.path, content, zipfile.ZIP_STORED)
+    return missing
