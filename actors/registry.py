@@ -6,7 +6,18 @@ from typing import TypeVar
 
 import dramatiq
 
-from actors import document, person, profile, prune, reminder, review, scan, template, verification
+from actors import (
+    document,
+    person,
+    profile,
+    prune,
+    reencrypt,
+    reminder,
+    review,
+    scan,
+    template,
+    verification,
+)
 from actors.command import CommandRunner
 from actors.declare import CommandActor, Job
 from actors.jobs import run_if_due
@@ -15,7 +26,18 @@ from infra.services import Services
 
 T = TypeVar("T")
 
-_FEATURES = (profile, person, document, scan, template, verification, review, reminder, prune)
+_FEATURES = (
+    profile,
+    person,
+    document,
+    scan,
+    template,
+    verification,
+    review,
+    reminder,
+    reencrypt,
+    prune,
+)
 
 
 def _declared(kind: type[T]) -> list[T]:

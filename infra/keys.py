@@ -14,6 +14,8 @@ from infra.metrics import CRYPTO_ERRORS
 
 T = TypeVar("T")
 
+REFRESH_SECONDS = 2.0
+
 _RELOAD_WAIT = 3.0
 
 
@@ -105,7 +107,7 @@ class Keys:
         while not self._closed:
             asked = self._asked
             self._try_loading()
-            pause = 0.5 if self._failure else min(2.0, self._cache_seconds / 4)
+            pause = 0.5 if self._failure else min(REFRESH_SECONDS, self._cache_seconds / 4)
             with self._turn:
                 self._answered = asked
                 self._turn.notify_all()

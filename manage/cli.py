@@ -8,11 +8,12 @@ import click
 from contracts.errors import Problem
 from infra.keyring import KeyringError
 from infra.logs import configure_logs
-from manage.jobs import remind
+from manage.jobs import reencrypt, remind
 from manage.kafka import dlq, outbox, topics
 from manage.keys import keys
 from manage.local.commands import dev, token
 from manage.processes import clock, identity, migrate, relay, web, worker
+from manage.subject import erase, export_subject
 
 
 class _Commands(click.Group):
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 
 PROCESSES = [migrate, web, worker, relay, identity, clock]
-UPKEEP = [keys, remind, dlq, outbox, topics]
+UPKEEP = [keys, reencrypt, remind, dlq, outbox, topics, erase, export_subject]
 
 
 @click.group(cls=_Commands, commands=[dev, token, *PROCESSES, *UPKEEP])

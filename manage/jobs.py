@@ -3,6 +3,7 @@
 import click
 
 from actors.declare import Job, Progress
+from actors.registry import JOBS
 from infra.database import transaction
 from manage.opening import open_ready_services, operator
 from models.audit import Audit
@@ -11,9 +12,13 @@ from models.audit import Audit
 @click.command()
 def remind() -> None:
     """Publish the expiry reminders that are due."""
-    from actors import reminder
+    run_now(JOBS["document-expiry-reminder"], "persons")
 
-    run_now(reminder.remind, "persons")
+
+@click.command()
+def reencrypt() -> None:
+    """Move everything to the active master key, and wait until that is done."""
+    run_now(JOBS["re-encrypt"], "records")
 
 
 def run_now(job: Job, unit: str) -> None:

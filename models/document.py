@@ -105,9 +105,12 @@ class Document(Held):
     def fill(self, details: DocumentDetails) -> None:
         self.write(Document.details, details)
         self.clear = details
-        master = self.holder.keys.active()
-        self.key_version = master.version if details.identity else None
-        self.fingerprint = master.fingerprint(details.identity) if details.identity else None
+        self.refresh_fingerprint()
+
+    def refresh_fingerprint(self) -> None:
+        master, identity = self.holder.keys.active(), self.clear.identity
+        self.key_version = master.version if identity else None
+        self.fingerprint = master.fingerprint(identity) if identity else None
 
     def view(
         self,

@@ -28,16 +28,21 @@ class RetiredKey(Row):
 def verify_keyring(ring: Keyring) -> None:
     """Refuse a keyring that cannot read what is stored, and register its active version."""
     with transaction():
-        if ring.active in _matching_versions(ring):
-            return
-        lock(Lock.KEYS)
-        if RetiredKey.get_or_none(RetiredKey.version == ring.active):
-            raise KeyringError(f"the active key version {ring.active} has been retired")
-        if ring.active not in _matching_versions(ring):
-            KeyVersion.create(version=ring.active, check_value=_check_value(ring, ring.active))
+        if ring.active not in matching_versions(ring):
+            lock(Lock.KEYS)
+            register_active(ring)
 
 
-def _matching_versions(ring: Keyring) -> set[int]:
+def register_active(ring: Keyring) -> None:
+    """Call it under the keys lock."""
+    if RetiredKey.get_or_none(RetiredKey.version == ring.active):
+        raise KeyringError(f"key version {ring.active} has been retired, and cannot be active")
+    if ring.active not in matching_versions(ring):
+        KeyVersion.create(version=ring.active, check_value=_check_value(ring, ring.active))
+
+
+def matching_versions(ring: Keyring) -> set[int]:
+    """The versions in use. Raises `KeyringError` unless the keyring holds exactly those keys."""
     used = list(KeyVersion.select())
     for row in used:
         if row.version not in ring.keys:

@@ -1,0 +1,81 @@
+"""Adding, activating and retiring master keys, with the keyring and the database kept in step."""
+
+import os
+
+from msgspec.structs import replace
+
+from contracts.access import Author
+from infra.cipher import KEY_BYTES
+from infra.database import Lock, StaleKeyring, lock, transaction
+from infra.keyring import Keyring, KeyringError, KeySource
+from models.audit import Audit
+from models.key_version import KeyVersion, RetiredKey, matching_versions, register_active
+from models.reencryption import key_usage
+
+
+def add_key(source: KeySource, operator: Author) -> int:
+    """Return the new version. A number is never used twice: backups may need the old key."""
+    with transaction():
+        lock(Lock.KEYS)
+        retired = [row.version for row in RetiredKey.select()]
+
+        def added(ring: Keyring) -> Keyring:
+            matching_versions(ring)
+            version = max(*ring.keys, *retired, 0) + 1
+            return replace(ring, keys=ring.keys | {version: os.urandom(KEY_BYTES)})
+
+        version = max(source.update(added).keys)
+        Audit.add("addKey", operator, None, fields=[f"version {version}"])
+    return version
+
+
+def activate_key(source: KeySource, version: int, operator: Author) -> None:
+    def activated(ring: Keyring) -> Keyring:
+        if version not in ring.keys:
+            raise KeyringError(f"the keyring has no key version {version}")
+        ring = replace(ring, active=version)
+        register_active(ring)
+        return ring
+
+    with transaction():
+        lock(Lock.KEYS)
+        Audit.add("activateKey", operator, None, fields=[f"version {version}"])
+        source.update(activated)
+
+
+def retire_key(source: KeySource, version: int, operator: Author) -> None:
+    """Once this returns, the database accepts nothing under the version."""
+    try:
+        with transaction():
+            lock(Lock.KEYS)
+            _require_unneeded(source.read(), version)
+            KeyVersion.delete().where(KeyVersion.version == version).execute()
+            RetiredKey.insert(version=version).on_conflict_ignore().execute()
+            Audit.add("retireKey", operator, None, fields=[f"version {version}"])
+    except StaleKeyring:
+        raise KeyringError(f"a process has just written under version {version}") from None
+
+
+def remove_key(source: KeySource, version: int) -> None:
+    """Drop a retired version's bytes."""
+
+    def without(ring: Keyring) -> Keyring:
+        if ring.active == version:
+            raise KeyringError(f"key version {version} is the active one")
+        return replace(ring, keys={n: key for n, key in ring.keys.items() if n != version})
+
+    source.update(without)
+
+
+def _require_unneeded(ring: Keyring, version: int) -> None:
+    if version not in ring.keys:
+        raise KeyringError(f"the keyring has no key version {version}")
+    if version == ring.active:
+        raise KeyringError(f"key version {version} is the active one; activate another first")
+    if ring.active not in matching_versions(ring):
+        raise KeyringError("this database has never used this keyring; check DATABASE_URL")
+    if needs := key_usage().get(version):
+        listed = ", ".join(f"{table}: {count}" for table, count in needs.items())
+        raise KeyringError(
+            f"key version {version} is still needed ({listed}); run `pin-profile reencrypt`"
+        )
