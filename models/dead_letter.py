@@ -1,13 +1,19 @@
 """Identity records that could not be applied. They hold personal data, so they stay here."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Self
 from uuid import NAMESPACE_OID, UUID, uuid5
 
+import msgspec
 from peewee import BigIntegerField, BooleanField, IntegerField, TextField, UUIDField
 
+from contracts.access import Author
+from contracts.errors import RecordNotFound
 from contracts.values import Value
 from infra.keys import Keys
 from models.account import lock_account
+from models.audit import Audit
 from models.profile import Profile
 from models.sealed import MasterSealed, SealedColumn
 
@@ -19,6 +25,18 @@ class KafkaRecord(Value):
     key: bytes | None
     value: bytes
     traceparent: str
+
+
+class LetterView(Value):
+    """All that an operator sees of a dead letter."""
+
+    id: UUID
+    owner_id: UUID | None
+    partition: int
+    offset: int
+    reason: str
+    created_at: datetime
+    replay_wanted: bool
 
 
 class DeadLetter(MasterSealed):
@@ -49,6 +67,24 @@ class DeadLetter(MasterSealed):
         cls.insert(letter.__data__).on_conflict_ignore().execute()
 
     @classmethod
+    def listed(cls, limit: int | None = None) -> list[LetterView]:
+        """Oldest first. Nothing is decrypted."""
+        columns = [getattr(cls, name) for name in LetterView.__struct_fields__]
+        rows = cls.select(*columns).order_by(cls.created_at).limit(limit)
+        return [msgspec.convert(row, LetterView, from_attributes=True) for row in rows]
+
+    @classmethod
+    def ask_replay(cls, author: Author, ids: Sequence[UUID] | None = None) -> list[UUID]:
+        """Mark these letters, or all, for the identity process, and name them, oldest first."""
+        marking = cls.update(replay_wanted=True).returning(cls.id, cls.created_at)
+        marked = (marking if ids is None else marking.where(cls.id.in_(ids))).execute()
+        found = [letter.id for letter in sorted(marked, key=lambda letter: letter.created_at)]
+        if set(ids or ()) - set(found):
+            raise RecordNotFound
+        Audit.add("replayDeadLetters", author, None, found)
+        return found
+
+    @classmethod
     def wanted(cls, limit: int) -> list[Self]:
         """Those that an operator asked to replay."""
         return list(cls.select().where(cls.replay_wanted).order_by(cls.created_at).limit(limit))
@@ -58,5 +94,5 @@ class DeadLetter(MasterSealed):
         if reason is None:
             self.delete_instance()
         else:
-            self.reason, self.replay_wanted = reason, False
-            self.save()
+            cls = type(self)
+            cls.update(reason=reason, replay_wanted=False).where(cls.id == self.id).execute()

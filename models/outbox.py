@@ -3,13 +3,33 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Self
+from uuid import UUID
 
+import msgspec
 from peewee import BigAutoField, TextField, UUIDField, fn
 
 from contracts.access import Author
 from contracts.events import Event
-from contracts.values import now
+from contracts.values import Value, now
+from models.audit import Audit
 from models.base import Column, Row
+
+
+class HeldEvent(Value):
+    id: int
+    topic: str
+    key: UUID
+    error: str
+    created_at: datetime
+
+
+class OutboxStatus(Value):
+    """`waiting` includes the `held`, which the broker refused. `kept` can be published again."""
+
+    waiting: int
+    held: int
+    kept: int
+    oldest_waiting_at: datetime | None
 
 
 class Outbox(Row):
@@ -51,4 +71,35 @@ class Outbox(Row):
     @classmethod
     def hold(cls, event_id: int, error: str, pause: timedelta) -> None:
         """Keep a refused event, and with it the later ones of its key, for another try."""
-        cls.update(held_until=fn.now() + pause, error=error).where(cls.id == event_id).execute()
+        until = fn.clock_timestamp() + pause
+        cls.update(held_until=until, error=error).where(cls.id == event_id).execute()
+
+    @classmethod
+    def status(cls) -> OutboxStatus:
+        counts = cls.select(fn.COUNT(cls.id), fn.COUNT(cls.error), fn.MIN(cls.created_at))
+        waiting, held, oldest = counts.where(cls.published_at.is_null()).scalar(as_tuple=True)
+        kept = cls.select().where(cls.published_at.is_null(False)).count()
+        return OutboxStatus(waiting, held, kept, oldest)
+
+    @classmethod
+    def held(cls, limit: int) -> list[HeldEvent]:
+        """Oldest first."""
+        rows = cls.select(cls.id, cls.topic, cls.key, cls.error, cls.created_at)
+        oldest = rows.where(cls._is_held()).order_by(cls.id).limit(limit)
+        return [msgspec.convert(row, HeldEvent, from_attributes=True) for row in oldest]
+
+    @classmethod
+    def retry_held(cls, author: Author) -> int:
+        """Have the relay try the refused events now, and count them."""
+        Audit.add("retryHeldEvents", author, None)
+        return int(cls.update(held_until=None).where(cls._is_held()).execute())
+
+    @classmethod
+    def publish_again(cls, author: Author, since: datetime) -> int:
+        """Have the relay repeat what it published from `since` on, unchanged, and count it."""
+        Audit.add("publishEventsAgain", author, None)
+        return int(cls.update(published_at=None).where(cls.published_at >= since).execute())
+
+    @classmethod
+    def _is_held(cls) -> object:
+        return cls.published_at.is_null() & cls.error.is_null(False)
