@@ -9,10 +9,11 @@ from uuid import UUID
 import redis
 
 from actors.command import CommandRunner
+from actors.declare import Job
 from actors.loop import drive
 from actors.registry import COMMAND_ACTORS, JOBS
 from contracts.command import Lane
-from contracts.errors import CryptoUnavailable, Outage
+from contracts.errors import Outage
 from infra.database import transaction
 from infra.logs import log
 from infra.queue import JOBS_QUEUE
@@ -73,14 +74,22 @@ class Schedule:
         return len(due)
 
     def _keep_up(self) -> None:
-        for job in JOBS.values():
-            with suppress(CryptoUnavailable), transaction():
-                JobRow.declare(job.name, job.next_due())
-                if job.is_wanted and job.is_wanted(self._services):
-                    JobRow.make_due_unless_failed(job.name)
         with suppress(redis.RedisError):
             for queue in (*Lane, JOBS_QUEUE):
                 self._services.broker.drop_leftovers(queue)
+        for job in JOBS.values():
+            with transaction():
+                JobRow.declare(job.name, job.next_due())
+            self._hasten_if_wanted(job)
+
+    def _hasten_if_wanted(self, job: Job) -> None:
+        """One job's check must not keep the others from being sent."""
+        try:
+            with suppress(Outage), transaction():
+                if job.is_wanted and job.is_wanted(self._services):
+                    JobRow.make_due_unless_failed(job.name)
+        except Exception as error:
+            log.error("job's check crashed", job=job.name, error=error)
 
 
 def run_clock(services: Services, stopping: Event) -> None:

@@ -1,6 +1,7 @@
 """Running a command: once, under the account lock, and after the account's parked ones."""
 
 import time
+from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
@@ -28,6 +29,7 @@ from models.command import CommandRow, KeyTaken, Known
 
 MAX_ATTEMPTS = 4
 RETRY_PAUSE = timedelta(milliseconds=250)
+WAIT_SECONDS = 0.02
 
 
 class _NotYet(Exception):
@@ -39,6 +41,7 @@ class CommandRunner:
         self._services = services
         self._keys = services.keys
         self._actors = actors
+        self._interrupted: deque[CommandRow] = deque()
 
     def deliver(self, key_version: int, sealed: str) -> None:
         """What Dramatiq calls. It never raises: with no outcome, `web` parks the command."""
@@ -65,28 +68,50 @@ class CommandRunner:
             try:
                 return self._attempt(order, deadline)
             except _NotYet:
-                if self.run_first_parked(order.account_id):
-                    continue
-                if time.time() > deadline:
+                if not self._clear_the_way(order.account_id, deadline):
                     return None
-                time.sleep(0.01)
 
     def run_first_parked(self, account_id: UUID) -> bool:
         """Return False if no parked command of the account can be run now."""
         self._keys.active()  # without keys, count no attempt
+        self._release_interrupted()
         with transaction():
             row = parking.claim_first(self._keys, account_id)
         if row is None:
             return False
         try:
             self._run_parked(row)
-        except Exception as error:
-            is_outage = isinstance(error, Outage)
+        except Outage:
+            self._interrupted.append(row)
+            self._release_interrupted()
+            raise
+        except Exception:
             with transaction():
-                parking.release(row, RETRY_PAUSE * row.attempts, counted=not is_outage)
-            if is_outage:
-                raise
+                parking.release(row, RETRY_PAUSE * row.attempts, counted=True)
         return True
+
+    def _clear_the_way(self, account_id: UUID, deadline: float) -> bool:
+        """Run or await the account's parked commands. Return False if they outlast `deadline`."""
+        while True:
+            ran = self.run_first_parked(account_id)
+            with transaction(read_only=True):
+                if not parking.has_parked(account_id):
+                    return True
+            if time.time() > deadline:
+                return False
+            if not ran:
+                time.sleep(WAIT_SECONDS)
+
+    def _release_interrupted(self) -> None:
+        """Take back attempts that an outage cut short. PostgreSQL may hear of it only later."""
+        with suppress(IndexError):
+            while row := self._interrupted.popleft():
+                try:
+                    with transaction():
+                        parking.release(row, RETRY_PAUSE, counted=False)
+                except Outage:
+                    self._interrupted.append(row)
+                    raise
 
     def _run_parked(self, row: CommandRow) -> None:
         problem: Problem = InternalError()

@@ -31,9 +31,10 @@ def prune(_: Services) -> Iterator[Progress]:
     for table, condition in expired.items():
         key = table._meta.fields["id"]
         deleted = BATCH
-        while deleted == BATCH:
+        while deleted:
             with transaction():
                 batch = table.select(key).where(condition).limit(BATCH)
-                deleted = table.delete().where(key.in_(batch)).execute()
+                # Said twice, since a row may change after it is picked: a replay revives events.
+                deleted = table.delete().where(key.in_(batch), condition).execute()
             done += deleted
             yield Progress(done, done)

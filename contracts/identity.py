@@ -103,10 +103,12 @@ def parse_event(raw: bytes) -> IdentityMessage | None:
     surprises = _surprises(envelope, payload, kind)
     # An odd enum must not make the event a dead letter: the user would stay active meanwhile.
     payload |= {name: _enum_text(payload.get(name)) for name in _ENUMS}
+    known = {name: payload[name] for name in kind.__struct_encode_fields__ if name in payload}
     try:
-        json.dumps(payload, ensure_ascii=False).encode()  # a lone surrogate cannot be stored
         message_id = msgspec.convert(envelope.get("messageid"), _MessageId)
-        return IdentityMessage(message_id, msgspec.convert(payload, kind), surprises)
+        event = msgspec.convert(known, kind)
+        msgspec.json.encode(event)  # a lone surrogate cannot be stored
+        return IdentityMessage(message_id, event, surprises)
     except (msgspec.ValidationError, UnicodeError):
         raise MalformedEvent("BadFields") from None
 

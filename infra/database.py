@@ -102,11 +102,14 @@ def open_database(url: str) -> None:
 @contextmanager
 def transaction(*, read_only: bool = False) -> Iterator[None]:
     """Commit on the way out. A read-only one sees the whole database as of one moment."""
+    if db.in_transaction():
+        raise RuntimeError("an inner commit would end the outer transaction and free its locks")
     try:
         _begin("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if read_only else "BEGIN")
         with db.manual_commit():
             yield
-        db.execute_sql("COMMIT")
+        if db.execute_sql("COMMIT").statusmessage != "COMMIT":
+            raise RuntimeError("an error was swallowed, so PostgreSQL rolled the transaction back")
     except BaseException as error:
         cause = getattr(error, "orig", error)
         lost = not db.is_closed() and db.connection().closed

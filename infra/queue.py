@@ -7,7 +7,8 @@ acknowledgement or a dropped message is safe.
 import threading
 import time
 from contextlib import suppress
-from typing import Any, cast
+from itertools import islice
+from typing import Any
 
 import dramatiq
 import redis
@@ -23,6 +24,7 @@ BLOCK_SECONDS = 0.4
 REDIS_TIMEOUTS: dict[str, Any] = {"socket_timeout": 1.0, "socket_connect_timeout": 1.0}
 
 _LEFTOVER_MILLISECONDS = 60_000
+_SWEPT = 1000
 
 
 def open_redis(url: str) -> redis.Redis:
@@ -58,13 +60,16 @@ class Broker(RedisBroker):
         return int(self.client.llen(_list_of(queue)))
 
     def drop_leftovers(self, queue: str) -> None:
-        """Empty a queue that no worker has read for a minute."""
-        oldest = self.client.lindex(_list_of(queue), 0)
-        data = oldest and self.client.hget(f"{_list_of(queue)}.msgs", oldest)
-        if data:
-            age = time.time() * 1000 - dramatiq.Message.decode(cast(bytes, data)).message_timestamp
-            if age > _LEFTOVER_MILLISECONDS:
-                self.flush(queue)
+        """Empty a queue that no worker has read for a minute, and drop what nobody finished."""
+        waiting, messages = _list_of(queue), f"{_list_of(queue)}.msgs"
+        oldest = self.client.lindex(waiting, 0)
+        if oldest and _is_leftover(self.client.hget(messages, oldest)):
+            self.flush(queue)
+        # A message whose acknowledgement was lost is in no list, and would stay for good.
+        for message_id, data in islice(self.client.hscan_iter(messages, count=100), _SWEPT):
+            if _is_leftover(data):
+                self.client.lrem(waiting, 1, message_id)
+                self.client.hdel(messages, message_id)
 
 
 class _BlockingConsumer(_RedisConsumer):
@@ -111,6 +116,13 @@ class _BlockingConsumer(_RedisConsumer):
             # Returns as soon as the list has an entry, and leaves the entry there.
             name = _list_of(self.queue_name)
             self.broker.client.blmove(name, name, BLOCK_SECONDS, "LEFT", "LEFT")
+
+
+def _is_leftover(data: object) -> bool:
+    if not isinstance(data, bytes):
+        return False
+    age = time.time() * 1000 - dramatiq.Message.decode(data).message_timestamp
+    return age > _LEFTOVER_MILLISECONDS
 
 
 def _list_of(queue: str) -> str:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Self
 from uuid import uuid4
 
-from peewee import BooleanField, TextField, UUIDField, fn
+from peewee import BooleanField, Case, Expression, TextField, UUIDField, fn
 
 from models.base import Column, Row
 
@@ -31,14 +31,17 @@ class JobRow(Row):
 
     @classmethod
     def make_due(cls, name: str) -> None:
-        cls.update(due_at=fn.LEAST(cls.due_at, fn.now())).where(cls.name == name).execute()
+        """A job that is running now will run once more: it may be past what has changed."""
+        due_at = Case(None, [(cls._is_free(), fn.LEAST(cls.due_at, fn.now()))], fn.now())
+        cls.update(due_at=due_at).where(cls.name == name).execute()
 
     @classmethod
     def make_due_unless_failed(cls, name: str) -> None:
         """A failed job waits out its pause, or one bad record would keep it running for ever."""
-        failed = cls.select().where(cls.name == name, ~cls.succeeded).exists()
-        if not failed:
-            cls.make_due(name)
+        has_not_failed = cls.succeeded.is_null() | cls.succeeded
+        cls.update(due_at=fn.now()).where(
+            cls.name == name, cls.due_at > fn.now(), has_not_failed
+        ).execute()
 
     @classmethod
     def claim_sending(cls) -> list[str]:
@@ -61,8 +64,9 @@ class JobRow(Row):
         self._update_own(runner=None, leased_until=None, resend_at=None)
 
     def finish(self, next_due: datetime, *, succeeded: bool) -> None:
+        asked_again = JobRow.due_at > JobRow.started_at
         self._update_own(
-            due_at=next_due,
+            due_at=Case(None, [(asked_again, JobRow.due_at)], next_due),
             runner=None,
             leased_until=None,
             resend_at=None,
@@ -78,5 +82,8 @@ class JobRow(Row):
 
     @classmethod
     def _is_runnable(cls) -> object:
-        free = cls.leased_until.is_null() | (cls.leased_until <= fn.now())
-        return (cls.due_at <= fn.now()) & free
+        return (cls.due_at <= fn.now()) & cls._is_free()
+
+    @classmethod
+    def _is_free(cls) -> Expression:
+        return cls.leased_until.is_null() | (cls.leased_until <= fn.now())

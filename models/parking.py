@@ -3,13 +3,15 @@
 from datetime import timedelta
 from uuid import UUID
 
-from peewee import fn
+from peewee import Case, fn
 
+from contracts.access import Role
 from contracts.command import Order, Outcome
 from contracts.errors import IdempotencyKeyReused, TooManyParked
 from infra.database import Lock, lock
 from infra.keys import Keys
 from models.command import PENDING, CommandContent, CommandRow, Known
+from models.identity import require_not_blocked
 
 LEASE = timedelta(seconds=5)
 
@@ -31,8 +33,19 @@ def park(keys: Keys, order: Order, limit: int, *, sent: bool) -> UUID | Outcome:
     refusal = Outcome.refused(IdempotencyKeyReused() if known.first else TooManyParked())
     if not known.own and sent and not CommandRow.finish(keys, order, refusal):
         known = Known(keys, order)
-    answering = known.own or (known.first if known.is_repeat else None)
-    return (answering.outcome or answering.id) if answering else refusal
+    if known.own:
+        return known.own.outcome or known.own.id
+    if not known.first or not known.is_repeat:
+        return refusal
+    # No actor will look at this repeat, and a blocked caller may not read the first answer.
+    if order.author.role is not Role.SERVICE:
+        require_not_blocked(UUID(order.author.id))
+    return known.first.outcome or known.first.id
+
+
+def has_parked(account_id: UUID) -> bool:
+    parked = (CommandRow.owner_id == account_id) & (CommandRow.status == PENDING)
+    return bool(CommandRow.select().where(parked).exists())
 
 
 def accounts_waiting(limit: int) -> list[UUID]:
@@ -65,7 +78,9 @@ def claim_first(keys: Keys, account_id: UUID) -> CommandRow | None:
 
 
 def release(row: CommandRow, pause: timedelta, *, counted: bool) -> None:
-    """End an attempt that gave no outcome."""
+    """End an attempt that gave no outcome. A lease that another runner took since stays."""
+    is_ours = CommandRow.not_before == row.not_before
     CommandRow.update(
-        attempts=CommandRow.attempts - int(not counted), not_before=fn.now() + pause
+        attempts=fn.GREATEST(CommandRow.attempts - int(not counted), 0),
+        not_before=Case(None, [(is_ours, fn.now() + pause)], CommandRow.not_before),
     ).where(CommandRow.id == row.id, CommandRow.status == PENDING).execute()
