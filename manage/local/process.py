@@ -91,8 +91,8 @@ class Process:
             raise self.failure()
 
     def ask_to_stop(self) -> None:
+        self._signal(signal.SIGCONT)  # it may be paused
         self._signal(self.stop_signal)
-        self._signal(signal.SIGCONT)
 
     def wait_stopped(self) -> None:
         """Wait for the end, and kill a process that takes too long."""
