@@ -20,6 +20,7 @@ from contracts.events import VerificationCompleted, VerificationSubmitted
 from contracts.profile import VerificationStatus
 from contracts.values import now
 from contracts.verification import DraftChanges, RequestStatus
+from models.audit import Audit
 from models.evidence import NO_SELF, Evidence
 from models.household import Household
 from models.outbox import Outbox
@@ -135,6 +136,7 @@ class Kyc:
             has_lapsed = request.status is RequestStatus.APPROVED and request.evidence.gaps()
             if has_lapsed or not request.evidence.matches(oneself):
                 self.close(request, RequestStatus.OUTDATED)
+                Audit.add("outdateVerification", self._author, request.owner_id, [request.id])
 
     def close(self, request: Verification, status: RequestStatus) -> None:
         request.close(status)

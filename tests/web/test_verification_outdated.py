@@ -1,0 +1,198 @@
+"""`Verified` means that a reviewer saw exactly this data."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from actors.reminder import remind
+from manage.local.identity import user_upserted
+from tests.support import kyc
+from tests.support.clients import BIRTH_DATE, passport_fields, succeeded
+from tests.support.inprocess import on_day, run_job, services_of
+from tests.support.problems import refused
+from tests.support.scans import scans_path, upload_scan
+from tests.support.waiting import eventually
+
+VERIFIED, OUTDATED = ("Verified", "Approved"), ("Outdated", "Outdated")
+
+
+def change_person(**fields):
+    return lambda it: it.user.patch(it.person_path, fields)
+
+
+def change_passport(**fields):
+    return lambda it: it.user.patch(it.passport_path, {"fields": fields})
+
+
+def set_citizenship(it):
+    country = succeeded(it.user.get("/countries"))["items"][0]
+    return it.user.patch(it.person_path, {"citizenshipCountryId": country["id"]})
+
+
+def replace_passport(it):
+    new = {"type": "PassportRu", "fields": passport_fields(), "replacesDocumentId": it.passport_id}
+    return it.user.post(f"{it.person_path}/documents", new)
+
+
+CHANGES = {
+    "last name": change_person(lastName="Пробников"),
+    "first name": change_person(firstName="Пробник"),
+    "middle name": change_person(middleName=None),
+    "birth date": change_person(birthDate="1990-01-02"),
+    "citizenship": set_citizenship,
+    "passport number": change_passport(number="000777"),
+    "optional passport field": change_passport(birthPlace="Образцово"),
+    "passport replaced": replace_passport,
+    "passport archived": lambda it: it.user.post(f"{it.passport_path}/archive"),
+    "person archived": lambda it: it.user.post(f"{it.person_path}/archive"),
+}
+
+
+def tell(stack, user, **fields):
+    """Have identity change the user, and wait until that has been applied."""
+    version = user.profile()["version"]
+    stack.publish(user_upserted(user.id, 2, **fields))
+    eventually(lambda: user.profile()["version"] > version)
+
+
+def add_kazakh_passport(user, number, expires_at):
+    fields = {"iin": "900101300007", "issuedAt": "2020-01-15", "expiresAt": str(expires_at)}
+    passport = user.add_document(user.self_id, "PassportKz", number=number, **fields)
+    upload_scan(user, user.self_id, passport["id"])
+    return passport["id"]
+
+
+def submit(user, *document_ids):
+    succeeded(user.patch(f"/persons/{user.self_id}", {"birthDate": BIRTH_DATE}))
+    draft = succeeded(user.post(kyc.REQUESTS, {"documentIds": document_ids}))
+    succeeded(user.post(f"{kyc.REQUESTS}/{draft['id']}/submit"))
+    return kyc.Application(user, draft["id"], user.self_id, document_ids[0], None)
+
+
+def test_data_under_review_is_not_changed_until_the_request_is_revoked(investor, reviewer):
+    application = kyc.submitted(investor)
+    scans = scans_path(application.person_id, application.passport_id)
+    upload = {"fileName": "back", "contentType": "image/png", "size": 9}
+    scan_changes = [
+        lambda it: it.user.delete(f"{scans}/{it.file_id}"),
+        lambda it: it.user.post(f"{scans}/uploads", upload),
+    ]
+
+    for next_move, caller in (("take", reviewer), ("revoke", investor)):
+        for change in [*CHANGES.values(), *scan_changes]:
+            refused(change(application), 409, "VERIFICATION_IN_PROGRESS")
+        succeeded(caller.post(f"{application.path}/{next_move}"))
+
+    for change in [*scan_changes, CHANGES["last name"], CHANGES["passport number"]]:
+        succeeded(change(application))
+
+
+def test_the_rest_of_the_account_stays_editable_under_review(investor):
+    application = kyc.submitted(investor)
+
+    spare = investor.add_document(application.person_id, "Custom", title="Licence")
+    succeeded(investor.post(f"{application.person_path}/documents/{spare['id']}/archive"))
+    succeeded(investor.patch(f"/persons/{investor.add_person()['id']}", {"lastName": "Пробная"}))
+    investor.add_template(document_ids=[application.passport_id])
+
+    assert application.statuses() == ("Pending", "Submitted")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_to_what_was_reviewed_outdates_it(stack, investor, reviewer, change):
+    application = kyc.approved(kyc.submitted(investor), reviewer)
+
+    succeeded(CHANGES[change](application))
+
+    assert application.statuses() == OUTDATED
+    events = kyc.announced(stack, investor)
+    assert [event.get("Status") for event in events] == [None, "Approved", "Outdated"]
+
+
+def test_a_reviewed_document_that_is_no_passport_counts_too(investor, reviewer, care):
+    licence = investor.add_document(investor.self_id, "Custom", title="Licence")["id"]
+    application = kyc.approved(kyc.submitted(investor, licence), reviewer)
+
+    changes = {"fields": {"extra": {"Class": "B"}}}
+    succeeded(investor.patch(f"{application.person_path}/documents/{licence}", changes))
+
+    assert application.statuses() == OUTDATED
+    cause, effect = succeeded(care.get(f"/users/{investor.id}/audit?limit=2"))["items"]
+    assert (cause["action"], effect["action"]) == ("updatePersonDocument", "outdateVerification")
+    assert (effect["recordIds"], effect["traceId"]) == ([application.id], cause["traceId"])
+
+
+def test_undoing_the_change_does_not_bring_the_approval_back(investor, reviewer):
+    application = kyc.approved(kyc.submitted(investor), reviewer)
+
+    succeeded(investor.post(f"{application.person_path}/archive"))
+    succeeded(investor.post(f"{application.person_path}/restore"))
+
+    assert application.statuses() == OUTDATED
+
+
+def test_nothing_else_outdates_an_approval(stack, investor, reviewer):
+    application = kyc.approved(kyc.submitted(investor), reviewer)
+    person_id, passport_id = application.person_id, application.passport_id
+    before = application.current()
+
+    succeeded(change_person(lastName=" Образцов ", birthDate="01.01.1990")(application))
+    succeeded(change_passport(series="45 00", divisionCode="770001")(application))
+    refused(change_passport(series="45")(application), 422, "VALIDATION_FAILED")
+    spare = f"{application.person_path}/documents/{investor.add_passport()['id']}"
+    succeeded(investor.patch(spare, {"fields": {"birthPlace": "Образцово"}}))
+    succeeded(investor.post(f"{spare}/archive"))
+    upload_scan(investor, person_id, passport_id)
+    succeeded(investor.delete(f"{scans_path(person_id, passport_id)}/{application.file_id}"))
+    succeeded(investor.post(f"/persons/{investor.add_person()['id']}/archive"))
+    investor.add_template(document_ids=[passport_id])
+    succeeded(investor.patch("/me/settings", {"locale": "en"}))
+    tell(stack, investor, LastName="Пробников")  # this account names its Self by itself
+
+    assert (application.statuses(), application.current()) == (VERIFIED, before)
+
+
+@pytest.mark.parametrize("moves", [[], ["take"], ["take", "approve"]])
+def test_a_rename_in_identity_outdates_a_managed_account(stack, reviewer, moves):
+    user = stack.new_investor(ContactsManagedBy="External")
+    application = kyc.submitted(user)
+    for move in moves:
+        succeeded(reviewer.post(f"{application.path}/{move}"))
+
+    tell(stack, user, ContactsManagedBy="External", LastName="Пробников")
+
+    assert application.statuses() == OUTDATED
+    assert succeeded(user.get(application.person_path))["lastName"] == "Пробников"
+    assert kyc.announced(stack, user)[-1]["Status"] == "Outdated"
+    refused(reviewer.post(f"{application.path}/approve"), 409, "VERIFICATION_INVALID_STATE")
+
+
+@pytest.mark.parametrize("change", [{"Phone": "+79000000001"}, {"Status": "Blocked"}])
+def test_other_news_from_identity_outdates_nothing(stack, reviewer, change):
+    user = stack.new_investor(ContactsManagedBy="External")
+    kyc.approved(kyc.submitted(user), reviewer)
+
+    tell(stack, user, ContactsManagedBy="External", **change)
+
+    assert user.profile()["verificationStatus"] == "Verified"
+
+
+def test_an_approval_lasts_through_the_last_day_of_the_last_reviewed_passport(new_stack):
+    stack = new_stack(["web", "worker", "identity", "relay"])
+    user = stack.new_investor()
+    first, last = date(2090, 3, 1), date(2091, 3, 1)
+    reviewed = [add_kazakh_passport(user, f"N0000{day.year}", day) for day in (first, last)]
+    add_kazakh_passport(user, "N00000003", date(2095, 3, 1))  # no reviewer sees this one
+    application = kyc.approved(submit(user, *reviewed), stack.staff("reviewer"))
+
+    def statuses_on(day):
+        with services_of(stack) as services, on_day(day):
+            run_job(remind, services)
+        return application.statuses()
+
+    assert statuses_on(first + timedelta(1)) == VERIFIED
+    assert statuses_on(last) == VERIFIED
+    assert statuses_on(last + timedelta(1)) == OUTDATED
+    assert statuses_on(last + timedelta(2)) == OUTDATED
+    events = kyc.announced(stack, user)
+    assert [event.get("Status") for event in events] == [None, "Approved", "Outdated"]
