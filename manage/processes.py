@@ -1,4 +1,4 @@
-"""The Procfile's processes. Each imports only its own part, which keeps it small."""
+"""The Procfile's processes. Each imports its part late, so that only `web` loads aiohttp."""
 
 import signal
 from collections.abc import Callable
@@ -64,13 +64,23 @@ def clock() -> None:
 
 def _serve(name: str, run: Callable[[Services, Event], None]) -> None:
     configure_logs(name)
-    stopping = Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        # Not in the handler itself: it may interrupt a thread that holds the event's lock.
-        signal.signal(number, lambda *_: Thread(target=stopping.set).start())
+    stopping = _stop_on_signal()
     with open_services() as services:
         try:
             run(services, stopping)
         finally:
             stopping.set()
     log.info("stopped")
+
+
+def _stop_on_signal() -> Event:
+    """One thread waits for the signals. A handler may never run while the main thread sleeps."""
+    stopping, signals = Event(), {signal.SIGTERM, signal.SIGINT}
+    signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+
+    def wait() -> None:
+        signal.sigwait(signals)
+        stopping.set()
+
+    Thread(target=wait, name="signals", daemon=True).start()
+    return stopping
