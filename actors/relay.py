@@ -1,5 +1,7 @@
 """The `relay` process: outbox rows to Kafka, at least once and in order for each key."""
 
+import time
+from collections import defaultdict
 from datetime import timedelta
 from functools import partial
 from threading import Event
@@ -17,6 +19,8 @@ from models.outbox import Outbox
 BATCH = 2000
 POLL_SECONDS = 0.1
 HELD_FOR = timedelta(seconds=10)
+RETRY_BATCH = 100
+RETRY_SECONDS = 0.25
 
 # These say nothing about the event itself, so it is simply sent again.
 _BROKER_AWAY = {
@@ -37,18 +41,40 @@ class Relay:
     def step(self) -> int:
         self._producer.poll(0)
         with transaction():
-            events = Outbox.ready(BATCH) if try_lock(Lock.RELAY) else []
-            results = self._send(events)
-            published = [event_id for event_id, error in results.items() if error is None]
-            if published:
-                Outbox.mark_published(published)
-            for event in events:
-                error = results.get(event.id)
-                if error is not None and not _is_passing(error):
-                    self._hold(event, error)
+            if not try_lock(Lock.RELAY):
+                return 0
+            fresh = Outbox.ready(BATCH)
+            settled = self._publish(fresh, pause=timedelta())
+            return settled + self._retry_refused() if settled == len(fresh) else settled
+
+    def _retry_refused(self) -> int:
+        """One by one: the broker refuses a whole batch for the fault of one event in it."""
+        settled = 0
+        until = time.monotonic() + RETRY_SECONDS
+        for event in Outbox.ready_again(RETRY_BATCH):
+            if time.monotonic() > until or not self._publish([event], pause=HELD_FOR):
+                break
+            settled += 1
+        return settled
+
+    def _publish(self, events: list[Outbox], pause: timedelta) -> int:
+        """Record what the broker took or refused, and count those. The rest is sent again."""
+        results = self._send(events)
+        published = [event_id for event_id, error in results.items() if error is None]
+        if published:
+            Outbox.mark_published(published)
+        refused: dict[str, list[int]] = defaultdict(list)
+        for event in events:
+            if (error := results.get(event.id)) is not None and not _is_passing(error):
+                refused[error.name()].append(event.id)
+                if pause:
+                    trace = trace_id(event.traceparent)
+                    log.error("event refused", event_id=event.id, code=error.name(), trace_id=trace)
+        for code, ids in refused.items():
+            Outbox.hold(ids, code, pause)
         if any(error is not None and _is_fatal(error) for error in results.values()):
             self._producer = open_producer(self._options)
-        return len(published)
+        return len(published) + sum(map(len, refused.values()))
 
     def _send(self, events: list[Outbox]) -> dict[int, KafkaError | None]:
         results: dict[int, KafkaError | None] = {}
@@ -72,11 +98,6 @@ class Relay:
         if events:
             self._producer.flush(DELIVERY_SECONDS + 1.5)
         return results
-
-    def _hold(self, event: Outbox, error: KafkaError) -> None:
-        Outbox.hold(event.id, error.name(), HELD_FOR)
-        trace = trace_id(event.traceparent)
-        log.error("event refused", event_id=event.id, code=error.name(), trace_id=trace)
 
 
 def _is_passing(error: KafkaError) -> bool:

@@ -53,14 +53,19 @@ class Outbox(Row):
 
     @classmethod
     def ready(cls, limit: int) -> list[Self]:
-        """The oldest unpublished event of each key, unless it is held."""
+        """The oldest unpublished event of each key, unless the broker has refused it."""
         earlier = cls.alias()
         first_of_key = earlier.select(fn.MIN(earlier.id)).where(
             earlier.published_at.is_null(), earlier.key == cls.key, earlier.topic == cls.topic
         )
-        not_held = cls.held_until.is_null() | (cls.held_until <= fn.now())
-        query = cls.select().where(cls.published_at.is_null(), not_held, cls.id == first_of_key)
-        return list(query.order_by(cls.id).limit(limit))
+        query = cls.select().where(cls.published_at.is_null(), cls.id == first_of_key)
+        return list(query.where(cls.error.is_null()).order_by(cls.id).limit(limit))
+
+    @classmethod
+    def ready_again(cls, limit: int) -> list[Self]:
+        """Refused events whose pause is over, longest wait first."""
+        query = cls.select().where(cls._is_held(), cls.held_until <= fn.clock_timestamp())
+        return list(query.order_by(cls.held_until).limit(limit))
 
     @classmethod
     def mark_published(cls, ids: Sequence[int]) -> None:
@@ -69,10 +74,10 @@ class Outbox(Row):
         ).execute()
 
     @classmethod
-    def hold(cls, event_id: int, error: str, pause: timedelta) -> None:
-        """Keep a refused event, and with it the later ones of its key, for another try."""
+    def hold(cls, ids: Sequence[int], error: str, pause: timedelta) -> None:
+        """Keep refused events, and with them the later ones of their keys, for another try."""
         until = fn.clock_timestamp() + pause
-        cls.update(held_until=until, error=error).where(cls.id == event_id).execute()
+        cls.update(held_until=until, error=error).where(cls.id.in_(ids)).execute()
 
     @classmethod
     def status(cls) -> OutboxStatus:
@@ -92,7 +97,7 @@ class Outbox(Row):
     def retry_held(cls, author: Author) -> int:
         """Have the relay try the refused events now, and count them."""
         Audit.add("retryHeldEvents", author, None)
-        return int(cls.update(held_until=None).where(cls._is_held()).execute())
+        return int(cls.update(held_until=fn.now()).where(cls._is_held()).execute())
 
     @classmethod
     def publish_again(cls, author: Author, since: datetime) -> int:
