@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from concurrent.futures import Future
 from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
@@ -75,12 +76,27 @@ def is_reachable(client: Producer) -> bool:
 def create_topics(options: KafkaOptions, replicas: int = -1) -> dict[str, bool]:
     """Create those of our topics that are missing, and tell which ones were."""
     admin = AdminClient(_common(options))
-    existing = admin.list_topics(timeout=10).topics
-    missing = [NewTopic(name, PARTITIONS, replicas) for name in topics() if name not in existing]
-    results = admin.create_topics(missing, request_timeout=15) if missing else {}
-    for result in results.values():
-        result.result()
-    return {name: name in results for name in topics()}
+    cluster = admin.list_topics(timeout=10)
+    missing = [name for name in topics() if name not in cluster.topics]
+    if cluster.controller_id not in cluster.brokers:
+        # The embedded broker has no controller to ask, and creates a topic when it is named.
+        for name in missing:
+            if error := admin.list_topics(name, timeout=10).topics[name].error:
+                raise KafkaException(error)
+        return {name: name in missing for name in topics()}
+    wanted = [NewTopic(name, PARTITIONS, replicas) for name in missing]
+    results = admin.create_topics(wanted, request_timeout=15) if wanted else {}
+    return {name: name in results and _was_created(results[name]) for name in topics()}
+
+
+def _was_created(creation: Future[None]) -> bool:
+    try:
+        creation.result()
+    except KafkaException as error:
+        if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+            raise
+        return False
+    return True
 
 
 def _common(options: KafkaOptions) -> dict[str, Any]:
