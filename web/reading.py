@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+import sys
+from functools import partial
 from typing import NoReturn
 
 from aiohttp.http import HttpProcessingError
@@ -21,6 +23,7 @@ from infra.settings import Limits
 
 BODY_SECONDS = 10
 MAX_KEY_LENGTH = 255
+MAX_DIGITS = 18
 
 BAD_KEY = Reason(
     f"Use 1 to {MAX_KEY_LENGTH} printable ASCII characters.",
@@ -29,6 +32,7 @@ BAD_KEY = Reason(
 )
 
 _KEY = re.compile(rf"[ -~]{{1,{MAX_KEY_LENGTH}}}")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _VERSION_TAG = re.compile(r'(?:W/)?"?([0-9]{1,18})"?')
 _LANGUAGE = re.compile(r"(ru|en)(?:[-_]\w+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?", re.IGNORECASE)
 
@@ -39,15 +43,14 @@ async def json_body(request: Request, limits: Limits) -> object:
     try:
         async with asyncio.timeout(BODY_SECONDS):
             raw = await request.read()
-        body = json.loads(raw.decode("utf-8-sig"), parse_constant=_refuse_constant)
+        body = _DECODER.decode(raw.decode("utf-8-sig"))
     except HTTPRequestEntityTooLarge:
         raise BodyTooLarge from None
     except RecursionError:
         raise NestedTooDeep from None
     except (ValueError, OSError, HttpProcessingError, RequestPayloadError):
         raise BadRequest from None
-    _check_tree(body, limits.nesting)
-    return body
+    return _portable(body, limits.nesting)
 
 
 def idempotency_key(request: Request) -> str | None:
@@ -81,9 +84,32 @@ def _refuse_constant(_: str) -> NoReturn:
     raise BadRequest
 
 
-def _check_tree(value: object, levels_left: int) -> None:
-    if isinstance(value, dict | list):
-        if levels_left == 0:
-            raise NestedTooDeep
-        for inner in value.values() if isinstance(value, dict) else value:
-            _check_tree(inner, levels_left - 1)
+def _integer(digits: str) -> int | float:
+    return int(digits) if len(digits) <= MAX_DIGITS else _finite(digits)
+
+
+def _finite(digits: str) -> float:
+    """Infinity would travel to the actor as null, and clear the field."""
+    return max(-sys.float_info.max, min(float(digits), sys.float_info.max))
+
+
+_DECODER = json.JSONDecoder(
+    parse_constant=_refuse_constant, parse_int=_integer, parse_float=_finite
+)
+
+
+def _portable(value: object, levels_left: int) -> object:
+    """Check the depth, and make the text encodable, since some values reach their actor as typed.
+
+    A lone surrogate becomes NUL, which every field refuses in the same words.
+    """
+    if isinstance(value, str):
+        return _SURROGATE.sub("\0", value)
+    if not isinstance(value, dict | list):
+        return value
+    if levels_left == 0:
+        raise NestedTooDeep
+    inner = partial(_portable, levels_left=levels_left - 1)
+    if isinstance(value, list):
+        return [inner(each) for each in value]
+    return {inner(key): inner(each) for key, each in value.items()}
