@@ -1,7 +1,6 @@
 """Bearer tokens: who calls, and what they may do."""
 
 import re
-from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +10,7 @@ from contracts.access import Permission, Role, Scope
 from contracts.errors import Forbidden, Unauthenticated
 from contracts.values import Value
 from infra.settings import TokenSettings
-from web.jwks import SigningKeys
+from web.jwks import ALGORITHMS, SigningKeys
 
 Needs = Permission | Scope | None
 
@@ -50,16 +49,32 @@ class Tokens:
         if bearer is None:
             raise Unauthenticated
         try:
-            key_id = jwt.get_unverified_header(bearer[1]).get("kid")
+            header = jwt.get_unverified_header(bearer[1])
         except (jwt.PyJWTError, RecursionError):
             raise Unauthenticated from None
-        for key in await self._keys.find(key_id):
-            with suppress(jwt.PyJWTError):
-                return _caller_of(self._claims(bearer[1], key))
-        raise Unauthenticated
+        if header.get("alg") not in ALGORITHMS:
+            raise Unauthenticated
+        key_id = header.get("kid")
+        # A new key may come under a new id, under the old one, or under none.
+        caller = self._signed_by(bearer[1], self._keys.known(key_id))
+        caller = caller or self._signed_by(bearer[1], await self._keys.reloaded(key_id))
+        if caller is None:
+            raise Unauthenticated
+        return caller
 
     def close(self) -> None:
         self._keys.close()
+
+    def _signed_by(self, token: str, keys: list[jwt.PyJWK]) -> Caller | None:
+        """Return None if none of the keys signed it. No other key can mend a wrong claim."""
+        for key in keys:
+            try:
+                return _caller_of(self._claims(token, key))
+            except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
+                continue
+            except jwt.PyJWTError:
+                raise Unauthenticated from None
+        return None
 
     def _claims(self, token: str, key: jwt.PyJWK) -> dict[str, Any]:
         # `iat` says nothing about validity, and identity's clock may run ahead of ours.

@@ -23,12 +23,15 @@ class SigningKeys:
         self._tried_at = float("-inf")
         self._loading: asyncio.Task[None] | None = None
 
-    async def find(self, key_id: str | None) -> list[jwt.PyJWK]:
+    def known(self, key_id: str | None) -> list[jwt.PyJWK]:
         """The keys that may have signed a token which names `key_id`, or names none."""
-        if not self._matching(key_id):
-            await asyncio.shield(self._load())
-        elif time.monotonic() - self._tried_at > FRESH_SECONDS:
+        if time.monotonic() - self._tried_at > FRESH_SECONDS:
             self._load()
+        return self._matching(key_id)
+
+    async def reloaded(self, key_id: str | None) -> list[jwt.PyJWK]:
+        """The same, once identity has been asked again."""
+        await asyncio.shield(self._load())
         if self._keys is None:
             raise IdentityUnavailable
         return self._matching(key_id)
