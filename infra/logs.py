@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 from types import TracebackType
+from uuid import UUID
 
 import structlog
 from structlog.typing import EventDict, Processor
@@ -25,8 +26,8 @@ def configure_logs(process: str, level: int = logging.INFO) -> None:
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", key="at"),
         name_process,
-        _describe_exception,
-        structlog.processors.JSONRenderer(),
+        _drop_exc_info,
+        structlog.processors.JSONRenderer(default=_without_values),
     ]
     structlog.configure(
         processors=processors,
@@ -37,6 +38,7 @@ def configure_logs(process: str, level: int = logging.INFO) -> None:
     logging.captureWarnings(True)
     sys.excepthook = _log_uncaught
     threading.excepthook = lambda args: log.critical("thread crashed", error=args.exc_value)
+    sys.unraisablehook = lambda args: log.error("exception ignored", error=args.exc_value)
 
 
 def describe(error: BaseException) -> list[str]:
@@ -50,16 +52,22 @@ def describe(error: BaseException) -> list[str]:
             f"  {frame.f_globals.get('__name__')}:{line} {frame.f_code.co_name}"
             for frame, line in traceback.walk_tb(current.__traceback__)
         ]
+        if isinstance(current, BaseExceptionGroup):
+            lines += describe(current.exceptions[0])
         current = current.__cause__ or current.__context__
     return lines
 
 
-def _describe_exception(_: object, __: str, event: EventDict) -> EventDict:
+def _drop_exc_info(_: object, __: str, event: EventDict) -> EventDict:
     event.pop("exc_info", None)
-    return {
-        name: describe(value) if isinstance(value, BaseException) else value
-        for name, value in event.items()
-    }
+    return event
+
+
+def _without_values(value: object) -> object:
+    """What JSON has no form for. The stock fallback is `repr`, which tells everything."""
+    if isinstance(value, BaseException):
+        return describe(value)
+    return str(value) if isinstance(value, UUID) else f"<{type(value).__name__}>"
 
 
 def _log_uncaught(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
