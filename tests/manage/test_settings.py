@@ -1,0 +1,117 @@
+"""A missing or wrong setting stops the process with one line that names it and shows no value."""
+
+import os
+import subprocess
+
+import pytest
+
+from manage.local.service import PIN_PROFILE, PROCESSES, local_settings
+from manage.local.system import HOST, free_port
+from manage.settings import BadSetting, read_settings
+from tests.support.stack import clean_environment
+
+SECRET = "s3cr3t"
+REQUIRED = [
+    "DATABASE_URL",
+    "REDIS_URL",
+    "KAFKA_BOOTSTRAP_SERVERS",
+    "PIN_KEYS",
+    "PIN_JWKS",
+    "PIN_JWT_ISSUER",
+    "PIN_JWT_AUDIENCE",
+    "PIN_HANDBOOK_URL",
+    "PIN_STORAGE_URL",
+]
+WRONG = [
+    ("DATABASE_URL", f"mysql://pin:{SECRET}@{HOST}/pin"),
+    ("REDIS_URL", f"http://:{SECRET}@{HOST}"),
+    ("REDIS_URL", f"redis://pin:{SECRET}"),
+    ("KAFKA_SECURITY_PROTOCOL", SECRET),
+    ("KAFKA_SASL_PASWORD", SECRET),
+    ("PORT", SECRET),
+    ("PORT", "65536"),
+    ("PIN_JWKS", f"/missing/{SECRET}.json"),
+    ("PIN_HANDBOOK_URL", SECRET),
+    ("PIN_HANDBOOK_URL", f"http://[{SECRET}]"),
+    ("PIN_STORAGE_URL", f"ftp://pin:{SECRET}@{HOST}"),
+    ("PIN_STORAGE_URL", f"s3://[{SECRET}]"),
+    ("PIN_CORS_ORIGINS", "*"),
+    ("PIN_CORS_ORIGINS", f"https://app.example.com/{SECRET}"),
+    ("PIN_CORS_ORIGINS", f"https://[{SECRET}]"),
+    ("PIN_RATE_LIMIT", "0"),
+    ("PIN_MAX_BODY_BYTES", "64 KiB"),
+    ("PIN_COMMAND_WAIT", "nan"),
+    ("PIN_COMMAND_WAIT", "-1"),
+    ("PIN_VERIFICATION_ENABLED", SECRET),
+]
+
+
+@pytest.fixture
+def usable(tmp_path):
+    (tmp_path / "jwks.json").touch()
+    (tmp_path / "storage").mkdir()
+    unused = f"{HOST}:{free_port()}"
+    return clean_environment() | local_settings(
+        tmp_path,
+        database=f"postgresql://pin:{SECRET}@{unused}/pin",
+        redis=f"redis://:{SECRET}@{unused}",
+        kafka=unused,
+        port=free_port(),
+    )
+
+
+@pytest.fixture
+def read(usable, monkeypatch):
+    def with_changes(**changes):
+        changed = {name: value for name, value in (usable | changes).items() if value is not None}
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "environ", changed)
+            return read_settings()
+
+    return with_changes
+
+
+def assert_names_only(name, value, message):
+    assert name in message
+    assert len(message.splitlines()) == 1
+    assert SECRET not in message
+    assert len(value) < 5 or value not in message
+
+
+def test_the_defaults_are_the_documented_ones(read):
+    settings = read()
+
+    limits = settings.limits
+    assert (limits.body_bytes, limits.nesting, limits.command_wait) == (64 * 1024, 16, 3)
+    assert (limits.requests_per_minute, limits.parked_per_account) == (600, 50)
+    assert (settings.cors_origins, settings.verification_enabled) == ([], True)
+    assert SECRET not in repr(settings)
+
+
+@pytest.mark.parametrize("name", REQUIRED)
+def test_a_required_setting_has_no_fallback(read, name):
+    for missing in None, " ":
+        with pytest.raises(BadSetting, match=f"{name} is not set"):
+            read(**{name: missing})
+
+
+@pytest.mark.parametrize(("name", "value"), WRONG)
+def test_a_wrong_setting_is_named_without_its_value(read, name, value):
+    with pytest.raises(BadSetting) as refusal:
+        read(**{name: value})
+    assert_names_only(name, value, refusal.value.message)
+
+
+@pytest.mark.parametrize("process", [*PROCESSES, "migrate"])
+def test_every_process_stops_with_that_line_alone(usable, process):
+    name, value = WRONG[0]
+    result = subprocess.run(
+        [*PIN_PROFILE, process],
+        env=usable | {name: value},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+
+    assert result.returncode == 1
+    assert_names_only(name, value, result.stdout + result.stderr)

@@ -1,0 +1,48 @@
+"""An account with one of everything, and the steps that lead there."""
+
+import requests
+
+from tests.support.clients import succeeded
+
+PDF = b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"
+SCAN = {"fileName": "specimen.pdf", "contentType": "application/pdf", "size": len(PDF)}
+
+
+def upload(user, document_path, **described):
+    """Send a scan's bytes, and return its file id."""
+    link = succeeded(user.post(f"{document_path}/scans/uploads", SCAN | described))
+    with requests.Session() as session:
+        session.trust_env = False
+        sent = session.request(
+            link["method"], link["url"], data=PDF, headers=link["headers"], timeout=60
+        )
+    sent.raise_for_status()
+    return link["fileId"]
+
+
+def attach(user, document_path, **described):
+    file_id = upload(user, document_path, **described)
+    succeeded(user.post(f"{document_path}/scans", {"fileId": file_id}))
+    return file_id
+
+
+def submit(user, *document_ids):
+    """Apply for verification, and return the request's id."""
+    draft = succeeded(user.post("/verification-requests", {"documentIds": list(document_ids)}))
+    return succeeded(user.post(f"/verification-requests/{draft['id']}/submit"))["id"]
+
+
+def furnish(user):
+    """Give the account one of everything, and return the ids by their names in paths."""
+    person_id = user.self_id
+    document_id = user.add_passport(person_id)["id"]
+    later = user.patch("/me/settings", {"locale": "ru"}, headers={"Prefer": "respond-async"})
+    return {
+        "userId": user.id,
+        "personId": person_id,
+        "documentId": document_id,
+        "fileId": attach(user, f"/persons/{person_id}/documents/{document_id}"),
+        "templateId": user.add_template(person_id, [document_id])["id"],
+        "requestId": submit(user, document_id),
+        "commandId": later.json()["commandId"],
+    }
