@@ -1,0 +1,157 @@
+"""What must be true of an account at any moment, judged from a plain copy of its rows."""
+
+import json
+from dataclasses import dataclass
+
+from msgspec import to_builtins
+
+from models.outbox import Outbox
+from models.verification import Verification
+
+UNDER_REVIEW = ("Submitted", "InReview")
+PROFILE_STATUS = {
+    "Submitted": "Pending",
+    "InReview": "Pending",
+    "Approved": "Verified",
+    "Rejected": "Rejected",
+    "Revoked": "NotVerified",
+    "Outdated": "Outdated",
+}
+PERSONAL = ("id", "lastName", "firstName", "middleName", "birthDate", "citizenshipIsoCode2")
+
+
+def active(records):
+    return [record for record in records if record["status"] == "Active"]
+
+
+@dataclass(frozen=True)
+class State:
+    """Records are as clients get them, oldest first. Documents add `personId` and `fields`."""
+
+    status: str
+    persons: list
+    documents: list
+    templates: list
+    requests: list
+    events: list
+    frozen: tuple | None  # the latest request's snapshot, in the shape that `data_of` gives
+
+    @property
+    def oneself(self):
+        return next((each for each in active(self.persons) if each["relation"] == "Self"), None)
+
+    @property
+    def request(self):
+        return self.requests[-1] if self.requests else {"status": None, "documentIds": []}
+
+    @property
+    def requested_documents(self):
+        return [each for each in self.documents if each["id"] in self.request["documentIds"]]
+
+    def documents_of(self, person):
+        return [each for each in active(self.documents) if each["personId"] == person["id"]]
+
+    def data_of(self, document_ids):
+        """Self, and those of these documents that it still holds."""
+        if self.oneself is None:
+            return None
+        held = [each for each in self.documents_of(self.oneself) if each["id"] in document_ids]
+        return _comparable(self.oneself, held)
+
+    def events_of(self, record):
+        return [event for event in self.events if event["Id"] == record["id"]]
+
+
+def read_state(account):
+    requests = Verification.select().where(Verification.owner_id == account.id)
+    requests = list(requests.order_by(Verification.created_at))
+    keys = [account.id, *(person.id for person in account.persons.all)]
+    events = Outbox.select(Outbox.body).where(Outbox.key.in_(keys)).order_by(Outbox.id)
+    return State(
+        status=account.profile.verification_status.value,
+        persons=to_builtins([person.view() for person in account.persons.all]),
+        documents=[
+            to_builtins(account.document_view(document))
+            | {"personId": str(person.id), "fields": to_builtins(document.clear.values)}
+            for person in account.persons.all
+            for document in person.documents
+        ],
+        templates=to_builtins([template.view() for template in account.requisites.all]),
+        requests=to_builtins([account.kyc.get(request.id).view() for request in requests]),
+        events=[json.loads(row.body)["Payload"] for row in events],
+        frozen=_frozen(account.kyc.latest),
+    )
+
+
+def _frozen(request):
+    if request is None or request.submitted_at is None:
+        return None
+    documents = [each.details.disclosed(each.id, None) for each in request.evidence.documents]
+    return _comparable(to_builtins(request.evidence.disclosed_person()), to_builtins(documents))
+
+
+def _comparable(person, documents):
+    values = {each["id"]: (each["type"], each["fields"]) for each in documents}
+    return {name: person[name] for name in PERSONAL}, values
+
+
+def check_persons(state):
+    assert [each["relation"] for each in active(state.persons)].count("Self") <= 1
+    held = [each for person in active(state.persons) for each in state.documents_of(person)]
+    assert len({(each["type"], each["fields"]["number"]) for each in held}) == len(held)
+    for person in state.persons:
+        assert person["documentsCount"] == len(state.documents_of(person))
+        events = state.events_of(person)
+        assert [event["Version"] for event in events] == list(range(1, person["version"] + 1))
+        assert events[-1]["Status"] == person["status"]
+        assert events[-1]["DocumentsCount"] == person["documentsCount"]
+
+
+def check_templates(state):
+    templates = active(state.templates)
+    persons = {person["id"]: person for person in active(state.persons)}
+    assert len({each["name"].casefold() for each in templates}) == len(templates)
+    assert sum(each["isDefault"] for each in state.templates) == min(len(templates), 1)
+    assert any(each["isDefault"] for each in templates) == bool(templates)
+    for template in templates:
+        usable = {each["id"] for each in state.documents_of(persons[template["personId"]])}
+        assert usable >= set(template["documentIds"])
+
+
+def check_requests(state):
+    assert all(
+        each["status"] in ("Rejected", "Revoked", "Outdated") for each in state.requests[:-1]
+    )
+    sent = [request["status"] for request in state.requests if request["submittedAt"]]
+    assert state.status == (PROFILE_STATUS[sent[-1]] if sent else "NotVerified")
+    if state.request["status"] == "Draft":
+        usable = (
+            {each["id"] for each in state.documents_of(state.oneself)} if state.oneself else set()
+        )
+        assert usable >= set(state.request["documentIds"])
+    for request in state.requests:
+        _check_events(request, state.events_of(request))
+
+
+def _check_events(request, events):
+    told, status = [event.get("Status", "Submitted") for event in events], request["status"]
+    if not request["submittedAt"]:
+        assert told == []
+    elif status in UNDER_REVIEW:
+        assert told == ["Submitted"]
+    else:
+        assert told == ["Submitted", status] or told == ["Submitted", "Approved", "Outdated"]
+        assert (told[-1], events[-1]["Version"]) == (status, request["version"])
+    versions = [event["Version"] for event in events]
+    assert versions == sorted(set(versions))
+
+
+def check_badge(state):
+    if state.status in ("Pending", "Verified"):
+        assert state.data_of(state.request["documentIds"]) == state.frozen
+    if state.status == "Verified":
+        assert has_valid_passport(state.requested_documents)
+
+
+def has_valid_passport(documents):
+    return any(each["type"] == "PassportRu" and not each["isExpired"] for each in documents)
