@@ -1,6 +1,7 @@
 """Reading settings from the environment. A bad one stops the process with a line that names it."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +30,8 @@ KAFKA_PREFIXES = (
 )
 
 KUBERNETES_JWT = "/var/run/secrets/kubernetes.io/serviceaccount/token"
+
+_NAME = re.compile(r"\b(PIN_|VAULT_|PORT\b)")
 
 env = Env()
 
@@ -78,7 +81,7 @@ def read_key_source() -> KeySource:
         auth_mount=_optional("PIN_VAULT_AUTH_MOUNT") or "kubernetes",
         namespace=_optional("VAULT_NAMESPACE"),
     )
-    with _naming_the_setting():
+    with _naming_the_setting("PIN_KEYS"):
         return VaultKeys(settings)
 
 
@@ -88,6 +91,8 @@ def read_kafka_options() -> KafkaOptions:
         name.removeprefix("KAFKA_").lower().replace("_", "."): os.environ[name] for name in names
     }
     if options and (refusal := check_options(options)):
+        for value in sorted(options.values(), key=len, reverse=True):
+            refusal = refusal.replace(value, "…")
         raise BadSetting(f"Kafka's client refuses one of {', '.join(sorted(names))}: {refusal}")
     return options | {"bootstrap.servers": _required("KAFKA_BOOTSTRAP_SERVERS")}
 
@@ -111,7 +116,8 @@ def _handbook() -> HandbookSettings:
         client_secret=_optional("PIN_HANDBOOK_CLIENT_SECRET"),
         scope=_optional("PIN_HANDBOOK_SCOPE"),
     )
-    open_handbook(settings)
+    with _naming_the_setting("PIN_HANDBOOK_URL or PIN_HANDBOOK_TOKEN_URL"):
+        open_handbook(settings)
     return settings
 
 
@@ -125,7 +131,8 @@ def _storage() -> StorageSettings:
         access_key=_optional("PIN_S3_ACCESS_KEY"),
         secret_key=_optional("PIN_S3_SECRET_KEY"),
     )
-    open_storage(settings)
+    with _naming_the_setting("PIN_STORAGE_URL or a PIN_S3_* setting"):
+        open_storage(settings)
     return settings
 
 
@@ -139,7 +146,9 @@ def _jwks() -> str:
 def _origins() -> list[str]:
     listed = (_optional("PIN_CORS_ORIGINS") or "").replace(",", " ").lower().split()
     origins = [origin.rstrip("/") for origin in listed]
-    if any(not urlsplit(origin).netloc or urlsplit(origin).path for origin in origins):
+    with _naming_the_setting("PIN_CORS_ORIGINS"):
+        parts = [urlsplit(origin) for origin in origins]
+    if any(not each.netloc or each.path for each in parts):
         raise BadSetting("PIN_CORS_ORIGINS must list origins such as https://app.example.com.")
     return origins
 
@@ -170,8 +179,10 @@ def _number(name: str, default: int, high: int | None = None) -> int:
 
 
 @contextmanager
-def _naming_the_setting() -> Iterator[None]:
+def _naming_the_setting(name: str = "A setting") -> Iterator[None]:
     try:
         yield
     except (EnvError, ValueError) as error:
-        raise BadSetting(str(error)) from None
+        # Only a message that names a setting is ours. A parser's own may quote the value.
+        told = str(error)
+        raise BadSetting(told if _NAME.search(told) else f"{name} is not valid.") from None
