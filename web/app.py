@@ -22,6 +22,7 @@ from web import (
     verification,
 )
 from web.answers import boundary
+from web.consoles import console_routes
 from web.files import file_routes
 from web.health import Health
 from web.openapi import documentation_routes
@@ -58,6 +59,7 @@ def build_app(services: Services) -> Application:
     _allow_origins(app, settings.cors_origins)
     app.add_routes(Health(runtime).routes())
     app.add_routes(documentation_routes(ROUTES))
+    app.add_routes(console_routes("review", scans_from=services.storage.origin))
     return app
 
 
