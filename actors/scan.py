@@ -3,7 +3,7 @@ from uuid import UUID, uuid4
 
 from actors.declare import Progress, asking_actor, command_actor, job
 from contracts.document import DocumentView
-from contracts.errors import RecordNotFound
+from contracts.errors import RecordNotFound, StorageUnavailable
 from contracts.scan import (
     ATTACH_SCAN,
     CREATE_UPLOAD,
@@ -14,7 +14,9 @@ from contracts.scan import (
     UploadView,
 )
 from infra.database import transaction
+from infra.logs import log
 from infra.services import Services
+from infra.storage import Storage
 from models.account import Account, lock_account
 from models.person import Person
 from models.scan import Scan, storage_key
@@ -41,7 +43,7 @@ def _keep_file(target: Attachment, services: Services, account_id: UUID) -> bool
     """Check and keep the uploaded bytes. False means that no such upload awaits attaching."""
     with transaction(read_only=True):
         person = Person.get_or_none(Person.id == target.person_id, Person.owner_id == account_id)
-        if person is None:
+        if person is None or person.erased_at:
             raise RecordNotFound
         person.keys = services.keys
         scan = Scan.awaiting(person, target.document_id, target.file_id)
@@ -63,17 +65,40 @@ def remove_scan(target: OnScan, account: Account) -> DocumentView:
 
 @job("scan-cleanup", "40 * * * *", also_when=lambda _: bool(Scan.due(1)))
 def clean_up_scans(services: Services) -> Iterator[Progress]:
-    done = 0
+    done = failed = 0
     while True:
         with transaction(read_only=True):
             scans = Scan.due(BATCH)
         if not scans:
             return
         for scan in scans:
-            sweep = services.storage.discard_upload if scan.is_needed else services.storage.delete
-            sweep(storage_key(scan.owner_id, scan.id))
-            with transaction():
-                lock_account(scan.owner_id)
-                scan.mark_swept()
-            done += 1
-            yield Progress(done, done)
+            is_swept = _sweep(services.storage, scan)
+            done, failed = done + 1, failed + (not is_swept)
+            yield Progress(done, done, failed)
+            if not is_swept and not _answers(services.storage):
+                return
+
+
+def _sweep(storage: Storage, scan: Scan) -> bool:
+    """Return False if the storage refused. That file then waits, and others go first."""
+    remove = storage.discard_upload if scan.is_needed else storage.delete
+    try:
+        remove(storage_key(scan.owner_id, scan.id))
+    except StorageUnavailable:
+        log.warning("scan not swept", file_id=str(scan.id))
+        with transaction():
+            lock_account(scan.owner_id)
+            scan.postpone_sweep()
+        return False
+    with transaction():
+        lock_account(scan.owner_id)
+        scan.mark_swept()
+    return True
+
+
+def _answers(storage: Storage) -> bool:
+    try:
+        storage.ping()
+    except StorageUnavailable:
+        return False
+    return True

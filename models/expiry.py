@@ -12,7 +12,9 @@ from models.document import Document, is_past
 from models.person import Person
 from models.profile import Profile
 
-_WITH_DOCUMENTS = (Person.status == Status.ACTIVE) & (Person.documents_count > 0)
+_WITH_DOCUMENTS = (
+    (Person.status == Status.ACTIVE) & (Person.documents_count > 0) & Person.erased_at.is_null()
+)
 
 
 @dataclass
@@ -49,6 +51,8 @@ def survey(keys: Keys, after: UUID, limit: int) -> Survey:
                 found.due_accounts.add(person.owner_id)
         except RecordUnreadable:
             found.unreadable_persons.append(person.id)
+            if person.owner_id in verified_ids:  # the request has its own copy of the dates
+                found.due_accounts.add(person.owner_id)
     return found
 
 

@@ -19,6 +19,7 @@ KEPT_UNUSED = timedelta(days=1)
 ATTACHABLE_FOR = KEPT_UNUSED - timedelta(hours=1)
 # Longer than an upload link lives and an upload through it may take.
 UPLOADS_END_WITHIN = timedelta(hours=1)
+SWEEP_AGAIN_AFTER = timedelta(minutes=5)
 
 
 class ScanState(StrEnum):
@@ -108,6 +109,10 @@ class Scan(Held):
             Scan.update(sweep_at=uploads_end).where(unchanged).execute()
         else:
             Scan.delete().where(unchanged).execute()
+
+    def postpone_sweep(self) -> None:
+        unchanged = (Scan.id == self.id) & (Scan.sweep_at == self.sweep_at)
+        Scan.update(sweep_at=now() + SWEEP_AGAIN_AFTER).where(unchanged).execute()
 
     def view(self) -> ScanView:
         return ScanView(self.id, self.clear.file_name, self.clear.content_type, self.clear.size)

@@ -70,3 +70,34 @@ def download_scan(user, person_id, document_id, file_id):
     """The response to the scan's download link."""
     link = succeeded(user.get(f"{scans_path(person_id, document_id)}/{file_id}"))
     return follow("GET", link["url"])
+
+
+class Slot:
+    """The scan calls of one document, by default a new passport of Self. They return responses."""
+
+    def __init__(self, user, person_id=None, document=None):
+        self.user = user
+        self.person_id = person_id or user.self_id
+        self.document = document or user.add_passport(self.person_id)
+        self.address = (user, self.person_id, self.document["id"])
+        self.path = scans_path(self.person_id, self.document["id"])
+
+    def announce(self, size=1, **options):
+        file = {"fileName": "scan", "contentType": "image/png", "size": size}
+        return self.user.post(f"{self.path}/uploads", file, **options)
+
+    def attach(self, file, **options):
+        return self.user.post(self.path, {"fileId": file["fileId"]}, **options)
+
+    def link(self, file):
+        return self.user.get(f"{self.path}/{file['fileId']}")
+
+    def remove(self, file, **options):
+        return self.user.delete(f"{self.path}/{file['fileId']}", **options)
+
+    def download(self, file):
+        return download_scan(*self.address, file["fileId"])
+
+    def listed(self):
+        documents = succeeded(self.user.get(f"/persons/{self.person_id}/documents"))["items"]
+        return next(each["scans"] for each in documents if each["id"] == self.document["id"])

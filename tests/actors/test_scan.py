@@ -1,0 +1,170 @@
+"""The clean-up of scans, on both back ends."""
+
+from datetime import timedelta
+
+import pytest
+
+from actors.scan import clean_up_scans
+from tests.support.clients import succeeded
+from tests.support.inprocess import later, run_job, services_of
+from tests.support.problems import refused
+from tests.support.scans import PNG, Slot, send_bytes, stage_scan, upload_scan
+from tests.support.stores import BACK_ENDS, Bucket, stored_in
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module", params=BACK_ENDS)
+def store(request, factory):
+    with stored_in(request.param, factory) as store:
+        yield store
+
+
+@pytest.fixture
+def slot(store):
+    return Slot(store.stack.new_investor())
+
+
+@pytest.fixture
+def clean_up(store):
+    """Runs the job as if so many hours had passed."""
+    with services_of(store.stack) as services:
+        services.storage.ping()  # opened while it is there, as a running worker has it
+
+        def run(hours):
+            with later(timedelta(hours=hours)):
+                return run_job(clean_up_scans, services)
+
+        yield run
+
+
+def is_known(store, file):
+    return bool(store.stack.sql("SELECT 1 FROM scan WHERE id = %s", file["fileId"]))
+
+
+def age(store, file, hours):
+    gap = timedelta(hours=hours)
+    move = "UPDATE scan SET created_at = created_at - %s, sweep_at = sweep_at - %s WHERE id = %s"
+    store.stack.sql(move, gap, gap, file["fileId"])
+
+
+def test_unattached_and_removed_files_go_after_a_day(store, slot, clean_up):
+    unattached, removed = stage_scan(*slot.address), upload_scan(*slot.address)
+    never_sent = succeeded(slot.announce())
+    succeeded(slot.remove(removed))
+
+    clean_up(hours=23)
+    assert store.areas_with(unattached) == {"staged"}
+    assert "kept" in store.areas_with(removed)
+
+    clean_up(hours=25)
+    for file in (unattached, removed, never_sent):
+        assert (store.areas_with(file), is_known(store, file)) == (set(), False)
+
+
+def test_the_day_counts_from_the_removal(store, slot, clean_up):
+    scan = upload_scan(*slot.address)
+    age(store, scan, hours=20)
+    succeeded(slot.remove(scan))
+
+    clean_up(hours=23)
+
+    assert "kept" in store.areas_with(scan)
+
+
+def test_an_attached_scan_loses_only_its_staged_copy(store, slot, clean_up):
+    upload = stage_scan(*slot.address)
+    succeeded(slot.attach(upload))
+    send_bytes(upload, b"x" * len(PNG))
+    assert store.areas_with(upload) == {"staged", "kept"}
+
+    clean_up(hours=25)
+    assert store.areas_with(upload) == {"kept"}
+    assert slot.download(upload).content == PNG
+
+    succeeded(slot.remove(upload))
+    clean_up(hours=25)
+    assert store.areas_with(upload) == set()
+
+
+def test_a_file_whose_attaching_was_refused_goes_too(store, slot, clean_up):
+    upload = stage_scan(*slot.address)
+    refused(slot.attach(upload, headers={"If-Match": '"99"'}), 412, "VERSION_CONFLICT")
+
+    clean_up(hours=25)
+
+    assert store.areas_with(upload) == set()
+
+
+def test_an_upload_cannot_be_attached_in_its_last_hour(store, slot):
+    in_time, too_late = stage_scan(*slot.address), stage_scan(*slot.address)
+    age(store, in_time, hours=22.5)
+    age(store, too_late, hours=23.5)
+
+    succeeded(slot.attach(in_time))
+    refused(slot.attach(too_late), 404, "RECORD_NOT_FOUND")
+
+
+def test_a_kyc_snapshot_holds_its_files_and_no_others(store, slot, clean_up):
+    held = upload_scan(*slot.address)
+    draft = slot.user.post("/verification-requests", {"documentIds": [slot.document["id"]]})
+    for move in ("submit", "revoke"):
+        succeeded(slot.user.post(f"/verification-requests/{succeeded(draft)['id']}/{move}"))
+    added_later = upload_scan(*slot.address)
+    for scan in (held, added_later):
+        succeeded(slot.remove(scan))
+
+    clean_up(hours=24 * 365)
+
+    assert (store.areas_with(held), is_known(store, held)) == ({"kept"}, True)
+    assert store.areas_with(added_later) == set()
+
+
+def test_a_file_deleted_while_its_link_lives_is_looked_for_again(store, slot, clean_up):
+    upload = stage_scan(*slot.address)
+    store.stack.sql("UPDATE scan SET sweep_at = now() WHERE id = %s", upload["fileId"])
+    clean_up(hours=0)
+    assert store.areas_with(upload) == set()
+    assert send_bytes(upload, PNG).status_code == 200
+
+    clean_up(hours=2)
+
+    assert (store.areas_with(upload), is_known(store, upload)) == (set(), False)
+
+
+def test_a_file_that_cannot_be_deleted_does_not_hold_back_the_others(store, slot, clean_up):
+    if isinstance(store, Bucket):
+        pytest.skip("the test's bucket cannot refuse one object")
+    stuck, other = succeeded(slot.announce()), stage_scan(*slot.address)
+    obstacle = store.stack.storage / "staged" / f"{slot.user.id}_{stuck['fileId']}"
+    obstacle.mkdir()
+
+    assert clean_up(hours=25).failed == 1
+    assert (is_known(store, stuck), store.areas_with(other)) == (True, set())
+
+    obstacle.rmdir()
+    assert clean_up(hours=27).failed == 0
+    assert not is_known(store, stuck)
+
+
+def test_with_storage_down_the_run_fails_and_forgets_no_file(store, slot, clean_up):
+    uploads = [stage_scan(*slot.address) for _ in range(2)]
+
+    with store.down():
+        assert clean_up(hours=25).failed == 1
+    assert all(is_known(store, upload) for upload in uploads)
+
+    eventually(lambda: not clean_up(hours=27).failed)
+    assert [store.areas_with(upload) for upload in uploads] == [set(), set()]
+
+
+def test_the_clock_has_a_worker_delete_what_is_due(store, slot):
+    upload = stage_scan(*slot.address)
+    age(store, upload, hours=25)
+
+    store.stack.start("clock")
+    try:
+        eventually(lambda: not is_known(store, upload))
+    finally:
+        store.stack.stop("clock")
+
+    assert store.areas_with(upload) == set()

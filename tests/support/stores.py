@@ -1,0 +1,49 @@
+"""A stack on either storage back end, with a look behind its links."""
+
+from contextlib import contextmanager
+
+from tests.support.s3 import s3_server
+
+BACK_ENDS = ("directory", "s3")
+
+
+@contextmanager
+def stored_in(back_end, factory, env=None):
+    """A stack with no clock, so that no job runs by itself."""
+    processes = ["web", "worker", "identity"]
+    if back_end == "s3":
+        with s3_server() as server, factory.stack(processes, env=server.env | (env or {})) as stack:
+            yield Bucket(stack, server)
+    else:
+        with factory.stack(processes, env=env) as stack:
+            yield Directory(stack)
+
+
+class Directory:
+    def __init__(self, stack):
+        self.stack = stack
+
+    def areas_with(self, file):
+        """Which of "staged" and "kept" hold a copy."""
+        return {path.parent.name for path in self.stack.storage.glob(f"*/*{file['fileId']}*")}
+
+    @contextmanager
+    def down(self):
+        """As when the disk is unmounted."""
+        away = self.stack.storage.rename(self.stack.folder / "unmounted")
+        try:
+            yield
+        finally:
+            away.rename(self.stack.storage)
+
+
+class Bucket:
+    def __init__(self, stack, server):
+        self.stack = stack
+        self.server = server
+
+    def areas_with(self, file):
+        return {name.split("/")[1] for name in self.server.object_names() if file["fileId"] in name}
+
+    def down(self):
+        return self.server.stopped()
