@@ -171,7 +171,7 @@ class AccountMachine(RuleBasedStateMachine):
         self.is_late = True
         self.clock.enter_context(later(LONG_AFTER))
         with self.account.opened() as account:
-            account.follow_calendar()
+            account.kyc.reconcile()  # as the daily job does
         self.look()
 
     @invariant()
