@@ -1,0 +1,147 @@
+"""What the clients sent and were told, and what the service showed afterwards."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Action(StrEnum):
+    """Named as in the audit trail."""
+
+    CREATE_PERSON = "createPerson"
+    UPDATE_PERSON = "updatePerson"
+    ARCHIVE_PERSON = "archivePerson"
+    ADD_DOCUMENT = "addPersonDocument"
+    UPDATE_DOCUMENT = "updatePersonDocument"
+    ARCHIVE_DOCUMENT = "archivePersonDocument"
+    CREATE_TEMPLATE = "createRequisiteTemplate"
+    UPDATE_TEMPLATE = "updateRequisiteTemplate"
+    SNAPSHOT = "getRequisiteSnapshot"
+    SYNC_USER = "syncUser"
+
+    @property
+    def is_command(self):
+        return self not in (Action.SNAPSHOT, Action.SYNC_USER)
+
+    @property
+    def archives(self):
+        return self in (Action.ARCHIVE_PERSON, Action.ARCHIVE_DOCUMENT)
+
+    @property
+    def labels(self):
+        """Whether it leaves its mark as the record's last name, title or name."""
+        return not self.archives and self is not Action.SNAPSHOT
+
+    @property
+    def publishes(self):
+        return self not in (Action.CREATE_TEMPLATE, Action.UPDATE_TEMPLATE, Action.SNAPSHOT)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A success names a record and its version; a refusal has a code."""
+
+    status: int
+    record: str | None = None
+    version: int | None = None
+    code: str | None = None
+
+    @property
+    def is_success(self):
+        return self.status in (200, 201)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One request. `status` is None if no answer came; a 202 gets its `outcome` from `location`."""
+
+    trace: str
+    sent_at: float
+    ended_at: float
+    status: int | None
+    outcome: Outcome | None = None
+    location: str | None = None
+
+    @property
+    def is_conclusive(self):
+        return self.status is not None and self.status < 500 and self.status != 429
+
+
+@dataclass(frozen=True)
+class Write:
+    """One intention. Its `mark` is unique, and is both its idempotency key and what it writes.
+
+    `target` is the record that it is about, unless it creates one. `person` holds the document.
+    """
+
+    mark: str
+    account: str
+    action: Action
+    target: str | None = None
+    person: str | None = None
+    must_be_refused: bool = False
+    fair_refusals: frozenset[str] = frozenset()
+    attempts: tuple[Attempt, ...] = ()
+
+    def __str__(self):
+        return f"{self.action} {self.mark} of account {self.account}"
+
+    @property
+    def outcomes(self):
+        return [attempt.outcome for attempt in self.attempts if attempt.outcome]
+
+    @property
+    def success(self):
+        return next((outcome for outcome in self.outcomes if outcome.is_success), None)
+
+    @property
+    def is_refused(self):
+        return bool(self.outcomes) and not self.success
+
+    @property
+    def record(self):
+        return self.target or (self.success and self.success.record)
+
+    @property
+    def aggregate(self):
+        """The person or template whose version it raises."""
+        return None if self.action is Action.SNAPSHOT else self.person or self.record
+
+
+@dataclass(frozen=True)
+class Record:
+    """A person, document or template as the API shows it. A document has no version."""
+
+    id: str
+    kind: str
+    label: str
+    status: str = "Active"
+    version: int | None = None
+    usage_count: int = 0
+    documents_count: int = 0
+
+
+@dataclass(frozen=True)
+class AuditRecord:
+    trace: str
+    record_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One message on the persons topic."""
+
+    message_id: str
+    trace: str
+    person: str
+    version: int
+    status: str = "Active"
+    documents_count: int = 0
+
+
+@dataclass(frozen=True)
+class Observed:
+    """`audit` is in order within an account, and `deliveries` within a partition."""
+
+    records: tuple[Record, ...]
+    audit: tuple[AuditRecord, ...]
+    deliveries: tuple[Delivery, ...]
