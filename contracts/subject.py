@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
-from contracts.audit import AuditView
+from contracts.audit import AccessView
 from contracts.command import CommandStatus
 from contracts.document import ScanView
 from contracts.person import PersonView
@@ -28,9 +28,11 @@ class IssuedSnapshot(Value):
 
 
 class PastErasure(Value):
+    """Without a `reason`, the record is damaged."""
+
     at: datetime
     operator: str
-    reason: str
+    reason: str | None
 
 
 class ErasurePlan(Value):
@@ -43,9 +45,10 @@ class ErasurePlan(Value):
 
 
 class ExportedScan(ScanView):
-    """`path` is the file's place in the archive."""
+    """`path` is the file's place in the archive. An upload that was never attached has none."""
 
-    path: str
+    state: str
+    path: str | None
 
 
 class ExportedDocument(ClearDocument):
@@ -71,7 +74,22 @@ class ExportedCommand(Value):
     content: Any
 
 
+class ExportedRecord(AccessView):
+    """An audit record. As in the access log, staff go by their role alone."""
+
+    record_ids: list[UUID]
+    fields: list[str]
+
+
+class ExportedErasure(Value):
+    at: datetime
+    person_id: UUID | None
+    reason: str
+
+
 class Export(Value):
+    """`unreadable` names, as table and id, the damaged records that are left out."""
+
     exported_at: datetime
     user_id: UUID
     profile: ProfileView | None
@@ -80,19 +98,22 @@ class Export(Value):
     verification_requests: list[ExportedRequest]
     recent_commands: list[ExportedCommand]
     unapplied_identity_events: list[str]
-    disclosures: list[AuditView]
-    changes: list[AuditView]
+    disclosures: list[ExportedRecord]
+    changes: list[ExportedRecord]
+    erasures: list[ExportedErasure]
+    unreadable: list[str]
 
     @property
-    def scans(self) -> list[ExportedScan]:
+    def files(self) -> dict[str, UUID]:
+        """The id of the file at each path."""
         owners: list[ExportedPerson | ExportedRequest] = [
             *self.persons,
             *self.verification_requests,
         ]
-        found = {
-            scan.path: scan
+        return {
+            scan.path: scan.file_id
             for owner in owners
             for document in owner.documents
             for scan in document.scans
+            if scan.path
         }
-        return list(found.values())

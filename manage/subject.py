@@ -1,9 +1,12 @@
 """Answering a data subject: erasure and export."""
 
+import os
+import shutil
 import tempfile
 import zipfile
 from functools import partial
 from pathlib import Path
+from typing import IO
 from uuid import UUID
 
 import click
@@ -11,7 +14,7 @@ import msgspec
 
 from contracts.errors import RecordNotFound
 from contracts.subject import ErasurePlan, Export, KycChoice
-from infra.database import transaction
+from infra.database import lift_time_limits, transaction
 from infra.storage import Storage
 from manage.opening import open_ready_services, operator
 from models.erasure import Erasure, KycChoiceNeeded
@@ -39,11 +42,13 @@ person_option = click.option("--person", type=click.UUID, help="Only this person
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, yes: bool) -> None:
     """Destroy the personal data of an account, or of one person. This cannot be undone."""
-    if not reason.strip():
-        raise click.BadParameter("it is empty.", param_hint="--reason")
+    reason = " ".join(reason.split())
+    if not reason or not reason.isprintable():
+        raise click.BadParameter("give a line of plain text.", param_hint="--reason")
     with open_ready_services() as services:
         open_erasure = partial(Erasure.open, services, user, person, operator())
         with transaction():
+            lift_time_limits()
             plan = open_erasure().plan()
         _show(plan, f"person {person} of account {user}" if person else f"account {user}", kyc)
         if plan.decided_requests and kyc is None:
@@ -53,6 +58,7 @@ def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, y
 
         def carry_out() -> ErasurePlan:
             with transaction():
+                lift_time_limits()
                 erasure = open_erasure()
                 final = erasure.plan()
                 erasure.carry_out(reason, kyc)
@@ -63,6 +69,8 @@ def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, y
         except KycChoiceNeeded:
             raise click.ClickException(CHOOSE_KYC) from None
     click.echo("Erased. The clean-up job now deletes the scans from storage.")
+    if person:
+        click.echo("The account keeps the name, email and phone that identity sent.")
     click.echo(f"Snapshots that the CRM received and must erase itself: {len(plan.snapshots)}")
     for snapshot in plan.snapshots:
         click.echo(f"  {snapshot.snapshot_id}  {snapshot.at:%Y-%m-%d %H:%M}  {snapshot.service}")
@@ -72,50 +80,69 @@ def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, y
 @user_argument
 @person_option
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
-def export_subject(user: UUID, person: UUID | None, out: Path) -> None:
+@click.option(
+    "--incomplete", is_flag=True, help="Write it even if records are damaged or scans are lost."
+)
+def export_subject(user: UUID, person: UUID | None, out: Path, incomplete: bool) -> None:
     """Write a ZIP archive of everything held on an account or one person, in the clear."""
-    if out.exists():
+    if os.path.lexists(out):
         raise click.BadParameter("the file exists already.", param_hint="--out")
     try:
-        with (
-            open_ready_services() as services,
-            tempfile.TemporaryDirectory(dir=out.parent) as folder,
-        ):
+        # The draft has no name, so even a killed run leaves nothing of it.
+        with open_ready_services() as services, tempfile.TemporaryFile(dir=out.parent) as draft:
             with transaction():
+                lift_time_limits()
                 export = read_export(services, user, person, operator())
-            draft = Path(folder, "export.zip")
-            draft.touch(0o600)
-            missing = _write_archive(draft, export, services.storage)
-            draft.rename(out)
+            gaps = export.unreadable + _write_archive(draft, export, services.storage)
+            if gaps and not incomplete:
+                raise click.ClickException(
+                    f"Damaged or lost: {', '.join(gaps)}. Nothing was written. "
+                    "To export the rest, add --incomplete."
+                )
+            _save(draft, out)
     except OSError as error:
         raise click.ClickException(f"Cannot write --out: {error.strerror}.") from None
-    click.echo(f"Wrote {out}: {len(export.persons)} persons, {len(export.scans)} scans.")
+    click.echo(f"Wrote {click.format_filename(out)}.")
     click.echo("It is not encrypted. Hand it over safely, then delete it.")
-    if missing:
-        raise click.ClickException(f"Storage has lost these scans: {', '.join(missing)}.")
+    if gaps:
+        click.echo(f"Left out: {', '.join(gaps)}.")
 
 
 def _show(plan: ErasurePlan, subject: str, kyc: KycChoice | None) -> None:
     for past in plan.earlier:
-        click.echo(f"Erased on {past.at:%Y-%m-%d} by {past.operator}: {past.reason}")
+        click.echo(
+            f"Erased on {past.at:%Y-%m-%d} by {past.operator}: {past.reason or '(unreadable)'}"
+        )
     click.echo(f"Erasing {subject} destroys:")
     for kind, count in plan.counts.items():
         click.echo(f"  {count:>5}  {kind}")
     if plan.decided_requests:
-        fate = {KycChoice.KEEP: "kept, with their scans", KycChoice.ERASE: "erased", None: "?"}[kyc]
-        click.echo(f"Decided KYC requests: {plan.decided_requests} ({fate})")
+        fate = {KycChoice.KEEP: "kept", KycChoice.ERASE: "erased", None: "no choice made"}[kyc]
+        click.echo(f"Decided KYC requests, with their scans: {plan.decided_requests} ({fate})")
 
 
-def _write_archive(path: Path, export: Export, storage: Storage) -> list[str]:
+def _write_archive(file: IO[bytes], export: Export, storage: Storage) -> list[str]:
     """Return the paths of the scans that storage does not have."""
     missing = []
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.json", msgspec.json.format(msgspec.json.encode(export)))
-        for scan in export.scans:
+        for path, file_id in export.files.items():
             try:
-                content = b"".join(storage.read(storage_key(export.user_id, scan.file_id)))
+                content = b"".join(storage.read(storage_key(export.user_id, file_id)))
             except RecordNotFound:
-                missing.append(scan.path)
+                missing.append(path)
             else:
-                archive.writestr(scan.path, content, zipfile.ZIP_STORED)
+                archive.writestr(path, content, zipfile.ZIP_STORED)
     return missing
+
+
+def _save(draft: IO[bytes], out: Path) -> None:
+    """Create `out` for its owner alone. A file that has appeared there meanwhile stays."""
+    descriptor = os.open(out, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            draft.seek(0)
+            shutil.copyfileobj(draft, file)
+    except BaseException:
+        out.unlink()
+        raise

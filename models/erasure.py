@@ -7,18 +7,17 @@ from peewee import TextField, UUIDField
 
 from contracts.access import Author
 from contracts.command import CommandStatus
-from contracts.errors import ProfileNotFound, RecordUnreadable
+from contracts.errors import RecordUnreadable
 from contracts.identity import UNKNOWN
 from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, PastErasure
 from contracts.values import Status, now
 from contracts.verification import RequestStatus
 from infra.database import Lock, lock
-from models.account import Account, Deployment, lock_account
+from models.account import Account, Deployment
 from models.audit import Audit
 from models.command import PENDING, CommandRow
 from models.dead_letter import DeadLetter
 from models.document import Document
-from models.profile import Profile
 from models.scan import ScanState
 from models.sealed import MasterSealed, SealedColumn
 from models.subject import Subject
@@ -41,6 +40,24 @@ class ErasureRecord(MasterSealed):
     operator = TextField()
     reason = SealedColumn(str)
 
+    @classmethod
+    def about(cls, subject: Subject) -> list[Self]:
+        """Oldest first. Erasing an account erases each of its persons."""
+        query = cls.select().where(cls.owner_id == subject.profile.id).order_by(cls.created_at)
+        if subject.person_id:
+            query = query.where(cls.person_id.is_null() | (cls.person_id == subject.person_id))
+        records = list(query)
+        for record in records:
+            record.keys = subject.profile.keys
+        return records
+
+    def view(self) -> PastErasure:
+        try:
+            reason = self.read(ErasureRecord.reason)
+        except RecordUnreadable:
+            reason = None
+        return PastErasure(self.created_at, self.operator, reason)
+
 
 class Erasure:
     """It may be repeated, say to erase KYC requests that were kept the first time."""
@@ -54,16 +71,9 @@ class Erasure:
     def open(
         cls, deployment: Deployment, user_id: UUID, person_id: UUID | None, operator: Author
     ) -> Self:
-        lock_account(user_id)
+        subject = Subject.open(deployment.keys, user_id, person_id)
         lock(Lock.PARKING, user_id)
-        profile = Profile.get_or_none(Profile.id == user_id)
-        if profile is None:
-            # A user may be known only from dead letters. Any other unknown id is a typing error.
-            if not DeadLetter.select().where(DeadLetter.owner_id == user_id).exists():
-                raise ProfileNotFound
-            profile = Profile(id=user_id)
-        account = Account(deployment, profile, operator)
-        return cls(account, Subject(deployment.keys, profile, person_id))
+        return cls(Account(deployment, subject.profile, operator), subject)
 
     def plan(self) -> ErasurePlan:
         subject = self._subject
@@ -79,12 +89,12 @@ class Erasure:
             "stored outcomes": len(subject.commands) - parked,
             "dead letters": len(subject.dead_letters),
         }
-        snapshots = {
-            record.record_ids[0]: IssuedSnapshot(record.record_ids[0], record.actor_id, record.at)
-            for record in subject.audit
-            if record.action == "getRequisiteSnapshot"
-        }
-        return ErasurePlan(counts, len(self._decided()), list(snapshots.values()), self._earlier())
+        earlier = [
+            record.view()
+            for record in ErasureRecord.about(subject)
+            if record.person_id in (None, subject.person_id)
+        ]
+        return ErasurePlan(counts, len(self._decided()), self._snapshots(), earlier)
 
     def carry_out(self, reason: str, kyc: KycChoice | None) -> None:
         subject = self._subject
@@ -106,15 +116,15 @@ class Erasure:
     def _decided(self) -> list[Verification]:
         return [request for request in self._unerased_requests() if request.decided_at]
 
-    def _earlier(self) -> list[PastErasure]:
-        query = ErasureRecord.select().where(ErasureRecord.owner_id == self._account.id)
-        earlier = []
-        for record in query.order_by(ErasureRecord.created_at):
-            if record.person_id in (None, self._subject.person_id):
-                record.keys = self._subject.profile.keys
-                reason = record.read(ErasureRecord.reason)
-                earlier.append(PastErasure(record.created_at, record.operator, reason))
-        return earlier
+    def _snapshots(self) -> list[IssuedSnapshot]:
+        """A repeat under an idempotency key is audited too, but is the same snapshot."""
+        issued: dict[UUID, IssuedSnapshot] = {}
+        for record in self._subject.audit:
+            if record.action == "getRequisiteSnapshot":
+                snapshot_id = record.record_ids[0]
+                snapshot = IssuedSnapshot(snapshot_id, record.actor_id, record.at)
+                issued.setdefault(snapshot_id, snapshot)
+        return list(issued.values())
 
     def _erase_commands(self) -> None:
         """The rows stay, so a repeat or a late message finds an outcome and changes nothing."""
@@ -131,7 +141,8 @@ class Erasure:
             elif request.status is RequestStatus.APPROVED:
                 self._account.kyc.close(request, RequestStatus.OUTDATED)
             # This ends the hour in which a reviewer may still look at a decided request.
-            request.claim_used_at = request.claim_used_at and now() - CLAIM_IDLE
+            if request.claim_used_at:
+                request.claim_used_at = min(request.claim_used_at, now() - CLAIM_IDLE)
             if request not in kept:
                 request.shred()
                 request.erased_at = now()

@@ -1,6 +1,8 @@
 """Everything held on a subject, in the clear."""
 
+from collections.abc import Callable, Iterable
 from datetime import date
+from typing import TypeVar
 from uuid import UUID
 
 import msgspec
@@ -8,75 +10,109 @@ from msgspec.structs import asdict
 
 from contracts.access import Author
 from contracts.document import ScanView
-from contracts.errors import Erased, ProfileNotFound
+from contracts.errors import Erased, RecordUnreadable
+from contracts.review import APPROVE_REQUEST, REJECT_REQUEST, RELEASE_REQUEST, TAKE_REQUEST
 from contracts.subject import (
     Export,
     ExportedCommand,
     ExportedDocument,
+    ExportedErasure,
     ExportedPerson,
+    ExportedRecord,
     ExportedRequest,
     ExportedScan,
 )
 from contracts.values import Status, now
-from models.account import Account, Deployment, lock_account
+from models.account import Account, Deployment
 from models.audit import Audit
+from models.base import Record
 from models.command import CommandRow
 from models.dead_letter import DeadLetter
-from models.document import DocumentDetails
+from models.document import Document, DocumentDetails
+from models.erasure import ErasureRecord
 from models.person import Person
-from models.profile import Profile
 from models.scan import Scan, ScanState
-from models.subject import Subject
+from models.subject import Subject, ids_in
+from models.template import Template
 from models.verification import Verification
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+# They name the reviewer. What they decided is in the requests.
+_REVIEWS = {each.name for each in (TAKE_REQUEST, RELEASE_REQUEST, APPROVE_REQUEST, REJECT_REQUEST)}
 
 
 def export_subject(
     deployment: Deployment, user_id: UUID, person_id: UUID | None, operator: Author
 ) -> Export:
     """Audited: use the result only once the transaction is committed."""
-    lock_account(user_id)
-    profile = Profile.get_or_none(Profile.id == user_id)
-    if profile is None:
-        raise ProfileNotFound
-    subject = Subject(deployment.keys, profile, person_id)
+    subject = Subject.open(deployment.keys, user_id, person_id)
     if subject.is_erased and all(request.erased_at for request in subject.requests):
         raise Erased
-    persons = [person for person in subject.persons if not person.erased_at]
-    shows_profile = not person_id and not subject.is_erased
-    export = Export(
-        exported_at=now(),
-        user_id=user_id,
-        profile=Account(deployment, profile, operator).view() if shows_profile else None,
-        persons=[_person(person, subject.scans) for person in persons],
-        templates=[template.view() for template in subject.templates],
-        verification_requests=[_request(request) for request in subject.requests],
-        recent_commands=[_command(command) for command in subject.commands],
-        unapplied_identity_events=[
-            letter.read(DeadLetter.record).value.decode(errors="replace")
-            for letter in subject.dead_letters
-        ],
-        disclosures=[record.view() for record in subject.audit if record.discloses],
-        changes=[record.view() for record in subject.audit if not record.discloses],
-    )
+    export = _Reader(subject).export(Account(deployment, subject.profile, operator))
     ids = [person.id for person in subject.persons]
     Audit.add("exportSubject", operator, user_id, ids, discloses=True)
     return export
 
 
-def _person(person: Person, scans: list[Scan]) -> ExportedPerson:
-    """A removed scan is held until the clean-up, so it is exported too."""
-    stored = [scan for scan in scans if scan.state is not ScanState.UPLOADING]
-    documents = [
-        _document(
-            each.id,
-            each.clear,
-            each.status,
-            person.clear.birth_date,
-            [scan.view() for scan in stored if scan.document_id == each.id],
+class _Reader:
+    """A damaged record is named and left out, so that it does not hide the others."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._unreadable: list[str] = []
+
+    def export(self, account: Account) -> Export:
+        subject = self._subject
+        has_profile = subject.profile.version and not subject.person_id and not subject.is_erased
+        profiles = self._each([subject.profile] if has_profile else [], lambda _: account.view())
+        persons = [person for person in subject.persons if not person.erased_at]
+        commands = [command for command in subject.commands if command.name not in _REVIEWS]
+        return Export(
+            exported_at=now(),
+            user_id=account.id,
+            profile=next(iter(profiles), None),
+            persons=self._each(persons, self._person),
+            templates=self._each(subject.templates, Template.view),
+            verification_requests=self._each(subject.requests, _request),
+            recent_commands=[each for each in self._each(commands, self._command) if each],
+            unapplied_identity_events=self._each(subject.dead_letters, _letter),
+            disclosures=[self._record(each) for each in subject.audit if each.discloses],
+            changes=[self._record(each) for each in subject.audit if not each.discloses],
+            erasures=self._each(ErasureRecord.about(subject), _erasure),
+            unreadable=self._unreadable,
         )
-        for each in person.documents
-    ]
-    return ExportedPerson(**asdict(person.view()), documents=documents)
+
+    def _each(self, rows: Iterable[R], read: Callable[[R], T]) -> list[T]:
+        found = []
+        for row in rows:
+            try:
+                found.append(read(row))
+            except RecordUnreadable:
+                self._unreadable.append(f"{row._meta.table_name} {row.id}")
+        return found
+
+    def _person(self, person: Person) -> ExportedPerson:
+        view = person.view()
+
+        def document(row: Document) -> ExportedDocument:
+            scans = [scan for scan in self._subject.scans if scan.document_id == row.id]
+            files = self._each(scans, _live_scan)
+            return _document(row.id, row.clear, row.status, view.birth_date, files)
+
+        return ExportedPerson(**asdict(view), documents=self._each(person.documents, document))
+
+    def _command(self, row: CommandRow) -> ExportedCommand | None:
+        if ids_in(row) & self._subject.other_person_ids:
+            return None
+        order, outcome = row.clear.order, row.clear.outcome
+        text = order.payload if order else outcome.body if outcome else "null"
+        return ExportedCommand(row.name, row.created_at, row.status, msgspec.json.decode(text))
+
+    def _record(self, record: Audit) -> ExportedRecord:
+        ids = [each for each in record.record_ids if each not in self._subject.other_person_ids]
+        return ExportedRecord(**asdict(record.access_view()), record_ids=ids, fields=record.fields)
 
 
 def _request(request: Verification) -> ExportedRequest:
@@ -85,7 +121,13 @@ def _request(request: Verification) -> ExportedRequest:
         return ExportedRequest(**view, person=None, documents=[])
     evidence = request.evidence
     documents = [
-        _document(each.id, each.details, Status.ACTIVE, evidence.person.birth_date, each.scans)
+        _document(
+            each.id,
+            each.details,
+            Status.ACTIVE,
+            evidence.person.birth_date,
+            [_scan(scan, ScanState.ATTACHED) for scan in each.scans],
+        )
         for each in evidence.documents
     ]
     return ExportedRequest(**view, person=evidence.disclosed_person(), documents=documents)
@@ -96,18 +138,27 @@ def _document(
     details: DocumentDetails,
     status: Status,
     born: date | None,
-    scans: list[ScanView],
+    scans: list[ExportedScan],
 ) -> ExportedDocument:
-    # The path is ours. A user's file name could point outside the folder that is unpacked.
-    files = [
-        ExportedScan(**asdict(scan), path=f"scans/{scan.file_id}.{scan.content_type.split('/')[1]}")
-        for scan in scans
-    ]
     clear = asdict(details.disclosed(document_id, born))
-    return ExportedDocument(**clear, status=status, scans=files)
+    return ExportedDocument(**clear, status=status, scans=scans)
 
 
-def _command(row: CommandRow) -> ExportedCommand:
-    order, outcome = row.clear.order, row.clear.outcome
-    text = order.payload if order else outcome.body if outcome else "null"
-    return ExportedCommand(row.name, row.created_at, row.status, msgspec.json.decode(text))
+def _live_scan(scan: Scan) -> ExportedScan:
+    """A removed scan is held until the clean-up, so it is exported too."""
+    return _scan(scan.view(), scan.state)
+
+
+def _scan(scan: ScanView, state: ScanState) -> ExportedScan:
+    # The path is ours. A user's file name could point outside the folder that is unpacked.
+    path = f"scans/{scan.file_id}.{scan.content_type.split('/')[1]}"
+    is_stored = state is not ScanState.UPLOADING
+    return ExportedScan(**asdict(scan), state=state, path=path if is_stored else None)
+
+
+def _letter(letter: DeadLetter) -> str:
+    return letter.read(DeadLetter.record).value.decode(errors="backslashreplace")
+
+
+def _erasure(record: ErasureRecord) -> ExportedErasure:
+    return ExportedErasure(record.created_at, record.person_id, record.read(ErasureRecord.reason))

@@ -3,12 +3,14 @@
 Nothing is assumed to be readable, so a subject with a damaged record can still be erased.
 """
 
+import re
 from functools import cached_property
-from typing import TypeVar
+from typing import Self, TypeVar
 from uuid import UUID
 
-from contracts.errors import RecordUnreadable
+from contracts.errors import ProfileNotFound, RecordUnreadable
 from infra.keys import Keys
+from models.account import lock_account
 from models.audit import Audit
 from models.base import find
 from models.command import CommandRow
@@ -17,11 +19,13 @@ from models.document import Document
 from models.person import Person
 from models.profile import Profile
 from models.scan import Scan
-from models.sealed import MasterSealed, UnderMaster
+from models.sealed import UnderMaster
 from models.template import Template
 from models.verification import Verification
 
 U = TypeVar("U", bound=UnderMaster)
+
+_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Subject:
@@ -32,6 +36,19 @@ class Subject:
         persons = self._with_keys(list(Person.select().where(Person.owner_id == profile.id)))
         self.persons = [find(persons, person_id)] if person_id else persons
         self._person_ids = [person.id for person in self.persons]
+        self.other_person_ids = {person.id for person in persons} - set(self._person_ids)
+
+    @classmethod
+    def open(cls, keys: Keys, user_id: UUID, person_id: UUID | None) -> Self:
+        """Take the account lock, and find the subject."""
+        lock_account(user_id)
+        profile = Profile.get_or_none(Profile.id == user_id)
+        if profile is None:
+            # A user may be known only from dead letters. Any other unknown id is a typing error.
+            if not DeadLetter.select().where(DeadLetter.owner_id == user_id).exists():
+                raise ProfileNotFound
+            profile = Profile(id=user_id)
+        return cls(keys, profile, person_id)
 
     @property
     def is_erased(self) -> bool:
@@ -70,14 +87,12 @@ class Subject:
 
     @cached_property
     def commands(self) -> list[CommandRow]:
+        """With the damaged ones, which may be about anybody in the account."""
         query = CommandRow.select().where(
             CommandRow.owner_id == self.profile.id, CommandRow.content.is_null(False)
         )
         rows = self._with_keys(list(query))
-        if not self.person_id:
-            return rows
-        ids = [self.person_id, *(each.id for each in (*self.templates, *self.requests))]
-        return [row for row in rows if _may_mention(row, ids)]
+        return [row for row in rows if self._may_be_in(row)] if self.person_id else rows
 
     @cached_property
     def dead_letters(self) -> list[DeadLetter]:
@@ -96,15 +111,29 @@ class Subject:
         ids = {self.person_id, *(request.id for request in self.requests)}
         return [record for record in query if ids.intersection(record.record_ids)]
 
+    @cached_property
+    def _own_ids(self) -> set[UUID]:
+        """A document's or an upload's outcome does not name its person, only itself."""
+        return {row.id for row in (*self.persons, *self.documents, *self.scans, *self.requests)}
+
+    def _may_be_in(self, command: CommandRow) -> bool:
+        try:
+            named = ids_in(command)
+        except RecordUnreadable:
+            return True
+        if named & self._own_ids:
+            return True
+        # A template can pass from one person to another, and the old commands stay the first's.
+        names_template = any(template.id in named for template in self.templates)
+        return names_template and not named & self.other_person_ids
+
     def _with_keys(self, rows: list[U]) -> list[U]:
         for row in rows:
             row.keys = self._keys
         return sorted(rows, key=lambda row: row.created_at)
 
 
-def _may_mention(row: MasterSealed, ids: list[UUID]) -> bool:
-    try:
-        text = b"".join(row.decrypted().values())
-    except RecordUnreadable:
-        return True
-    return any(str(each).encode() in text for each in ids)
+def ids_in(command: CommandRow) -> set[UUID]:
+    """Every id in the command's request or outcome."""
+    text = b" ".join(command.decrypted().values()).decode()
+    return {UUID(found) for found in _ID.findall(text)}
