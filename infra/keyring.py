@@ -2,8 +2,8 @@
 
 import fcntl
 import hmac
+import json
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Protocol, Self
@@ -21,7 +21,7 @@ class KeyringError(Exception):
     """The keyring cannot be read or used. The text is for operators and holds no key."""
 
 
-class Keyring(Value):
+class Keyring(Value, forbid_unknown_fields=True):
     """Stored as `{"format": 1, "active": 1, "keys": {"1": "<32 bytes in base64>"}}`."""
 
     format: Literal[1]
@@ -34,16 +34,23 @@ class Keyring(Value):
 
     @classmethod
     def decode(cls, text: str) -> Self:
+        """Strict, because whatever is skipped here would be gone after the next change."""
         try:
             ring = msgspec.json.decode(text, type=cls)
         except msgspec.DecodeError:
             raise KeyringError("PIN_KEYS does not hold a valid keyring") from None
+        json.loads(text, object_pairs_hook=_refuse_repeats)
         if ring.active not in ring.keys:
             raise KeyringError(f"the keyring lacks its active version {ring.active}")
         return ring
 
     def encode(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
+
+
+def _refuse_repeats(members: list[tuple[str, object]]) -> None:
+    if len(dict(members)) < len(members):
+        raise KeyringError("the keyring names a version or a field twice")
 
 
 class MasterKey:
@@ -110,16 +117,19 @@ class KeyFile:
 
 
 def _replace(path: Path, text: str) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        fresh = Path(scratch, path.name)
-        fresh.touch(0o600)
-        if path.exists():
-            # An operator may run this as root; the service must still be able to read the file.
-            old = path.stat()
-            os.chown(fresh, old.st_uid, old.st_gid)
-            fresh.chmod(old.st_mode)
-        with fresh.open("w") as file:
+    # Always the same name, so that a killed writer's copy of the keys goes with the next change.
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)
+    try:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+            if path.exists():
+                # An operator may run this as root; the service must still be able to read it.
+                old = path.stat()
+                os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                os.fchmod(file.fileno(), old.st_mode)
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        fresh.replace(path)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

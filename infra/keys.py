@@ -17,6 +17,8 @@ T = TypeVar("T")
 REFRESH_SECONDS = 2.0
 
 _RELOAD_WAIT = 3.0
+# The first load also connects to PostgreSQL and logs in to Vault.
+_FIRST_WAIT = 10.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,10 +29,13 @@ class _Loaded:
 
 
 class Keys:
-    """`verify` holds a keyring to what the database knows, and raises `KeyringError`."""
+    """`verify` names the versions that the database vouches for, or raises `KeyringError`.
+
+    No other version is used, so wrong key bytes are an outage and never pass for damaged data.
+    """
 
     def __init__(
-        self, source: KeySource, verify: Callable[[Keyring], None], cache_seconds: float
+        self, source: KeySource, verify: Callable[[Keyring], set[int]], cache_seconds: float
     ) -> None:
         self._source = source
         self._verify = verify
@@ -44,7 +49,7 @@ class Keys:
 
     def __enter__(self) -> Self:
         self._thread.start()
-        self.reload()
+        self.reload(_FIRST_WAIT)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -61,15 +66,14 @@ class Keys:
     @property
     def failure(self) -> str | None:
         """Why the last load failed, for operators."""
-        return str(self._failure) if self._failure else None
+        if self._failure:
+            return str(self._failure)
+        return None if self.ready else "PIN_KEYS or the database does not answer"
 
     def active(self) -> MasterKey:
         """The key to write under. Never blocks."""
         loaded = self._current()
         return loaded.masters[loaded.ring.active]
-
-    def all(self) -> list[MasterKey]:
-        return list(self._current().masters.values())
 
     def version(self, number: int) -> MasterKey:
         """The key to read with. An unknown version makes the keyring reload at once."""
@@ -80,12 +84,12 @@ class Keys:
             raise CryptoUnavailable
         return master
 
-    def reload(self) -> None:
+    def reload(self, patience: float = _RELOAD_WAIT) -> None:
         with self._turn:
             self._asked += 1
             mine = self._asked
             self._turn.notify_all()
-            self._turn.wait_for(lambda: self._answered >= mine, _RELOAD_WAIT)
+            self._turn.wait_for(lambda: self._answered >= mine, patience)
 
     def writing(self, transaction: Callable[[], T]) -> T:
         """Run a transaction, and once more if the key that it wrote under was just retired."""
@@ -128,14 +132,18 @@ class Keys:
             self._failure = None
 
     def _load(self) -> None:
-        ring = self._source.read()
+        ring, last = self._source.read(), self._loaded
+        # A retired key stays readable while the keyring has it: a message may still be under it.
+        trusted = (
+            {n for n in last.masters if ring.keys.get(n) == last.ring.keys[n]} if last else set()
+        )
         try:
-            self._verify(ring)
+            trusted |= self._verify(ring)
         except DatabaseUnavailable:
             # This keyring was verified before, so a database outage need not become a key outage.
-            if self._loaded is None or ring != self._loaded.ring:
+            if last is None or ring != last.ring:
                 raise
-        if self._loaded is None or ring != self._loaded.ring:
+        if last is None or ring != last.ring:
             log.info("keys loaded", active=ring.active, versions=sorted(ring.keys))
-        masters = {number: MasterKey(number, secret) for number, secret in ring.keys.items()}
+        masters = {number: MasterKey(number, ring.keys[number]) for number in trusted}
         self._loaded = _Loaded(ring, masters, time.monotonic())

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 TIMEOUT_SECONDS = 2
 RENEW_SECONDS = 60.0
+LOGIN_PAUSE_SECONDS = 10.0
 WRITE_TRIES = 10
 
 _ADDRESS = re.compile(r"(https?://[^/]+)/v1/(.+?)/data/(.+?)/?")
@@ -27,7 +28,7 @@ _CAUSES: dict[type[Exception], str] = {
     exceptions.VaultDown: "is sealed or down",
     exceptions.Forbidden: "denies access",
     exceptions.InvalidPath: "has no secret at PIN_KEYS",
-    exceptions.InvalidRequest: "refuses the request or the login",
+    exceptions.InvalidRequest: "refuses the request",
 }
 
 
@@ -61,7 +62,9 @@ class VaultKeys:
             timeout=TIMEOUT_SECONDS,
             namespace=settings.namespace,
         )
-        self._renewed_at = time.monotonic()
+        # Plain HTTP must stay on this machine, whatever HTTP_PROXY says.
+        self._client.adapter.session.trust_env = url.scheme == "https"
+        self._next_renewal = self._next_login = 0.0
 
     def read(self) -> Keyring:
         return self._call(self._read)[0]
@@ -69,6 +72,7 @@ class VaultKeys:
     def create(self, ring: Keyring) -> None:
         if not self._call(lambda: self._write(ring, over=0)):
             raise KeyringError("PIN_KEYS already exists; a keyring is never overwritten")
+        self.read()  # a KV version 1 engine takes the write, and could never give it back
 
     def update(self, change: Callable[[Keyring], Keyring]) -> Keyring:
         for _ in range(WRITE_TRIES):
@@ -82,6 +86,8 @@ class VaultKeys:
         secret = self._client.secrets.kv.v2.read_secret_version(
             raise_on_deleted_version=True, **self._secret
         )["data"]
+        if "metadata" not in secret:
+            raise KeyringError("PIN_KEYS is not in a KV version 2 engine")
         text = msgspec.json.encode(secret["data"]).decode()
         return Keyring.decode(text), secret["metadata"]["version"]
 
@@ -112,17 +118,42 @@ class VaultKeys:
             self._keep_token_alive()
             return request()
         if self._client.token:
-            with suppress(exceptions.Forbidden):  # the token has expired
+            try:
                 return request()
-        self._client.token = ""
-        jwt = self._settings.jwt_file.read_text().strip()
-        self._client.auth.kubernetes.login(
-            self._settings.role, jwt, mount_point=self._settings.auth_mount
-        )
+            except exceptions.Forbidden:
+                # An expired token and a wrong policy look alike, and each login leaves a token.
+                if time.monotonic() < self._next_login:
+                    raise
+        self._log_in(self._settings.role)
         return request()
 
+    def _log_in(self, role: str) -> None:
+        self._client.token = ""
+        try:
+            jwt = self._settings.jwt_file.read_text().strip()  # Kubernetes replaces it in time
+            answer = self._client.auth.kubernetes.login(
+                role, jwt, mount_point=self._settings.auth_mount
+            )
+        except (exceptions.Forbidden, exceptions.InvalidRequest, exceptions.InvalidPath):
+            raise KeyringError(
+                "Vault refuses the login; check PIN_VAULT_ROLE and PIN_VAULT_AUTH_MOUNT"
+            ) from None
+        except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+            raise KeyringError(f"cannot read PIN_VAULT_JWT_FILE: {error.strerror}") from None
+        self._next_login = _early_in_lease(answer, LOGIN_PAUSE_SECONDS)
+
     def _keep_token_alive(self) -> None:
-        if time.monotonic() - self._renewed_at > RENEW_SECONDS:
-            self._renewed_at = time.monotonic()
-            with suppress(exceptions.VaultError):  # not every token can be renewed
-                self._client.auth.token.renew_self()
+        if time.monotonic() < self._next_renewal:
+            return
+        with suppress(exceptions.VaultError):  # Vault is in trouble: try again with the next read
+            try:
+                answer = self._client.auth.token.renew_self()
+                self._next_renewal = _early_in_lease(answer, RENEW_SECONDS)
+            except (exceptions.InvalidRequest, exceptions.Forbidden):  # not a renewable token
+                self._next_renewal = time.monotonic() + RENEW_SECONDS
+
+
+def _early_in_lease(answer: Any, at_most: float) -> float:
+    """A moment a third of the way through the token's life. A lease of 0 never ends."""
+    lease: float = answer["auth"]["lease_duration"]
+    return time.monotonic() + min(lease / 3 or at_most, at_most)

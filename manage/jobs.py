@@ -31,4 +31,4 @@ def run_now(job: Job, unit: str) -> None:
         bar.update(100 - bar.pos)
     click.echo(f"Went through {progress.done} {unit}.")
     if progress.failed:
-        raise click.ClickException(f"{progress.failed} failed; the lines above give their ids.")
+        raise click.ClickException(f"{progress.failed} failed; the lines above say which.")

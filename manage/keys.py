@@ -5,7 +5,7 @@ import time
 
 import click
 
-from infra.database import open_database, transaction
+from infra.database import lift_time_limits, open_database, transaction
 from infra.keyring import Keyring, KeyringError, KeySource
 from infra.keys import REFRESH_SECONDS
 from manage.opening import operator
@@ -13,6 +13,7 @@ from manage.settings import read_database_url, read_key_source
 from models.key_version import RetiredKey, matching_versions
 from models.reencryption import key_usage
 from models.rotation import activate_key, add_key, remove_key, retire_key
+from models.schema import is_migrated
 
 version_argument = click.argument("version", type=click.IntRange(1, 2**31 - 1))
 
@@ -47,12 +48,13 @@ def activate(version: int) -> None:
 @keys.command()
 @version_argument
 @click.option("--yes", is_flag=True, help="Do not ask, even at a terminal.")
-def retire(version: int, yes: bool) -> None:
+@click.option("--never-used", is_flag=True, help="VERSION is older than the database, and unused.")
+def retire(version: int, yes: bool, never_used: bool) -> None:
     """Remove VERSION from the keyring. It refuses while anything needs that key."""
     source = _open()
     if sys.stdin.isatty() and not yes:
         click.confirm("Older backups need this key. Do you have a copy of the keyring?", abort=True)
-    retire_key(source, version, operator())
+    retire_key(source, version, operator(), never_used=never_used)
     try:
         remove_key(source, version)
     except KeyringError as error:
@@ -67,11 +69,14 @@ def status() -> None:
     """List the versions and what is under each. Fails if the keyring does not fit the data."""
     ring = _open().read()
     with transaction(read_only=True):
+        lift_time_limits()  # this counts every row
         usage = key_usage()
         retired = {row.version for row in RetiredKey.select()}
         for version in sorted({*ring.keys, *usage, *retired}):
             state = _state(version, ring, retired)
             needs = ", ".join(f"{table} {count}" for table, count in usage.get(version, {}).items())
+            if version in retired and version in ring.keys:
+                needs = "still in the keyring"
             click.echo(f"{version:>4}  {state:<8}  {needs or 'nothing is under it'}")
         matching_versions(ring)
 
@@ -86,4 +91,7 @@ def _state(version: int, ring: Keyring, retired: set[int]) -> str:
 
 def _open() -> KeySource:
     open_database(read_database_url())
-    return read_key_source()
+    source = read_key_source()
+    if not is_migrated():
+        raise click.ClickException("The database is not migrated; run `pin-profile migrate`.")
+    return source

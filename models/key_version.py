@@ -17,6 +17,10 @@ class KeyVersion(Row):
     check_value = BytesColumn[bytes]()
     created_at = Column[datetime](default=now)
 
+    def is_in(self, ring: Keyring) -> bool:
+        """Whether the keyring holds these very bytes under this version."""
+        return self.version in ring.keys and self.check_value == _check_value(ring, self.version)
+
 
 class RetiredKey(Row):
     """Keeps a process with a stale keyring from bringing a retired version back."""
@@ -25,12 +29,17 @@ class RetiredKey(Row):
     retired_at = Column[datetime](default=now)
 
 
-def verify_keyring(ring: Keyring) -> None:
-    """Refuse a keyring that cannot read what is stored, and register its active version."""
+def verify_keyring(ring: Keyring) -> set[int]:
+    """Refuse a keyring that cannot read what is stored, and register its active version.
+
+    Returns the versions whose bytes the database vouches for.
+    """
     with transaction():
-        if ring.active not in matching_versions(ring):
+        versions = matching_versions(ring)
+        if ring.active not in versions:
             lock(Lock.KEYS)
             register_active(ring)
+    return versions | {ring.active}
 
 
 def register_active(ring: Keyring) -> None:
@@ -47,7 +56,7 @@ def matching_versions(ring: Keyring) -> set[int]:
     for row in used:
         if row.version not in ring.keys:
             raise KeyringError(f"the keyring lacks key version {row.version}, which is in use")
-        if row.check_value != _check_value(ring, row.version):
+        if not row.is_in(ring):
             raise KeyringError(f"key version {row.version} is not the key that the data is under")
     return {row.version for row in used}
 

@@ -24,25 +24,32 @@ from models.template import Template
 from models.verification import Verification
 
 MASTER_SEALED: tuple[type[MasterSealed], ...] = (CommandRow, DeadLetter, ErasureRecord)
-_IN_ACCOUNTS: tuple[Any, ...] = (Person, Document, Verification)
-_VERSIONED: tuple[Any, ...] = (Profile, *_IN_ACCOUNTS, *MASTER_SEALED)
+_OWNERS: dict[Any, Any] = {
+    Profile: Profile.id,
+    Person: Person.owner_id,
+    Document: Document.owner_id,
+    Verification: Verification.owner_id,
+}
+_VERSIONED: tuple[Any, ...] = (*_OWNERS, *MASTER_SEALED)
 
 
 class Moved(Value):
-    """`unreadable` names, as table and id, the rows that stay under their old key."""
+    """`unreadable` names rows by table and id. They keep `held_back` records under an old key."""
 
     records: int
     unreadable: list[str]
+    held_back: int
 
 
-def key_usage() -> dict[int, dict[str, int]]:
-    """How many rows of each table need each key version."""
-    usage: dict[int, dict[str, int]] = {row.version: {} for row in KeyVersion.select()}
+def key_usage(only: list[int] | None = None) -> dict[int, dict[str, int]]:
+    """How many rows of each table need each key version, or each of `only`."""
+    versions = [row.version for row in KeyVersion.select()] if only is None else only
+    usage: dict[int, dict[str, int]] = {version: {} for version in versions}
     for table in _VERSIONED:
         counts = table.select(table.key_version, fn.COUNT(table.key_version))
-        for version, count in counts.group_by(table.key_version).tuples():
-            if version is not None:
-                usage.setdefault(version, {})[table._meta.table_name] = count
+        wanted = counts.where(table.key_version.in_(versions)).group_by(table.key_version)
+        for version, count in wanted.tuples():
+            usage[version][table._meta.table_name] = count
     return usage
 
 
@@ -59,12 +66,20 @@ def old_versions(keys: Keys) -> list[int]:
 
 
 def accounts_under(old: list[int], after: UUID, limit: int) -> list[UUID]:
-    condition = Profile.key_version.in_(old)
-    for table in _IN_ACCOUNTS:
-        own = table.select().where(table.owner_id == Profile.id, table.key_version.in_(old))
-        condition |= fn.EXISTS(own)
-    query = Profile.select(Profile.id).where(Profile.id > after, condition)
-    return [profile.id for profile in query.order_by(Profile.id).limit(limit)]
+    """Table by table, so that each query walks an index and stops at the limit."""
+    found: set[UUID] = set()
+    for table, owner in _OWNERS.items():
+        query = table.select(owner).where(table.key_version.in_(old), owner > after)
+        found.update(query.distinct().order_by(owner).limit(limit).scalars())
+    return sorted(found)[:limit]
+
+
+def count_under(old: list[int], account_id: UUID) -> int:
+    """The account's records under these versions, counted without loading any."""
+    return sum(
+        table.select().where(table.key_version.in_(old), owner == account_id).count()
+        for table, owner in _OWNERS.items()
+    )
 
 
 def move_account(keys: Keys, account_id: UUID) -> Moved:
@@ -76,24 +91,27 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
         *Verification.select().where(Verification.owner_id == account_id),
     ]
     held: dict[UUID, list[Held]] = defaultdict(list)
-    held[account_id] += Template.select().where(Template.owner_id == account_id)
+    held[account_id].extend(Template.select().where(Template.owner_id == account_id))
     for table in (Document, Scan):
         for row in table.select().where(table.owner_id == account_id):
             held[row.person_id].append(row)
 
     active = keys.active().version
-    records, unreadable = 0, []
+    records, unreadable, held_back = 0, [], 0
     for holder in holders:
         holder.keys = keys
-        rows: list[Sealed] = [holder, *holder.holding(held[holder.id])]
-        if stale := sum(getattr(row, "key_version", None) not in (None, active) for row in rows):
+        rows: list[Sealed] = [holder, *holder.holding(held.pop(holder.id, []))]
+        if stale := _count_stale(rows, active):
             # A group with a damaged row stays as it is, so that a backup of the row still fits.
-            damaged = _unreadable_among(rows)
-            unreadable += damaged
-            if not damaged:
+            if damaged := _unreadable_among(rows):
+                unreadable += damaged
+                held_back += stale
+            else:
                 _rekey(keys, holder, rows)
                 records += stale
-    return Moved(records, unreadable)
+    strays = [row for rows in held.values() for row in rows]  # their person is not in this account
+    unreadable += map(_named, strays)
+    return Moved(records, unreadable, held_back + _count_stale(strays, active))
 
 
 def rows_under(
@@ -103,7 +121,8 @@ def rows_under(
 
     A busy row is left for the next pass: waiting for it could deadlock with an erasure.
     """
-    query = table.select().where(table.key_version.in_(old), table.id > after)
+    needed = (table.id, table._meta.fields["owner_id"], table.key_version, *table.sealed_columns())
+    query = table.select(*needed).where(table.key_version.in_(old), table.id > after)
     return list(query.order_by(table.id).limit(limit).for_update(skip_locked=True))
 
 
@@ -118,7 +137,7 @@ def move_rows(keys: Keys, rows: Sequence[MasterSealed]) -> Moved:
         row.key_version = keys.active().version
         row.encrypt(contents)
         row.save()
-    return Moved(len(rows) - len(unreadable), unreadable)
+    return Moved(len(rows) - len(unreadable), unreadable, len(unreadable))
 
 
 def _unreadable_among(rows: Sequence[Sealed]) -> list[str]:
@@ -126,9 +145,19 @@ def _unreadable_among(rows: Sequence[Sealed]) -> list[str]:
     for row in rows:
         try:
             row.decrypted()
+            if isinstance(row, Document):
+                row.read(Document.details)  # its hash is made from them, so they must be there
         except RecordUnreadable:
-            unreadable.append(f"{row._meta.table_name} {row.id}")
+            unreadable.append(_named(row))
     return unreadable
+
+
+def _named(row: Sealed) -> str:
+    return f"{row._meta.table_name} {row.id}"
+
+
+def _count_stale(rows: Sequence[Sealed], active: int) -> int:
+    return sum(getattr(row, "key_version", None) not in (None, active) for row in rows)
 
 
 def _rekey(keys: Keys, holder: KeyHolder, rows: list[Sealed]) -> None:

@@ -43,12 +43,19 @@ def activate_key(source: KeySource, version: int, operator: Author) -> None:
         source.update(activated)
 
 
-def retire_key(source: KeySource, version: int, operator: Author) -> None:
-    """Once this returns, the database accepts nothing under the version."""
+def retire_key(
+    source: KeySource, version: int, operator: Author, *, never_used: bool = False
+) -> None:
+    """Once this returns, the database accepts nothing under the version.
+
+    The keyring may lack it already: that mends a key which was removed too early, but unneeded.
+    """
     try:
         with transaction():
             lock(Lock.KEYS)
-            _require_unneeded(source.read(), version)
+            ring = source.read()
+            _require_known(ring, version, never_used=never_used)
+            _require_unneeded(ring, version)
             KeyVersion.delete().where(KeyVersion.version == version).execute()
             RetiredKey.insert(version=version).on_conflict_ignore().execute()
             Audit.add("retireKey", operator, None, fields=[f"version {version}"])
@@ -67,14 +74,25 @@ def remove_key(source: KeySource, version: int) -> None:
     source.update(without)
 
 
-def _require_unneeded(ring: Keyring, version: int) -> None:
-    if version not in ring.keys:
+def _require_known(ring: Keyring, version: int, *, never_used: bool) -> None:
+    """A database other than the service's would find any key unneeded."""
+    known = {row.version for table in (KeyVersion, RetiredKey) for row in table.select()}
+    if version not in known and version not in ring.keys:
         raise KeyringError(f"the keyring has no key version {version}")
+    active = KeyVersion.get_or_none(KeyVersion.version == ring.active)
+    if active is None or not active.is_in(ring):
+        raise KeyringError("this database has never used this keyring; check DATABASE_URL")
+    if version < min(known) and not never_used:
+        raise KeyringError(
+            f"key version {version} is older than this database, so another may need it; "
+            "check DATABASE_URL, or say --never-used"
+        )
+
+
+def _require_unneeded(ring: Keyring, version: int) -> None:
     if version == ring.active:
         raise KeyringError(f"key version {version} is the active one; activate another first")
-    if ring.active not in matching_versions(ring):
-        raise KeyringError("this database has never used this keyring; check DATABASE_URL")
-    if needs := key_usage().get(version):
+    if needs := key_usage([version]).get(version):
         listed = ", ".join(f"{table}: {count}" for table, count in needs.items())
         raise KeyringError(
             f"key version {version} is still needed ({listed}); run `pin-profile reencrypt`"

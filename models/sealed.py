@@ -97,7 +97,10 @@ class UnderMaster(Sealed):
 
 
 class MasterSealed(UnderMaster):
-    """A short-lived row, encrypted with a master key itself."""
+    """A row encrypted with a master key itself.
+
+    It has one encrypted column: a write moves the row to the active key, and would strand another.
+    """
 
     def cipher(self) -> Cipher:
         return self.master().cipher

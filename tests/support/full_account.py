@@ -42,7 +42,10 @@ class Part:
 
 @dataclass(frozen=True)
 class FullAccount:
-    """`marks` are words found in this account alone. The two of scans are in the files' bytes."""
+    """`marks` are words found in this account alone. Look for them with `marks.found_in`.
+
+    The two of scans are in the files' bytes, and a dead letter holds its own in base64.
+    """
 
     user: User
     marks: dict[str, str]
