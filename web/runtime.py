@@ -10,6 +10,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from contracts.command import Lane
+from contracts.errors import HandbookUnavailable, StorageUnavailable
 from infra.queue import REDIS_TIMEOUTS
 from infra.services import Services
 from web.auth import Tokens
@@ -35,8 +36,10 @@ class Runtime:
         self.reads = Threads("reads", 4, backlog)
         self.writes = Threads("writes", 4, backlog)
         self.probes = Threads("probes", 3, backlog)
+        # A queue before these means that the neighbour hangs, so the refusal names it.
         self.neighbours = {
-            lane: Threads(lane, 2, backlog) for lane in (Lane.HANDBOOK, Lane.STORAGE)
+            Lane.HANDBOOK: Threads("handbook", 2, backlog, HandbookUnavailable),
+            Lane.STORAGE: Threads("storage", 2, backlog, StorageUnavailable),
         }
 
     async def lifetime(self, _: Application) -> AsyncIterator[None]:

@@ -1,12 +1,8 @@
-from dataclasses import replace
 from uuid import UUID
-
-from aiohttp.web import Response
 
 from contracts.access import Permission
 from contracts.command import Lane
 from contracts.document import ScanView
-from contracts.errors import Overloaded, StorageUnavailable
 from contracts.scan import ATTACH_SCAN, CREATE_UPLOAD, REMOVE_SCAN, LinkView
 from infra.storage import Storage
 from models.account import Account
@@ -14,7 +10,7 @@ from models.base import find
 from models.scan import storage_key
 from web.declare import command, query
 from web.paths import DOCUMENT
-from web.route import Call, Route
+from web.route import Call
 
 SCANS = f"{DOCUMENT}/scans"
 SCAN = SCANS + "/{fileId}"
@@ -36,23 +32,9 @@ def link_to(storage: Storage, owner_id: UUID, scan: ScanView) -> LinkView:
     return LinkView(link.url, link.expires_at)
 
 
-def _blaming_storage(route: Route) -> Route:
-    """Its threads wait only for the storage, so a queue before them means that it hangs."""
-
-    async def answer(call: Call) -> Response:
-        try:
-            return await route.answer(call)
-        except Overloaded:
-            raise StorageUnavailable from None
-
-    return replace(route, answer=answer)
-
-
 ROUTES = (
     command("POST", f"{SCANS}/uploads", CREATE_UPLOAD, needs=Permission.DOCUMENTS_MANAGE),
     command("POST", SCANS, ATTACH_SCAN, needs=Permission.DOCUMENTS_MANAGE),
     command("DELETE", SCAN, REMOVE_SCAN, needs=Permission.DOCUMENTS_MANAGE),
-    _blaming_storage(
-        query(SCAN, get_scan_link, needs=Permission.DOCUMENTS_VIEW, lane=Lane.STORAGE)
-    ),
+    query(SCAN, get_scan_link, needs=Permission.DOCUMENTS_VIEW, lane=Lane.STORAGE),
 )

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
-from contracts.errors import Overloaded
+from contracts.errors import Overloaded, Unavailable
 
 T = TypeVar("T")
 
@@ -14,7 +14,10 @@ MAX_QUEUED_SECONDS = 2.0
 
 
 class Threads:
-    def __init__(self, name: str, count: int, backlog: int) -> None:
+    def __init__(
+        self, name: str, count: int, backlog: int, refusal: type[Unavailable] = Overloaded
+    ) -> None:
+        self._refusal = refusal
         self._pool = ThreadPoolExecutor(count, name)
         self._free = asyncio.Semaphore(count)
         self._backlog = backlog
@@ -22,7 +25,7 @@ class Threads:
 
     async def run(self, work: Callable[[], T]) -> T:
         if self._waiting >= self._backlog:
-            raise Overloaded
+            raise self._refusal
         self._waiting += 1
         try:
             await self._take_thread()
@@ -42,4 +45,4 @@ class Threads:
             async with asyncio.timeout(MAX_QUEUED_SECONDS):
                 await self._free.acquire()
         except TimeoutError:
-            raise Overloaded from None
+            raise self._refusal from None
