@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from contextlib import suppress
 from uuid import UUID
 
 from actors.declare import Progress, job
@@ -41,11 +40,7 @@ def _follow_calendar(services: Services, account_id: UUID) -> bool:
     try:
         with transaction():
             lock_account(account_id)
-            account = Account.open(services, account_id, author, Guard.EXISTS)
-            for person in account.persons.active:
-                with suppress(RecordUnreadable):  # the survey reports it, and the family goes on
-                    person.remind(author)
-            account.kyc.reconcile()
+            Account.open(services, account_id, author, Guard.EXISTS).follow_calendar()
     except Erased:
         pass
     except RecordUnreadable:

@@ -1,5 +1,6 @@
 """The one way into an account: its lock, its guards, and the rules that span aggregates."""
 
+from contextlib import suppress
 from typing import Protocol, Self
 from uuid import UUID
 
@@ -7,7 +8,13 @@ from msgspec import UnsetType
 
 from contracts.access import Author, Guard
 from contracts.document import DocumentChanges, DocumentView, NewDocument, OnDocument
-from contracts.errors import FieldError, ManagedExternally, ProfileNotFound, ValidationFailed
+from contracts.errors import (
+    FieldError,
+    ManagedExternally,
+    ProfileNotFound,
+    RecordUnreadable,
+    ValidationFailed,
+)
 from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
 from contracts.scan import NewUpload, OnScan
@@ -173,7 +180,8 @@ class Account:
     def follow_calendar(self) -> None:
         """Do what today's date calls for."""
         for person in self.persons.active:
-            person.remind(self.author)
+            with suppress(RecordUnreadable):  # the job reports it, and the family goes on
+                person.remind(self.author)
         self.kyc.reconcile()
 
     # Scans. They publish nothing and leave the person's version alone.
