@@ -25,7 +25,10 @@ PATIENT = {"PIN_COMMAND_WAIT": "30", "PIN_RATE_LIMIT": "1000000"}
 
 def clean_environment():
     """The caller's environment without any setting of the service."""
-    return {name: value for name, value in inherited_environment().items() if name[:4] != "PIN_"}
+    kept = {name: value for name, value in inherited_environment().items() if name[:4] != "PIN_"}
+    # Hundreds of processes start in a run, and each would compile everything that it imports.
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)
+    return kept
 
 
 class Stack:
