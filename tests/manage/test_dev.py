@@ -1,6 +1,7 @@
 """`pin-profile dev` and `pin-profile token`, through the command line."""
 
 import os
+import re
 import signal
 import socket
 import stat
@@ -15,16 +16,18 @@ from click.testing import CliRunner
 
 from manage.local import postgres, redis
 from manage.local.commands import ROLES, token
-from manage.local.demo import PASSPORT
+from manage.local.demo import INVESTOR, PASSPORT
 from manage.local.identity import AUDIENCE, GRANTS, Identity
 from manage.local.process import Process
+from manage.local.specimens import APPLICANTS
 from manage.local.supervisor import supervise
 from manage.local.system import HOST, LocalError, free_port
-from tests.support.clients import succeeded
+from tests.support.clients import ADMIN, Client, succeeded
 from tests.support.dev import Dev
 from tests.support.factory import running
 from tests.support.faults import alive, descendants
 from tests.support.kafka import read_topic
+from tests.support.scans import follow
 from tests.support.stack import PERSONS_TOPIC
 from tests.support.waiting import eventually
 
@@ -59,11 +62,20 @@ def launch(tmp_path):
 
 def end(dev, number):
     """Signal `dev` alone. Returns the processes that it had started."""
-    children = descendants(dev.pid)
-    assert children
+    children = eventually(lambda: descendants(dev.pid))  # a log appears just before its process
     os.kill(dev.pid, number)
     eventually(lambda: not dev.is_running)
     return children
+
+
+def linked_reviewer(dev):
+    """Whom the printed link to the console signs in."""
+    ((url, linked),) = re.findall(r"^(\S+)/review#token=(\S+)$", dev.output(), re.MULTILINE)
+    return Client(url, linked, ADMIN)
+
+
+def review_queue(dev):
+    return succeeded(linked_reviewer(dev).get("/verification-requests"))["items"]
 
 
 def refusal(dev):
@@ -77,6 +89,22 @@ def test_the_printed_curl_fetches_the_demo_investors_passport(dev):
     (passport,) = dev.run_printed_curl()["documents"]
 
     assert passport["fields"].items() >= PASSPORT.items()
+
+
+def test_specimens_wait_in_the_review_queue_with_pictures_and_a_pdf(dev):
+    reviewer, queue, types = linked_reviewer(dev), review_queue(dev), set()
+    assert [each["ownerUserId"] for each in queue] == [each.id for each in APPLICANTS]
+
+    for request in queue:
+        path = f"/verification-requests/{request['id']}"
+        succeeded(reviewer.post(f"{path}/take"))
+        for document in succeeded(reviewer.get(f"{path}/snapshot"))["documents"]:
+            (scan,) = document["scans"]
+            assert len(follow("GET", scan["url"]).content) == scan["size"]
+            types.add(scan["contentType"])
+
+    assert types == {"image/jpeg", "image/png", "application/pdf"}
+    assert dev.demo_investor().profile()["verificationStatus"] == "NotVerified"
 
 
 def test_the_callers_tuning_passes_through_and_the_callers_keys_do_not(dev):
@@ -134,6 +162,9 @@ def test_ctrl_c_leaves_no_process_and_the_next_start_has_the_data(launch):
     first.wait_ready()
     spouse = first.demo_investor().add_person()
     before = first.run_printed_curl()
+    decided, *waiting = review_queue(first)
+    for move in "take", "approve":
+        succeeded(linked_reviewer(first).post(f"/verification-requests/{decided['id']}/{move}"))
 
     assert not alive(end(first, signal.SIGINT))
     assert first.exit_code == 0
@@ -145,6 +176,7 @@ def test_ctrl_c_leaves_no_process_and_the_next_start_has_the_data(launch):
     assert (after["person"], after["documents"]) == (before["person"], before["documents"])
     assert succeeded(investor.get(f"/persons/{spouse['id']}")) == spouse
     assert len(succeeded(investor.get("/requisite-templates"))["items"]) == 1
+    assert review_queue(second) == waiting
 
 
 def test_signals_during_start_up_leave_no_process_and_a_folder_that_still_works(launch, tmp_path):
@@ -164,8 +196,13 @@ def test_signals_during_start_up_leave_no_process_and_a_folder_that_still_works(
         assert dev.exit_code == 0
 
     dev = launch()
+    eventually(lambda: any(each.is_file() for each in (folder / "storage").rglob("*")))
+    assert not alive(end(dev, signal.SIGINT))  # among the specimens
+
+    dev = launch()
     dev.wait_ready()
     assert len(dev.run_printed_curl()["documents"]) == 1
+    assert len(review_queue(dev)) == len(APPLICANTS)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a child to its parent")
@@ -192,7 +229,8 @@ def test_the_demo_runs_on_apache_kafka(apache_kafka, launch):
     launch("--kafka", apache_kafka.address).wait_ready()
 
     def versions():
-        return [each.payload["Version"] for each in read_topic(apache_kafka.address, PERSONS_TOPIC)]
+        persons = [each.payload for each in read_topic(apache_kafka.address, PERSONS_TOPIC)]
+        return [each["Version"] for each in persons if each["OwnerUserId"] == INVESTOR]
 
     eventually(lambda: versions() == [1, 2, 3])
 
