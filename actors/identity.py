@@ -4,7 +4,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from functools import partial
-from threading import Event
+from threading import Event, Thread
 
 from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
 from structlog.contextvars import bound_contextvars
@@ -25,6 +25,7 @@ from models.identity import apply_message
 NAME = "identity-users-sync"
 BATCH = 100
 REPLAY_CHECK_SECONDS = 1.0
+CLOSE_SECONDS = 5.0
 
 
 def apply_record(services: Services, record: KafkaRecord) -> str | None:
@@ -140,4 +141,7 @@ def run_identity(services: Services, stopping: Event) -> None:
     consumer.subscribe([TOPIC], on_assign=joined)
     log.info("started")
     drive(NAME, IdentitySync(services, consumer).step, services.broker, stopping)
-    consumer.close()
+    # Closing commits offsets, and would wait long for a frozen broker. A lost commit only repeats.
+    closing = Thread(target=consumer.close, daemon=True)
+    closing.start()
+    closing.join(CLOSE_SECONDS)

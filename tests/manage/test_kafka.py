@@ -176,6 +176,9 @@ class SaslKafka(ApacheKafka):
         login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
         return usual | {
             "listeners": f"{usual['listeners']},SASL_PLAINTEXT://{self.sasl_address}",
+            "listener.security.protocol.map": (
+                "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT"
+            ),
             "sasl.enabled.mechanisms": "PLAIN",
             "listener.name.sasl_plaintext.plain.sasl.jaas.config": (
                 f"{login} user_profile={json.dumps(self.password)};"
