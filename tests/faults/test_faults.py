@@ -1,6 +1,7 @@
 """Traffic on real servers while every part of the service is killed, stopped and frozen.
 
-FAULTS_SEED chooses the faults and the clients' dice. FAULTS_RUN=long chooses the long run.
+FAULTS_SEED chooses the faults and the clients' dice. FAULTS_RUN=long chooses the long run,
+and FAULTS_SECONDS limits the time that its traffic may take.
 """
 
 import os
@@ -38,6 +39,7 @@ RUNS = {"short": Run(500, len(KINDS), 600), "long": Run(20_000, 100, 3600)}
 
 def test_whatever_dies_nothing_is_lost_doubled_or_reordered(apache_kafka, new_stack, capsys):
     seed, run = os.environ.get("FAULTS_SEED", "1"), RUNS[os.environ.get("FAULTS_RUN", "short")]
+    limit = float(os.environ.get("FAULTS_SECONDS", run.seconds))
     env = {"PIN_COMMAND_WAIT": None}
     stack = new_stack(TWO_OF_EACH, env=env, broker=apache_kafka, private_postgres=True)
     journal = stack.folder / "logs" / "faults.log"
@@ -49,7 +51,7 @@ def test_whatever_dies_nothing_is_lost_doubled_or_reordered(apache_kafka, new_st
             for fault in schedule(seed):
                 saboteur.strike(fault)
                 is_enough = traffic.commands >= run.commands and len(saboteur.struck) >= run.faults
-                if is_enough or time.monotonic() - started > run.seconds:
+                if is_enough or time.monotonic() - started > limit:
                     break
         seconds = time.monotonic() - started
         require_running(stack[name] for name in (*TWO_OF_EACH, *SERVERS))
@@ -57,12 +59,14 @@ def test_whatever_dies_nothing_is_lost_doubled_or_reordered(apache_kafka, new_st
 
     findings = check(history, observed)
     tally = _tally(history, observed) | {"faults": len(saboteur.struck)}
-    breaches = Counter(finding.breach for finding in findings)
+    breaches = {breach: [each for each in findings if each.breach is breach] for breach in Breach}
     with capsys.disabled():
         print(f"\nseed {seed}, {seconds:.0f} s:", _listed(tally), end="; ")
-        print(_listed({breach: breaches[breach] for breach in Breach}))
+        print(_listed({breach: len(found) for breach, found in breaches.items()}))
 
-    assert not findings, "\n".join(map(str, findings[:50]))
+    assert not findings, "\n".join(str(each) for found in breaches.values() for each in found[:10])
+    # A process outlives an error that it did not expect, so only its log tells of one.
+    assert [line for line in stack.logs().splitlines() if ' crashed"' in line] == []
     require_running(stack[name] for name in (*TWO_OF_EACH, *SERVERS))
     # A run that met no trouble would prove nothing.
     assert tally["commands"] >= run.commands
