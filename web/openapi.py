@@ -105,7 +105,7 @@ def _operation(route: Route) -> Json:
     }
     if route.body:
         content = {"application/json": {"schema": _shape(route.body)}}
-        operation["requestBody"] = {"required": True, "content": content}
+        operation["requestBody"] = {"required": route.requires_body, "content": content}
     return operation
 
 

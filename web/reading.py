@@ -37,13 +37,14 @@ _VERSION_TAG = re.compile(r'(?:W/)?"?([0-9]{1,18})"?')
 _LANGUAGE = re.compile(r"(ru|en)(?:[-_]\w+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?", re.IGNORECASE)
 
 
-async def json_body(request: Request, limits: Limits) -> object:
+async def json_body(request: Request, limits: Limits, *, required: bool = True) -> object:
+    """A body that is not required may be left out, and then reads as `{}`."""
     if (request.content_length or 0) > limits.body_bytes:
         raise BodyTooLarge
     try:
         async with asyncio.timeout(BODY_SECONDS):
             raw = await request.read()
-        body = _DECODER.decode(raw.decode("utf-8-sig"))
+        body = _DECODER.decode(raw.decode("utf-8-sig")) if raw or required else {}
     except HTTPRequestEntityTooLarge:
         raise BodyTooLarge from None
     except RecursionError:

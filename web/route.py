@@ -54,6 +54,13 @@ class Route:
     def path_ids(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
 
+    @cached_property
+    def requires_body(self) -> bool:
+        """A POST with no required field may come without one. A PATCH would then say nothing."""
+        if self.body is None:
+            return False
+        return self.method != "POST" or any(each.required for each in self.body.fields.values())
+
     async def handle(self, request: Request) -> Response:
         request[OPERATION] = self.area, self.name
         runtime = request.app[RUNTIME]
@@ -76,5 +83,6 @@ class Route:
             values |= self.query.read(dict(request.query))
         if self.body:
             limits = runtime.services.settings.limits
-            values |= self.body.read(await reading.json_body(request, limits))
+            typed = await reading.json_body(request, limits, required=self.requires_body)
+            values |= self.body.read(typed)
         return values
