@@ -1,0 +1,123 @@
+"""The Procfile under honcho, and what a Heroku-style platform does with it."""
+
+import os
+import re
+import shutil
+import signal
+import sys
+import sysconfig
+
+import pytest
+
+from manage.local.process import Process
+from manage.local.service import PROCESSES
+from tests.support.clients import succeeded
+from tests.support.deploy import PROCFILE, run_main_job, shell
+from tests.support.factory import running
+from tests.support.programs import ROOT
+from tests.support.redis_tls import TlsRedis
+from tests.support.scans import PNG, Slot, upload_scan
+from tests.support.stack import clean_environment
+from tests.support.waiting import eventually
+
+
+class Honcho(Process):
+    orphan_signal = signal.SIGTERM  # only honcho can stop its children
+
+    def is_ready(self):
+        return len(set(re.findall(r'(\w+)\.1 +\| .*"started"', self.output()))) == len(PROCESSES)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The environment after the buildpack's steps, with a `pin-profile` that its hook installed.
+
+    The buildpack first installs requirements.txt. This run's own packages stand in for that.
+    """
+    folder = tmp_path_factory.mktemp("slug")
+    source, python = folder / "source", folder / "python"
+    leftovers = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "tests")
+    shutil.copytree(ROOT, source, ignore=leftovers)
+    env = {name: value for name, value in clean_environment().items() if name != "PYTHONPATH"}
+    shell(f"'{sys.executable}' -m venv python", folder, env)
+    (packages,) = python.glob("lib/python*/site-packages")
+    (packages / "requirements.pth").write_text(sysconfig.get_path("purelib"))
+    env["PATH"] = os.pathsep.join([str(python / "bin"), env["PATH"]])
+
+    shell("bin/post_compile", source, env)
+
+    shutil.rmtree(source)  # the platform builds in one folder and runs in another
+    assert shutil.which("pin-profile", path=env["PATH"]) == str(python / "bin/pin-profile")
+    return env
+
+
+@pytest.fixture(scope="module")
+def tls_redis(tmp_path_factory):
+    with running(TlsRedis(tmp_path_factory.mktemp("redis"))) as server:
+        yield server
+
+
+def documented_honcho_commands():
+    page = (ROOT / "docs/deployment.md").read_text()
+    return re.findall(r"^honcho .*", page, re.MULTILINE)
+
+
+def checks(stack):
+    return stack.anonymous().get("/health/ready").json()["checks"]
+
+
+def test_the_procfile_has_the_release_phase_and_every_process():
+    assert {"release": "pin-profile migrate"} | {
+        name: f"pin-profile {name}" for name in PROCESSES
+    } == PROCFILE
+
+
+def test_honcho_runs_the_main_job_as_documented(built, new_stack, monkeypatch):
+    stack = new_stack([], migrated=False)
+    shutil.copy(ROOT / "Procfile", stack.folder)
+    settings = "".join(f"{name}='{value}'\n" for name, value in stack.env.items())
+    (stack.folder / ".env").write_text(settings)
+    monkeypatch.chdir(stack.folder)
+    migrate, start = (f"python -m {line}" for line in documented_honcho_commands())
+
+    shell(migrate, stack.folder, built)
+    with running(Honcho("honcho", start.split(), stack.folder / "honcho.log", built)) as honcho:
+        investor = run_main_job(stack)
+        # The worker makes this link, and honcho has given the worker another PORT.
+        slot = Slot(investor)
+        assert slot.download(upload_scan(*slot.address)).content == PNG
+
+    assert set(re.findall(r'(\w+)\.1 +\| .*"stopped"', honcho.output())) == set(PROCESSES)
+
+
+def test_the_release_phase_needs_only_the_database_and_may_be_repeated(built, new_stack):
+    stack = new_stack([], migrated=False)
+    env = built | {"DATABASE_URL": stack.env["DATABASE_URL"].replace("postgresql:", "postgres:")}
+
+    assert "Applied 0001" in shell(PROCFILE["release"], stack.folder, env)
+    assert "up to date" in shell(PROCFILE["release"], stack.folder, env)
+
+
+@pytest.mark.parametrize("trust", ["ssl_ca_certs", "ssl_cert_reqs"])
+def test_the_urls_of_a_platform_work(new_stack, tls_redis, trust):
+    stack = new_stack([])
+    value = {"ssl_ca_certs": tls_redis.certificate, "ssl_cert_reqs": "none"}[trust]
+    stack.env["REDIS_URL"] = tls_redis.url_with(**{trust: value})
+    stack.env["DATABASE_URL"] = stack.env["DATABASE_URL"].replace("postgresql:", "postgres:")
+    # With no clock, a command completes only through Redis: the blocking client carries it to the
+    # worker, and the async client brings the reply.
+    stack.start("web", "worker", "relay", "identity")
+    eventually(lambda: checks(stack)["redis"] == "ok")
+
+    investor = run_main_job(stack)
+
+    with tls_redis.connect() as client:
+        eventually(lambda: succeeded(investor.get("/me")) and client.keys(f"*{investor.id}*"))
+    assert "unavailable" not in stack["worker"].output()
+
+
+def test_a_redis_with_an_unknown_certificate_is_not_trusted(new_stack, tls_redis):
+    stack = new_stack(["web", "worker"], env={"REDIS_URL": tls_redis.url_with()})
+
+    eventually(lambda: "queue unavailable" in stack["worker"].output())
+    assert checks(stack)["redis"] == "unavailable"
