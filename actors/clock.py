@@ -12,11 +12,10 @@ from actors.command import CommandRunner
 from actors.declare import Job
 from actors.loop import drive
 from actors.registry import COMMAND_ACTORS, JOBS
-from contracts.command import Lane
 from contracts.errors import Outage
 from infra.database import transaction
 from infra.logs import log
-from infra.queue import JOBS_QUEUE
+from infra.queue import JOBS_QUEUE, QUEUES
 from infra.services import Services
 from models.job import JobRow
 from models.parking import accounts_waiting
@@ -75,7 +74,7 @@ class Schedule:
 
     def _keep_up(self) -> None:
         with suppress(redis.RedisError):
-            for queue in (*Lane, JOBS_QUEUE):
+            for queue in QUEUES:
                 self._services.broker.drop_leftovers(queue)
         for job in JOBS.values():
             with transaction():

@@ -15,9 +15,9 @@ from contracts.errors import Outage, Problem, RecordUnreadable
 from contracts.identity import TOPIC, MalformedEvent, parse_event, subject_of
 from contracts.trace import continue_trace, trace_id
 from infra.database import transaction
-from infra.kafka import open_consumer
+from infra.kafka import open_consumer, records_unread
 from infra.logs import log
-from infra.metrics import IDENTITY_EVENTS
+from infra.metrics import IDENTITY_EVENTS, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS
 from infra.services import Services
 from models.dead_letter import DeadLetter, KafkaRecord
 from models.identity import apply_message
@@ -80,10 +80,16 @@ class IdentitySync:
         if not self._backlog and (first := self._consumer.poll(0.2)) is not None:
             self._backlog.extend([first, *self._consumer.consume(BATCH, 0)])
         found = len(self._backlog)
+        self._measure_lag()
         while self._backlog:
             self._handle(self._backlog[0])
             self._backlog.popleft()
         return found + self._replay_wanted()
+
+    def _measure_lag(self) -> None:
+        sent_at = self._backlog[0].timestamp()[1] / 1000 if self._backlog else 0
+        IDENTITY_LAG_SECONDS.set(max(0.0, time.time() - sent_at) if sent_at > 0 else 0)
+        IDENTITY_LAG_RECORDS.set(len(self._backlog) + records_unread(self._consumer))
 
     def _handle(self, message: Message) -> None:
         if (error := message.error()) is not None:

@@ -32,7 +32,7 @@ def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
     started = renewed = time.perf_counter()
     progress = Progress(0, 0)
     try:
-        for progress in job.run(services):  # noqa: B007 - the last one is reported
+        for progress in job.run(services):
             if stopping.is_set():
                 with transaction():
                     row.hand_back()
@@ -40,7 +40,7 @@ def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
             if time.perf_counter() - renewed > RENEW_SECONDS:
                 renewed = time.perf_counter()
                 with transaction():
-                    if not row.renew():
+                    if not row.renew(progress.done, progress.total):
                         return
         succeeded = not progress.failed
     except Outage:
@@ -51,6 +51,7 @@ def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
 
     next_due = job.next_due()
     with transaction():
+        row.renew(progress.done, progress.total)
         row.finish(
             next_due if succeeded else min(next_due, now() + RETRY_PAUSE), succeeded=succeeded
         )

@@ -34,6 +34,9 @@ _OUTAGES = (
     psycopg2.OperationalError,
     psycopg2.InterfaceError,
     errors.ReadOnlySqlTransaction,
+    # The code has started ahead of its migration. That must fail no command and no event.
+    errors.UndefinedTable,
+    errors.UndefinedColumn,
 )
 
 

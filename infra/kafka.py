@@ -55,6 +55,13 @@ def open_consumer(options: KafkaOptions) -> Consumer:
     return Consumer(defaults | _common(options) | fixed)
 
 
+def records_unread(consumer: Consumer) -> int:
+    """As of the last fetch, so it asks no broker. A partition counts once it has been read from."""
+    started = [each for each in consumer.position(consumer.assignment()) if each.offset >= 0]
+    ends = [consumer.get_watermark_offsets(each, cached=True)[1] for each in started]
+    return sum(max(0, end - each.offset) for each, end in zip(started, ends, strict=True))
+
+
 def check_options(options: KafkaOptions) -> str | None:
     """Say why the client refuses these options. With no broker named, it connects nowhere."""
     try:

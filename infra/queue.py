@@ -16,10 +16,12 @@ from dramatiq.brokers.redis import RedisBroker, _RedisConsumer
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from contracts.command import Lane
 from infra.logs import log
 
 NAMESPACE = "pin-profile"
 JOBS_QUEUE = "jobs"
+QUEUES = (*map(str, Lane), JOBS_QUEUE)
 BLOCK_SECONDS = 0.4
 REDIS_TIMEOUTS: dict[str, Any] = {"socket_timeout": 1.0, "socket_connect_timeout": 1.0}
 
@@ -56,8 +58,8 @@ class Broker(RedisBroker):
             dramatiq.Message(queue_name=queue, actor_name=actor, args=args, kwargs={}, options={})
         )
 
-    def depth(self, queue: str) -> int:
-        return int(self.client.llen(_list_of(queue)))
+    def depths(self) -> dict[str, int]:
+        return {queue: int(self.client.llen(_list_of(queue))) for queue in QUEUES}
 
     def drop_leftovers(self, queue: str) -> None:
         """Empty a queue that no worker has read for a minute, and drop what nobody finished."""

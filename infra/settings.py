@@ -34,6 +34,8 @@ class Settings:
     key_cache_seconds: float
     host: str
     port: int
+    metrics_host: str
+    metrics_port: int
     cors_origins: list[str]
     tokens: TokenSettings
     limits: Limits

@@ -5,13 +5,18 @@ from collections.abc import Callable
 from threading import Event, Thread
 
 import click
+from prometheus_client import REGISTRY
 
 from infra.database import open_database
 from infra.logs import configure_logs, log
+from infra.metrics import serve_metrics
 from infra.services import Services
+from manage.gauges import ServiceGauges
+from manage.heartbeat import heartbeat
 from manage.opening import open_services
 from manage.settings import read_database_url
 from models import schema
+from models.process import KINDS
 
 
 @click.command()
@@ -65,12 +70,24 @@ def clock() -> None:
 def _serve(name: str, run: Callable[[Services, Event], None]) -> None:
     configure_logs(name)
     stopping = _stop_on_signal()
-    with open_services() as services:
+    with open_services() as services, heartbeat(name, services.keys, _metrics(name, services)):
         try:
             run(services, stopping)
         finally:
             stopping.set()
     log.info("stopped")
+
+
+def _metrics(name: str, services: Services) -> int | None:
+    if name in ("web", "clock"):  # two kinds, so that either can report the other's silence
+        REGISTRY.register(ServiceGauges(services))
+    host, first = services.settings.metrics_host, services.settings.metrics_port
+    port = serve_metrics(host, first and first + KINDS.index(name))
+    if port is None:
+        log.warning("metrics not served: check PIN_METRICS_HOST and PIN_METRICS_PORT")
+    else:
+        log.info("metrics served", host=host, port=port)
+    return port
 
 
 def _stop_on_signal() -> Event:

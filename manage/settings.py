@@ -51,6 +51,8 @@ def read_settings() -> Settings:
             key_cache_seconds=env.float("PIN_KEYS_CACHE_SECONDS", 60.0, validate=Range(0.5, 86400)),
             host=_optional("PIN_HOST") or "0.0.0.0",  # noqa: S104 - a platform's router must reach it
             port=port,
+            metrics_host=_optional("PIN_METRICS_HOST") or "127.0.0.1",
+            metrics_port=env.int("PIN_METRICS_PORT", 9400, validate=Range(0, 65000)),
             cors_origins=_origins(),
             tokens=TokenSettings(
                 _jwks(), _required("PIN_JWT_ISSUER"), _required("PIN_JWT_AUDIENCE")

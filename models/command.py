@@ -74,7 +74,9 @@ class CommandRow(MasterSealed):
     def finish(cls, keys: Keys, order: Order, outcome: Outcome) -> bool:
         """Record the outcome, unless the command has one already. Only a success keeps its key."""
         status = CommandStatus.FAILED if outcome.refusal else CommandStatus.SUCCEEDED
-        row = cls.of(keys, order, status, CommandContent(order.digest, outcome=outcome))
+        # Nothing is compared with a refusal, and erasure could not tell whose values it hashes.
+        digest = b"" if outcome.refusal else order.digest
+        row = cls.of(keys, order, status, CommandContent(digest, outcome=outcome))
         if outcome.refusal:
             row.idempotency_key = None
         insert = cls.insert(row.__data__).on_conflict(

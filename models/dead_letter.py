@@ -1,7 +1,6 @@
 """Identity records that could not be applied. They hold personal data, so they stay here."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Self
 from uuid import NAMESPACE_OID, UUID, uuid5
 
@@ -10,6 +9,7 @@ from peewee import BigIntegerField, BooleanField, IntegerField, TextField, UUIDF
 
 from contracts.access import Author
 from contracts.errors import RecordNotFound
+from contracts.ops import LetterView
 from contracts.values import Value
 from infra.keys import Keys
 from models.account import lock_account
@@ -25,18 +25,6 @@ class KafkaRecord(Value):
     key: bytes | None
     value: bytes
     traceparent: str
-
-
-class LetterView(Value):
-    """All that an operator sees of a dead letter."""
-
-    id: UUID
-    owner_id: UUID | None
-    partition: int
-    offset: int
-    reason: str
-    created_at: datetime
-    replay_wanted: bool
 
 
 class DeadLetter(MasterSealed):

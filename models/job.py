@@ -4,8 +4,13 @@ from datetime import datetime, timedelta
 from typing import Self
 from uuid import uuid4
 
-from peewee import BooleanField, Case, Expression, TextField, UUIDField, fn
+from peewee import BigIntegerField, BooleanField, Case, Expression, TextField, UUIDField, fn
 
+from contracts.access import Author
+from contracts.errors import RecordNotFound
+from contracts.ops import JobView
+from contracts.values import now
+from models.audit import Audit
 from models.base import Column, Row
 
 RESEND = timedelta(seconds=5)
@@ -24,16 +29,36 @@ class JobRow(Row):
     started_at = Column[datetime | None](null=True)
     finished_at = Column[datetime | None](null=True)
     succeeded = BooleanField(null=True)
+    done = BigIntegerField(default=0)
+    total = BigIntegerField(default=0)
 
     @classmethod
     def declare(cls, name: str, first_due: datetime) -> None:
         cls.insert(name=name, due_at=first_due).on_conflict_ignore().execute()
 
     @classmethod
-    def make_due(cls, name: str) -> None:
+    def listed(cls) -> list[JobView]:
+        return [
+            JobView(
+                name=job.name,
+                is_running=job.leased_until is not None and job.leased_until > now(),
+                done=job.done,
+                total=job.total,
+                last_started_at=job.started_at,
+                last_finished_at=job.finished_at,
+                succeeded=job.succeeded,
+                next_run_at=job.due_at,
+            )
+            for job in cls.select().order_by(cls.name)
+        ]
+
+    @classmethod
+    def ask_run(cls, author: Author, name: str) -> None:
         """A job that is running now will run once more: it may be past what has changed."""
         due_at = Case(None, [(cls._is_free(), fn.LEAST(cls.due_at, fn.now()))], fn.now())
-        cls.update(due_at=due_at).where(cls.name == name).execute()
+        if not cls.update(due_at=due_at).where(cls.name == name).execute():
+            raise RecordNotFound
+        Audit.add("runJob", author, None, fields=[name])
 
     @classmethod
     def make_due_unless_failed(cls, name: str) -> None:
@@ -52,13 +77,15 @@ class JobRow(Row):
 
     @classmethod
     def claim_running(cls, name: str) -> Self | None:
-        claim = cls.update(runner=uuid4(), leased_until=fn.now() + LEASE, started_at=fn.now())
+        claim = cls.update(
+            runner=uuid4(), leased_until=fn.now() + LEASE, started_at=fn.now(), done=0, total=0
+        )
         claimed = claim.where(cls.name == name, cls._is_runnable()).returning(cls).execute()
         return next(iter(claimed), None)
 
-    def renew(self) -> bool:
+    def renew(self, done: int, total: int) -> bool:
         """Return False if another runner has taken over."""
-        return self._update_own(leased_until=fn.now() + LEASE)
+        return self._update_own(leased_until=fn.now() + LEASE, done=done, total=total)
 
     def hand_back(self) -> None:
         self._update_own(runner=None, leased_until=None, resend_at=None)

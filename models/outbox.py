@@ -3,24 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Self
-from uuid import UUID
 
 import msgspec
 from peewee import BigAutoField, TextField, UUIDField, fn
 
 from contracts.access import Author
 from contracts.events import Event
+from contracts.ops import HeldEvent
 from contracts.values import Value, now
 from models.audit import Audit
 from models.base import Column, Row
-
-
-class HeldEvent(Value):
-    id: int
-    topic: str
-    key: UUID
-    error: str
-    created_at: datetime
 
 
 class OutboxStatus(Value):

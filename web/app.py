@@ -13,6 +13,7 @@ from web import (
     care,
     command,
     document,
+    ops,
     person,
     profile,
     review,
@@ -40,6 +41,7 @@ FEATURES = (
     care,
     audit,
     command,
+    ops,
 )
 ROUTES = [each for feature in FEATURES for each in feature.ROUTES]
 
@@ -60,6 +62,7 @@ def build_app(services: Services) -> Application:
     app.add_routes(Health(runtime).routes())
     app.add_routes(documentation_routes(ROUTES))
     app.add_routes(console_routes("review", scans_from=services.storage.origin))
+    app.add_routes(console_routes("ops"))
     return app
 
 

@@ -1,4 +1,4 @@
-"""The three kinds of operation. Guards, locks, audit and OpenAPI follow from the declaration."""
+"""The kinds of operation. Guards, locks, audit and OpenAPI follow from the declaration."""
 
 import inspect
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from uuid import UUID
 
 from aiohttp.web import Response
 
-from contracts.access import Guard, Role
+from contracts.access import Guard, Permission, Role
 from contracts.command import Command, Lane, Order, Outcome
 from contracts.schema import Input, camel_case
 from contracts.values import Value
@@ -132,6 +132,21 @@ def command(
         headers=("Idempotency-Key", "If-Match", "Prefer"),
         answer=respond,
     )
+
+
+def action(path: str, act: Callable[..., Value], *, body: Input | None = None) -> Route:
+    """An operator's POST. It runs here in one transaction, so it works while Redis is down."""
+    handler = _Handler(act)
+
+    def run(call: Call) -> Outcome:
+        with transaction():
+            _require_caller_active(call)
+            return Outcome.of(handler(call, None))
+
+    async def respond(call: Call) -> Response:
+        return answer(call.request, await call.runtime.writes.run(partial(run, call)))
+
+    return handler.route(method="POST", path=path, needs=Permission.OPS, body=body, answer=respond)
 
 
 class _Handler:

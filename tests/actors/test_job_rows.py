@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from contracts.values import now
+from manage.opening import operator
 from models.job import JobRow
 from tests.support.database import opened
 
@@ -28,7 +29,7 @@ def test_a_running_job_is_neither_sent_nor_claimed_again(run):
 
 
 def test_a_job_asked_for_while_it_runs_runs_once_more(run):
-    JobRow.make_due(NAME)
+    JobRow.ask_run(operator(), NAME)
     run.finish(tomorrow(), succeeded=True)
 
     JobRow.claim_running(NAME).finish(tomorrow(), succeeded=True)
@@ -53,8 +54,8 @@ def test_a_runner_that_lost_its_lease_changes_nothing(run):
 
     run.finish(tomorrow(), succeeded=True)
 
-    assert not run.renew()
-    assert successor.renew()
+    assert not run.renew(1, 2)
+    assert successor.renew(1, 2)
 
 
 def test_a_job_handed_back_is_sent_at_once(run):

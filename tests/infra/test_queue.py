@@ -7,7 +7,7 @@ import dramatiq
 import pytest
 from dramatiq.brokers.redis import _RedisConsumer
 
-from infra.queue import Broker, open_redis
+from infra.queue import NAMESPACE, Broker, open_redis
 from manage.local.redis import Redis
 from tests.support.factory import running
 from tests.support.waiting import eventually
@@ -54,7 +54,7 @@ def test_a_consumer_takes_no_more_than_its_prefetch_and_keeps_the_order(queue):
     consumer = queue.consume("q", prefetch=2)
 
     first, second = take(consumer), take(consumer)
-    assert (next(consumer), queue.depth("q")) == (None, 1)
+    assert (next(consumer), queue.client.llen(f"{NAMESPACE}:q")) == (None, 1)
     consumer.ack(first)
 
     assert [each.args[0] for each in (first, second, take(consumer))] == [0, 1, 2]

@@ -52,12 +52,16 @@ class Stack:
         self._servers = {server.name: server for server in servers}
         self._ports = {"web": free_port()}
         self._publisher = Publisher(broker.address)
-        self.env = PATIENT | local_settings(
-            folder,
-            database=postgres.url(database),
-            redis=redis.url,
-            kafka=broker.address,
-            port=self._ports["web"],
+        self.env = (
+            PATIENT
+            | {"PIN_METRICS_PORT": "0"}
+            | local_settings(
+                folder,
+                database=postgres.url(database),
+                redis=redis.url,
+                kafka=broker.address,
+                port=self._ports["web"],
+            )
         )
 
     def __getitem__(self, name):

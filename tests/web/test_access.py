@@ -78,6 +78,10 @@ OPERATIONS = {
     ),
     "viewAnyProfile": Rule("personal.view-any", stranger=None),
     "listAuditRecords": Rule("personal.view-any", stranger=None),
+    "getOpsOverview": Rule("ops"),
+    "replayDeadLetters": Rule("ops", {"ids": []}),
+    "retryHeldEvents": Rule("ops"),
+    "runJob": Rule("ops", {"name": "prune"}),
 }
 GRANTS = {*Permission, *Scope}
 KNOWN = [route for route in ROUTES if route.name in OPERATIONS]

@@ -1,0 +1,78 @@
+"""The state of the whole service as Prometheus gauges, read afresh for each scrape.
+
+Every `web` and `clock` reports the same values, so queries take their `max`.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+import redis
+from msgspec.structs import asdict
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from contracts.errors import Outage
+from contracts.values import now
+from infra.database import db, transaction
+from infra.services import Services
+from models.backlogs import read_backlogs
+from models.job import JobRow
+from models.process import KINDS, Process
+
+
+class ServiceGauges(Collector):
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def describe(self) -> list[GaugeMetricFamily]:
+        return []  # or registering would already ask the servers
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        up = {"postgres": True, "redis": True, "keys": self._services.keys.ready}
+        try:
+            with transaction(read_only=True):
+                stored = list(_stored_state())
+            yield from stored
+        except Outage:
+            up["postgres"] = False
+        finally:
+            db.close()  # each scrape comes on a new thread
+        try:
+            depths = self._services.broker.depths()
+            yield _gauge("pin_queue_depth", "Messages waiting in Redis.", "queue", depths.items())
+        except redis.RedisError:
+            up["redis"] = False
+        yield _gauge("pin_dependency_up", "1 if this process can use it.", "dependency", up.items())
+
+
+def _stored_state() -> Iterator[GaugeMetricFamily]:
+    backlogs = asdict(read_backlogs()).items()
+    counts = ((name, backlog.count) for name, backlog in backlogs)
+    ages = ((name, _age(backlog.oldest_at)) for name, backlog in backlogs)
+    yield _gauge("pin_backlog", "Records that wait.", "of", counts)
+    yield _gauge("pin_backlog_age_seconds", "How long the oldest has waited.", "of", ages)
+
+    processes = Process.listed()
+    for name, is_gone in (("live", False), ("gone", True)):
+        kinds = [process.kind for process in processes if process.is_gone == is_gone]
+        found = ((kind, kinds.count(kind)) for kind in KINDS)
+        yield _gauge(f"pin_processes_{name}", f"Processes that are {name}.", "kind", found)
+
+    jobs = JobRow.listed()
+    failed = ((job.name, job.succeeded is False) for job in jobs)
+    overdue = ((job.name, 0 if job.is_running else _age(job.next_run_at)) for job in jobs)
+    yield _gauge("pin_job_failed", "1 if the last run failed.", "name", failed)
+    yield _gauge("pin_job_overdue_seconds", "How long a due job has not started.", "name", overdue)
+
+
+def _age(since: datetime | None) -> float:
+    return max(0.0, (now() - since).total_seconds()) if since else 0.0
+
+
+def _gauge(
+    name: str, meaning: str, label: str, values: Iterable[tuple[str, float]]
+) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(name, meaning, labels=[label])
+    for labelled, value in values:
+        gauge.add_metric([labelled], value)
+    return gauge

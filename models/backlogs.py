@@ -1,0 +1,36 @@
+"""What is waiting, for the ops console and for Prometheus. Nothing here needs the keys."""
+
+from datetime import timedelta
+from typing import Any
+
+from peewee import fn
+
+from contracts.ops import Backlog, Backlogs
+from contracts.values import now
+from contracts.verification import RequestStatus
+from models.command import PENDING, CommandRow
+from models.dead_letter import DeadLetter
+from models.outbox import Outbox
+from models.verification import Verification
+
+REVIEW_DUE_WITHIN = timedelta(hours=48)
+
+
+def read_backlogs() -> Backlogs:
+    unpublished = Outbox.published_at.is_null()
+    submitted_at = Verification.submitted_at
+    submitted = Verification.status == RequestStatus.SUBMITTED
+    return Backlogs(
+        parked=_backlog(CommandRow.created_at, CommandRow.status == PENDING),
+        outbox=_backlog(Outbox.created_at, unpublished),
+        held_events=_backlog(Outbox.created_at, unpublished & Outbox.error.is_null(False)),
+        dead_letters=_backlog(DeadLetter.created_at, True),
+        kyc_submitted=_backlog(submitted_at, submitted),
+        kyc_overdue=_backlog(submitted_at, submitted & (submitted_at < now() - REVIEW_DUE_WITHIN)),
+        kyc_in_review=_backlog(submitted_at, Verification.status == RequestStatus.IN_REVIEW),
+    )
+
+
+def _backlog(since: Any, condition: object) -> Backlog:
+    query = since.model.select(fn.COUNT(since), fn.MIN(since)).where(condition)
+    return Backlog(*query.scalar(as_tuple=True))

@@ -1,0 +1,82 @@
+"""What the ops console calls. An action only marks rows: the responsible process does the work."""
+
+from contextlib import suppress
+from uuid import UUID
+
+import redis
+
+from contracts.access import Permission
+from contracts.ops import Affected, JobRunSchema, KeyView, Overview, ReplaySchema
+from contracts.values import now
+from infra.keys import Keys
+from models.activity import Activity
+from models.backlogs import read_backlogs
+from models.dead_letter import DeadLetter
+from models.job import JobRow
+from models.key_version import KeyVersion
+from models.outbox import Outbox
+from models.process import Process
+from models.reencryption import old_versions
+from web.declare import action, query
+from web.paths import ADMIN
+from web.route import Call
+from web.runtime import Runtime
+
+OPS = f"{ADMIN}/ops"
+LISTED = 50
+
+
+def get_ops_overview(call: Call) -> Overview:
+    """The state of the service. It needs PostgreSQL alone."""
+    return Overview(
+        at=now(),
+        processes=Process.listed(),
+        actors=Activity.last_hour(),
+        jobs=JobRow.listed(),
+        queues=_queues(call.runtime),
+        backlogs=read_backlogs(),
+        identity_lag=Process.identity_lag(),
+        keys=_keys(call.runtime.services.keys),
+        held_events=Outbox.held(LISTED),
+        dead_letters=DeadLetter.listed(LISTED),
+    )
+
+
+def replay_dead_letters(call: Call, ids: list[UUID] | None) -> Affected:
+    """Have dead letters applied again. Audited."""
+    return Affected(len(DeadLetter.ask_replay(call.author, ids)))
+
+
+def retry_held_events(call: Call) -> Affected:
+    """Have the events that Kafka refused sent again now. Audited."""
+    return Affected(Outbox.retry_held(call.author))
+
+
+def run_job(call: Call, name: str) -> Affected:
+    """Have a job run now. Audited."""
+    JobRow.ask_run(call.author, name)
+    return Affected(1)
+
+
+def _queues(runtime: Runtime) -> dict[str, int] | None:
+    if runtime.replies.connected.is_set():
+        with suppress(redis.RedisError):
+            return runtime.services.broker.depths()
+    return None
+
+
+def _keys(keys: Keys) -> list[KeyView]:
+    """Without usable keys, no version shows as active."""
+    versions = sorted(row.version for row in KeyVersion.select())
+    if not keys.ready:
+        return [KeyView(version, False, True) for version in versions]
+    active, old = keys.active().version, old_versions(keys)
+    return [KeyView(each, each == active, each in (active, *old)) for each in versions]
+
+
+ROUTES = (
+    query(f"{OPS}/overview", get_ops_overview, needs=Permission.OPS, of=None),
+    action(f"{OPS}/dead-letters/replay", replay_dead_letters, body=ReplaySchema()),
+    action(f"{OPS}/held-events/retry", retry_held_events),
+    action(f"{OPS}/jobs/run", run_job, body=JobRunSchema()),
+)
