@@ -18,9 +18,6 @@ IDLE_SECONDS = 30.0
 DOWNLOAD_HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
-    # No `sandbox`: browsers refuse to show a PDF under it.
-    "Content-Security-Policy": "frame-ancestors 'self'",
-    "X-Frame-Options": "SAMEORIGIN",
     "Referrer-Policy": "no-referrer",
 }
 
