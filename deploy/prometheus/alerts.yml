@@ -1,0 +1,162 @@
+# For one deployment. docs/runbooks/alerts.md has a section for each alert.
+#
+# Every web and clock reports the same service-wide gauges, so rules take their `max`.
+# `max_over_time(…[2m])` keeps an alert from resolving while all of those restart.
+groups:
+  - name: pin-profile-data
+    rules:
+      # `increase` misses what a process counted before its first scrape; the second line has that.
+      - alert: ProfileCryptoErrors
+        expr: |
+          sum by (kind) (
+            increase(pin_crypto_errors_total[15m]) > 0
+            or (pin_crypto_errors_total > 0 and ignoring (kind) time() - process_start_time_seconds < 900)
+          )
+        labels: {severity: critical}
+        annotations:
+          summary: A process fails to load keys or to decrypt ({{ $labels.kind }}).
+          runbook_url: docs/runbooks/alerts.md#profilecryptoerrors
+
+      - alert: ProfileDeadLetters
+        expr: max(max_over_time(pin_backlog{of="dead_letters"}[2m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Identity events could not be applied.
+          runbook_url: docs/runbooks/alerts.md#profiledeadletters
+
+      - alert: ProfileReviewOverdue
+        expr: max(max_over_time(pin_backlog{of="kyc_overdue"}[2m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Verification requests have waited for a reviewer for over 48 hours.
+          runbook_url: docs/runbooks/alerts.md#profilereviewoverdue
+
+      # Over 20 in ten minutes, and three times the average ten minutes of the day before.
+      - alert: ProfileManagedExternallySpike
+        expr: |
+          sum(increase(pin_problems_total{code="PROFILE_MANAGED_EXTERNALLY"}[10m])) > 20
+          unless
+          sum(increase(pin_problems_total{code="PROFILE_MANAGED_EXTERNALLY"}[10m]))
+            < 3 * sum(increase(pin_problems_total{code="PROFILE_MANAGED_EXTERNALLY"}[1d] offset 10m)) / 144
+        labels: {severity: warning}
+        annotations:
+          summary: Unusually many edits are refused with PROFILE_MANAGED_EXTERNALLY.
+          runbook_url: docs/runbooks/alerts.md#profilemanagedexternallyspike
+
+  - name: pin-profile-objectives
+    rules:
+      # `for` outlasts the window, so one slow request on a quiet night does not alert.
+      # A flood of instant 401s and 429s must not hide the slow answers.
+      - alert: ProfileSelfServiceSlow
+        expr: |
+          histogram_quantile(0.99, sum by (le) (
+            rate(pin_request_seconds_bucket{area="self-service", status!~"401|429"}[5m])
+          )) > 0.3
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Self-service p99 is over 300 ms.
+          runbook_url: docs/runbooks/alerts.md#profileselfserviceslow
+
+      - alert: ProfileSnapshotSlow
+        expr: |
+          histogram_quantile(0.99, sum by (le) (
+            rate(pin_request_seconds_bucket{operation="getRequisiteSnapshot", status!~"401|429"}[5m])
+          )) > 0.2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The CRM snapshot's p99 is over 200 ms.
+          runbook_url: docs/runbooks/alerts.md#profilesnapshotslow
+
+      - alert: ProfileIdentityLag
+        expr: max(pin_identity_lag_seconds) > 60
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Identity events are applied over a minute late.
+          runbook_url: docs/runbooks/alerts.md#profileidentitylag
+
+      - alert: ProfileServerErrors
+        expr: |
+          sum by (operation) (rate(pin_request_seconds_count{status=~"5.."}[5m]))
+            / sum by (operation) (rate(pin_request_seconds_count{status!~"401|429"}[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Over 5% of {{ $labels.operation }} requests end in a 5xx.
+          runbook_url: docs/runbooks/alerts.md#profileservererrors
+
+  - name: pin-profile-work
+    rules:
+      # A replay brings back old rows for a moment; `for` lets them drain.
+      - alert: ProfileOutboxStuck
+        expr: max(max_over_time(pin_backlog_age_seconds{of="outbox"}[2m])) > 60
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Events are not reaching Kafka.
+          runbook_url: docs/runbooks/alerts.md#profileoutboxstuck
+
+      - alert: ProfileCommandsParked
+        expr: max(max_over_time(pin_backlog_age_seconds{of="parked"}[2m])) > 60
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Accepted commands are not reaching an outcome.
+          runbook_url: docs/runbooks/alerts.md#profilecommandsparked
+
+      # A failed job is tried again every five minutes.
+      - alert: ProfileJobFailing
+        expr: max by (name) (max_over_time(pin_job_failed[2m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The job {{ $labels.name }} keeps failing.
+          runbook_url: docs/runbooks/alerts.md#profilejobfailing
+
+      - alert: ProfileJobOverdue
+        expr: max by (name) (max_over_time(pin_job_overdue_seconds[2m])) > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The job {{ $labels.name }} is due and does not start.
+          runbook_url: docs/runbooks/alerts.md#profilejoboverdue
+
+  - name: pin-profile-processes
+    rules:
+      # A process counts as gone for 15 minutes, so the offset looks at the time before it went.
+      - alert: ProfileProcessSilent
+        expr: |
+          max by (kind) (pin_processes_gone) > 0
+          unless max by (kind) (pin_processes_live) >= max by (kind) (pin_processes_live offset 15m)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: One {{ $labels.kind }} process fell silent and was not replaced.
+          runbook_url: docs/runbooks/alerts.md#profileprocesssilent
+
+      - alert: ProfileProcessMissing
+        expr: max by (kind) (pin_processes_live) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No {{ $labels.kind }} process is running.
+          runbook_url: docs/runbooks/alerts.md#profileprocessmissing
+
+      - alert: ProfileServiceSilent
+        expr: absent(pin_dependency_up)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No web or clock process reports, so most other alerts are blind.
+          runbook_url: docs/runbooks/alerts.md#profileservicesilent
+
+      - alert: ProfileDependencyDown
+        expr: min by (dependency) (pin_dependency_up) == 0
+        for: 2m
+        labels:
+          severity: '{{ if match "postgres|keys" $labels.dependency }}critical{{ else }}warning{{ end }}'
+        annotations:
+          summary: A process cannot use {{ $labels.dependency }}.
+          runbook_url: docs/runbooks/alerts.md#profiledependencydown

@@ -1,0 +1,79 @@
+# Values are a minute apart.
+rule_files: [../alerts.yml]
+tests:
+  - name: an event that ages alerts, through a restart of the only reporter
+    interval: 1m
+    input_series:
+      - series: pin_backlog_age_seconds{instance="web", of="outbox"}
+        values: 0x4 30+60x3 stale 330+60x9
+    alert_rule_test:
+      - {eval_time: 5m, alertname: ProfileOutboxStuck, exp_alerts: []}
+      - eval_time: 12m
+        alertname: ProfileOutboxStuck
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Events are not reaching Kafka.
+              runbook_url: docs/runbooks/alerts.md#profileoutboxstuck
+
+  - name: a busy outbox and a replay of old events are quiet
+    interval: 1m
+    input_series:
+      - series: pin_backlog_age_seconds{instance="web", of="outbox"}
+        values: 2x4 86400 86000 2x9
+    alert_rule_test:
+      - {eval_time: 6m, alertname: ProfileOutboxStuck, exp_alerts: []}
+      - {eval_time: 10m, alertname: ProfileOutboxStuck, exp_alerts: []}
+
+  - name: parked commands are quiet while they move, and alert when they age
+    interval: 1m
+    input_series:
+      - series: pin_backlog_age_seconds{instance="web", of="parked"}
+        values: 5x9 65+60x10
+      - series: pin_backlog_age_seconds{instance="clock", of="parked"}
+        values: 5x9 66+60x10
+    alert_rule_test:
+      - {eval_time: 9m, alertname: ProfileCommandsParked, exp_alerts: []}
+      - eval_time: 16m
+        alertname: ProfileCommandsParked
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Accepted commands are not reaching an outcome.
+              runbook_url: docs/runbooks/alerts.md#profilecommandsparked
+
+  - name: a job that succeeds on its retry is quiet, and one that keeps failing alerts
+    interval: 1m
+    input_series:
+      - series: pin_job_failed{instance="web", name="prune"}
+        values: 1x5 0x20
+      - series: pin_job_failed{instance="web", name="re-encrypt"}
+        values: 1x25
+      - series: pin_job_failed{instance="clock", name="re-encrypt"}
+        values: 1x25
+    alert_rule_test:
+      - {eval_time: 5m, alertname: ProfileJobFailing, exp_alerts: []}
+      - eval_time: 20m
+        alertname: ProfileJobFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, name: re-encrypt}
+            exp_annotations:
+              summary: The job re-encrypt keeps failing.
+              runbook_url: docs/runbooks/alerts.md#profilejobfailing
+
+  - name: a due job that nobody starts alerts
+    interval: 1m
+    input_series:
+      - series: pin_job_overdue_seconds{instance="web", name="prune"}
+        values: 0+60x30
+      - series: pin_job_overdue_seconds{instance="web", name="re-encrypt"}
+        values: 0+60x5 0x25
+    alert_rule_test:
+      - {eval_time: 10m, alertname: ProfileJobOverdue, exp_alerts: []}
+      - eval_time: 22m
+        alertname: ProfileJobOverdue
+        exp_alerts:
+          - exp_labels: {severity: warning, name: prune}
+            exp_annotations:
+              summary: The job prune is due and does not start.
+              runbook_url: docs/runbooks/alerts.md#profilejoboverdue
