@@ -5,8 +5,10 @@ Every `web` and `clock` reports the same values, so queries take their `max`.
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cached_property
 
 import redis
+from confluent_kafka import Producer
 from msgspec.structs import asdict
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -14,6 +16,7 @@ from prometheus_client.registry import Collector
 from contracts.errors import Outage
 from contracts.values import now
 from infra.database import db, transaction
+from infra.kafka import is_reachable, open_producer
 from infra.services import Services
 from models.backlogs import read_backlogs
 from models.job import JobRow
@@ -42,7 +45,13 @@ class ServiceGauges(Collector):
             yield _gauge("pin_queue_depth", "Messages waiting in Redis.", "queue", depths.items())
         except redis.RedisError:
             up["redis"] = False
+        # With no writes, nothing else would show that identity's events have stopped coming.
+        up["kafka"] = is_reachable(self._kafka)
         yield _gauge("pin_dependency_up", "1 if this process can use it.", "dependency", up.items())
+
+    @cached_property
+    def _kafka(self) -> Producer:
+        return open_producer(self._services.settings.kafka)
 
 
 def _stored_state() -> Iterator[GaugeMetricFamily]:
