@@ -116,7 +116,8 @@ class Keys:
                 self._answered = asked
                 self._turn.notify_all()
                 self._turn.wait_for(lambda: self._closed or self._asked > self._answered, pause)
-        db.close()
+        if not db.is_closed():  # the connection that `verify` opened on this thread
+            db.close()
 
     def _try_loading(self) -> None:
         try:
