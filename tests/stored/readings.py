@@ -1,0 +1,56 @@
+"""Readings: a question put to the service, as JSON, and the answer that it must keep giving."""
+
+from hashlib import sha256
+
+from tests.support.clients import Client
+from tests.support.scans import follow
+from tests.support.subjects import export
+
+
+def ask(stack, question):
+    """The answer, without what the question's `varies` names."""
+    if "export" in question:
+        archive = export(stack, question["export"])
+        files = {name: sha256(each).hexdigest() for name, each in archive.files.items()}
+        answer = {"data": archive.data, "files": _without(files, ["data.json"])}
+    elif "topic" in question:
+        records = stack.read(question["topic"], question["key"])
+        answer = list({record.event["MessageId"]: record.event for record in records}.values())
+    else:
+        client = Client(stack.url, stack.identity.token(question["role"], question["caller"]))
+        response = client.request(
+            question["method"], question["path"], question["body"], headers=question["headers"]
+        )
+        answer = {"status": response.status_code, "body": _followed(response.json())}
+    return _without(answer, question.get("varies", ()))
+
+
+def as_known(answer, known):
+    """The answer without the fields that were added after `known` was recorded."""
+    if isinstance(answer, dict) and isinstance(known, dict):
+        return {name: as_known(answer[name], known[name]) for name in known if name in answer}
+    if isinstance(answer, list) and isinstance(known, list) and len(answer) == len(known):
+        return list(map(as_known, answer, known))
+    return answer
+
+
+def _followed(value):
+    """A download link is new each time, so it gives way to the hash of its file."""
+    if isinstance(value, list):
+        return list(map(_followed, value))
+    if not isinstance(value, dict):
+        return value
+    if "url" in value:
+        download = follow("GET", value["url"])
+        assert download.status_code == 200
+        file = {"sha256": sha256(download.content).hexdigest()}
+        return _without(value, ["url", "expiresAt"]) | file
+    return {name: _followed(inner) for name, inner in value.items()}
+
+
+def _without(value, names):
+    if isinstance(value, list):
+        return [_without(inner, names) for inner in value]
+    if isinstance(value, dict):
+        return {name: _without(inner, names) for name, inner in value.items() if name not in names}
+    return value

@@ -1,0 +1,38 @@
+"""The stages in which a stored folder is read. The script and the test go through the same."""
+
+import shutil
+
+from tests.support.waiting import eventually
+
+DUMP = "dump.sql"
+KEYRING = "test-keyring.json"
+READINGS = "readings.json"
+STORAGE = "storage"
+
+
+def restore(stack, folder):
+    stack.sql((folder / DUMP).read_text("utf-8"))
+    shutil.copy(folder / KEYRING, stack.env["PIN_KEYS"])
+    shutil.copytree(folder / STORAGE, stack.storage, dirs_exist_ok=True)
+    stack.run("migrate")
+
+
+def stages(stack):
+    """Bring the stack to each stage in turn, and yield its name.
+
+    The clock starts last, because its jobs delete whatever has grown old since the dump.
+    """
+    stack.start("web", "worker")
+    yield "stored"
+
+    stack.run("dlq", "replay", check=False)  # a malformed letter stays
+    stack.start("relay", "clock")
+    eventually(lambda: not stack.sql("SELECT 1 FROM command WHERE status = 'Pending'"))
+    eventually(lambda: not stack.sql("SELECT 1 FROM outbox WHERE published_at IS NULL"))
+    yield "resumed"
+
+    # Between them, these two decrypt every record. Each fails if one is unreadable.
+    stack.run("remind")
+    stack.run("keys", "activate", stack.run("keys", "add").stdout.strip())
+    stack.run("reencrypt")
+    yield "re-encrypted"

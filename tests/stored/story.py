@@ -1,0 +1,193 @@
+"""What goes into a stored folder, and the questions that read it back.
+
+No answer may depend on the day when it is read: each document has expired long ago, never
+expires, or does so in a far century.
+"""
+
+import json
+from uuid import uuid4
+
+from manage.local.identity import user_blocked, user_upserted
+from tests.support import kyc
+from tests.support.clients import ADMIN, INTERNAL, SELF_SERVICE, succeeded
+from tests.support.commands import ASYNC, await_relay
+from tests.support.scans import JPEG, Slot, stage_scan, upload_scan
+from tests.support.stack import PERSONS_TOPIC
+from tests.support.subjects import erase
+from tests.support.waiting import eventually
+
+BORN = "1960-02-29"  # a passport issued from the age of 45 never expires
+ISSUED = {"issuedAt": "2010-06-01"}
+DOCUMENTS = {
+    "PassportBy": {"number": "MP0000001", "personalNumber": "3290260A001PB0"}
+    | ISSUED
+    | {"expiresAt": "2020-06-01"},
+    "PassportKz": {"number": "N00000001", "iin": "901231398761", "expiresAt": "2199-06-01"}
+    | ISSUED,
+    "PassportCis": {"number": "AA0000001"} | ISSUED,
+    "PassportForeign": {"number": "X0000001", "issuedBy": "Specimen Office"} | ISSUED,
+    "Inn": {"number": "500100732259"},
+    "Snils": {"number": "11223344595"},
+    "BirthCertificateRu": {"series": "IV-АБ", "number": "000001", "issuedAt": "1960-03-10"},
+    "Custom": {"title": "Образец «Ё»", "number": "1", "extra": {"Note": "Specimen"}},
+}
+CHILD = {"relation": "Child", "firstName": "Проба"}
+
+
+class Story:
+    """`questions` are by stage, in the order in which they must be asked."""
+
+    def __init__(self, stack):
+        self._stack = stack
+        self._reviewer = stack.staff("reviewer")
+        self._lasting, self._aging, self._audited, self._resumed = [], [], [], []
+
+    @property
+    def questions(self):
+        # Audited readings come after the audit trail's, or they would show in it.
+        stored = self._lasting + self._aging + self._audited
+        return {"stored": stored, "resumed": self._resumed, "re-encrypted": self._lasting}
+
+    def tell(self):
+        """Leaves only `web` running."""
+        stack = self._stack
+        stack.start("web", "worker", "identity", "relay", "clock")
+        eventually(lambda: stack.sql("SELECT 1 FROM job"))
+        stack.stop("clock")
+        self._verified_household()
+        stack.run("keys", "activate", "3")  # the rest is under another key
+        self._applicant()
+        self._erased()
+        self._blocked()
+        self._dead_letters()
+        self._waiting()
+
+    def _verified_household(self):
+        user = self._investor()
+        succeeded(user.patch("/me/settings", {"locale": "en", "timezone": "Asia/Omsk"}))
+        country = succeeded(user.get("/countries"))["items"][0]["id"]
+        succeeded(user.patch(f"/persons/{user.self_id}", {"citizenshipCountryId": country}))
+        ids = []
+        for kind, fields in DOCUMENTS.items():
+            new = {"type": kind, "fields": fields}
+            new |= {"countryId": country} if kind in ("PassportCis", "PassportForeign") else {}
+            ids.append(succeeded(user.post(f"/persons/{user.self_id}/documents", new))["id"])
+        application = kyc.approved(kyc.submitted(user, *ids, number="000001"), self._reviewer)
+        slot = Slot(user, user.add_person(birthDate=BORN)["id"])
+        upload_scan(*slot.address, name="Паспорт, стр. 2.pdf", content_type="application/pdf")
+        succeeded(slot.remove(upload_scan(*slot.address, JPEG, content_type="image/jpeg")))
+        stage_scan(*slot.address)
+
+        contacts = {"email": "deals@example.com", "phone": "+79000000001", "address": "Образцово"}
+        template = user.add_template(None, [application.passport_id, *ids], contacts=contacts)
+        old = user.add_template(slot.person_id)
+        succeeded(user.post(f"/requisite-templates/{old['id']}/archive"))
+        key = {"Idempotency-Key": "specimen"}
+        child = succeeded(user.post("/persons", CHILD, headers=key))
+        succeeded(user.post(f"/persons/{child['id']}/archive"))
+        succeeded(self._stack.crm().snapshot(user.id, template["id"], headers=key))
+
+        self._read_account(user, "usageCount", "lastUsedAt")
+        path = f"{INTERNAL}/requisite-templates/{template['id']}/snapshots"
+        snapshot = _call("crm", "crm", path, "POST", {"ownerUserId": user.id})
+        self._audited += [
+            snapshot | {"headers": key},
+            snapshot | {"varies": ["snapshotId", "issuedAt"]},
+            _mine(user, "/persons", "POST", CHILD) | {"headers": key},
+        ]
+
+    def _applicant(self):
+        """Rejected once, and in review again with the number of another account's passport."""
+        user = self._investor(ContactsManagedBy="External", MiddleName=None)
+        first = kyc.submitted(user, number="000001")
+        problems = [{"documentId": first.passport_id, "field": "number"}]
+        kyc.rejected(first, self._reviewer, comment="Размыто", problems=problems)
+        draft = succeeded(user.post(kyc.REQUESTS, {"documentIds": [first.passport_id]}))
+        path = f"{kyc.REQUESTS}/{draft['id']}"
+        succeeded(user.post(f"{path}/submit"))
+        succeeded(self._reviewer.post(f"{path}/take"))
+        self._read_account(user)
+        self._aging.append(
+            _call("reviewer", self._reviewer.id, f"{ADMIN}{kyc.REQUESTS}?assignee=me")
+        )
+        snapshot = _call("reviewer", self._reviewer.id, f"{ADMIN}{path}/snapshot")
+        self._audited.append(snapshot | {"varies": ["claimEndsAt"]})
+
+    def _erased(self):
+        user = self._investor()
+        kyc.approved(kyc.submitted(user), self._reviewer)
+        erase(self._stack, user.id, "--kyc", "keep")
+        self._lasting.append(_mine(user, "/me") | {"varies": ["traceId", "title", "detail"]})
+        self._aging.append({"export": user.id, "varies": ["exportedAt"]})
+
+    def _blocked(self):
+        user = self._stack.new_investor(UserType="Agent")
+        self._stack.publish(user_blocked(user.id, 2))
+        eventually(lambda: user.profile()["status"] == "Blocked")
+        self._lasting.append(_mine(user, "/me"))
+
+    def _dead_letters(self):
+        """One is malformed. The other is sound, and the database refused it for a while."""
+        stack, user, unknown = self._stack, self._stack.user(), str(uuid4())
+        stack.sql(f"ALTER TABLE profile ADD CONSTRAINT refusal CHECK (id <> '{user.id}')")
+        stack.publish(user_upserted(user.id, LastName="Повторов"))
+        stack.publish_raw(unknown, json.dumps(user_upserted(unknown))[:-2].encode())
+        eventually(lambda: stack.sql("SELECT count(*) FROM dead_letter") == [(2,)])
+        stack.sql("ALTER TABLE profile DROP CONSTRAINT refusal")
+        self._aging.append({"export": unknown, "varies": ["exportedAt"]})
+        varies = ["createdAt", "updatedAt", "selfPersonId"]
+        self._resumed.append(_mine(user, "/me") | {"varies": varies})
+
+    def _waiting(self):
+        """An event that is not published, and a command that is parked."""
+        stack, user = self._stack, self._investor()
+        await_relay(stack)
+        stack.stop("relay", "identity")
+        spouse_id = user.add_person(birthDate=BORN)["id"]
+        self._resumed.append({"topic": PERSONS_TOPIC, "key": spouse_id})
+        stack.stop("worker")
+        accepted = user.patch(f"/persons/{user.self_id}", {"firstName": "Ожидан"}, headers=ASYNC)
+        with stack.redis.connect() as redis:
+            redis.flushall()
+        # So that it is due even on a machine whose clock is behind this one's.
+        stack.sql("UPDATE command SET not_before = '2000-01-01' WHERE status = 'Pending'")
+        command = _call("investor", user.id, accepted.headers["Location"])
+        self._aging.append(command)
+        self._resumed.append(command | {"varies": ["updatedAt"]})
+
+    def _investor(self, **fields):
+        user = self._stack.new_investor(**fields)
+        succeeded(user.patch(f"/persons/{user.self_id}", {"birthDate": BORN}))
+        return user
+
+    def _read_account(self, user, *changed_by_reading):
+        paths = ["/me", "/verification", "/persons?includeArchived=true"]
+        for person in succeeded(user.get(paths[-1]))["items"]:
+            documents = f"/persons/{person['id']}/documents"
+            paths.append(documents)
+            for document in succeeded(user.get(documents))["items"]:
+                paths += [
+                    f"{documents}/{document['id']}/scans/{s['fileId']}" for s in document["scans"]
+                ]
+        self._lasting += [_mine(user, path) for path in paths]
+        templates = _mine(user, "/requisite-templates?includeArchived=true")
+        self._lasting += [
+            templates | {"varies": list(changed_by_reading)},
+            _call("crm", "crm", f"{INTERNAL}/users/{user.id}/verification-status"),
+        ]
+        self._aging += [
+            _mine(user, "/me/access-log"),
+            _call("care", None, f"{ADMIN}/users/{user.id}/audit?limit=100"),
+            {"export": user.id, "varies": ["exportedAt"]},
+        ]
+        self._audited.append(_call("care", None, f"{ADMIN}/users/{user.id}"))
+
+
+def _call(role, caller, path, method="GET", body=None):
+    return {"role": role, "caller": caller, "method": method, "path": path, "body": body} | {
+        "headers": {}
+    }
+
+
+def _mine(user, path, method="GET", body=None):
+    return _call("investor", user.id, SELF_SERVICE + path, method, body)

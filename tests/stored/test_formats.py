@@ -1,0 +1,30 @@
+"""Whatever an earlier release has stored, this one reads."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.stored.make import require_everything_filled
+from tests.stored.readings import as_known, ask
+from tests.stored.stages import READINGS, restore, stages
+
+FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"), key=lambda folder: int(folder.name))
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_stored_format_is_migrated_and_read_whole(new_stack, folder):
+    readings = json.loads((folder / READINGS).read_text("utf-8"))
+    stack = new_stack([], migrated=False)
+    restore(stack, folder)
+    if folder == FOLDERS[-1]:
+        require_everything_filled(stack)
+    for stage in stages(stack):
+        for reading in readings.pop(stage):
+            answer = as_known(ask(stack, reading["ask"]), reading["answer"])
+            assert answer == reading["answer"], (stage, reading["ask"])
+    assert not readings
+
+
+def test_the_first_format_is_still_here():
+    assert FOLDERS[0].name == "1"
