@@ -71,6 +71,16 @@ def replay_letters(ids: tuple[UUID, ...]) -> None:
         raise click.ClickException("The others are kept: `pin-profile dlq list` says why.")
 
 
+@dlq.command("drop")
+@click.argument("ids", metavar="ID...", type=click.UUID, nargs=-1, required=True)
+def drop_letters(ids: tuple[UUID, ...]) -> None:
+    """Delete letters that can never be applied."""
+    open_database(read_database_url())
+    with transaction():
+        DeadLetter.discard(operator(), ids)
+    click.echo(f"Dropped {len(set(ids))}.")
+
+
 def _replay(services: Services, letter_id: UUID) -> bool:
     from actors.identity import replay_letter  # here, or every process would load the actor
 

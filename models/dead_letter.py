@@ -73,6 +73,12 @@ class DeadLetter(MasterSealed):
         return found
 
     @classmethod
+    def discard(cls, author: Author, ids: Sequence[UUID]) -> None:
+        if cls.delete().where(cls.id.in_(ids)).execute() != len(set(ids)):
+            raise RecordNotFound
+        Audit.add("dropDeadLetters", author, None, ids)
+
+    @classmethod
     def wanted(cls, limit: int) -> list[Self]:
         """Those that an operator asked to replay."""
         return list(cls.select().where(cls.replay_wanted).order_by(cls.created_at).limit(limit))

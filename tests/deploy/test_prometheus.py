@@ -1,7 +1,6 @@
 """A real Prometheus scrapes two webs, two workers and the other processes."""
 
 import re
-from uuid import uuid4
 
 import pytest
 
@@ -68,9 +67,8 @@ def test_every_series_that_a_rule_names_exists(prometheus, name):
 def test_the_queries_in_the_runbook_run(stack, prometheus):
     runbook = (ROOT / "docs" / "runbooks" / "alerts.md").read_text()
     (slowest,) = re.findall(r"```promql\n(.*?)```", runbook, re.DOTALL)
-    deletion, locks = re.findall(r"```sql\n(.*?)```", runbook, re.DOTALL)
+    (locks,) = re.findall(r"```sql\n(.*?)```", runbook, re.DOTALL)
 
-    stack.sql(deletion.replace("the id from dlq list", str(uuid4())))
     assert stack.sql(locks)
     assert prometheus.numbers(slowest)
 

@@ -92,6 +92,16 @@ def test_dlq_replay_with_an_unknown_id_replays_nothing(stack, new_letter):
     assert stack.sql("SELECT replay_wanted FROM dead_letter") == [(False,)]
 
 
+def test_dlq_drop_deletes_the_named_letters_or_with_an_unknown_id_none(stack, new_letter):
+    (_, dropped), (_, kept) = new_letter(), new_letter()
+
+    assert stack.run("dlq", "drop", kept, uuid4(), check=False).returncode == 1
+    assert stack.run("dlq", "drop", dropped).stdout == "Dropped 1.\n"
+
+    assert stack.sql("SELECT id::text FROM dead_letter") == [(str(kept),)]
+    assert audited(stack, "dropDeadLetters") == ("specimen-operator", "Operator", [dropped])
+
+
 def test_the_identity_process_replays_a_marked_letter_unless_it_is_outdated(stack, new_letter):
     (user, _), (renamed, _) = new_letter(), new_letter()
     stack.publish(user_upserted(renamed.id, 2, LastName="Иной"))
