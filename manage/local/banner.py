@@ -30,6 +30,10 @@ Review the specimen requests, signed in as the demo reviewer:
 
 {url}/review#token={identity.token("reviewer")}
 
+Watch the service, signed in as the demo operator:
+
+{url}/ops#token={identity.token("ops")}
+
 pin-profile is ready. Press Ctrl-C to stop.
 
   API         {url}/api/v1/profile

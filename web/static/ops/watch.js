@@ -1,0 +1,56 @@
+// What the page knows: the last answers of the readiness probe and of the overview.
+
+import { ApiError } from "../shell/api.js";
+
+export const OPS = "/api/v1/admin/profile/ops";
+const STALE_SECONDS = 7;
+
+/** One address, asked once at a time, so that calls never pile up on a hung server. */
+class Source {
+  value = null;
+  error = null;
+  #read;
+  #readAt = Date.now();
+  #reading = null;
+
+  constructor(read) {
+    this.#read = read;
+  }
+
+  get age() {
+    return (Date.now() - this.#readAt) / 1000;
+  }
+
+  get isStale() {
+    return Boolean(this.error) || this.age > STALE_SECONDS;
+  }
+
+  /** The value, unless it may be out of date. */
+  get fresh() {
+    return this.isStale ? null : this.value;
+  }
+
+  load() {
+    return (this.#reading ??= this.#load().finally(() => (this.#reading = null)));
+  }
+
+  async #load() {
+    try {
+      this.value = await this.#read();
+      this.error = null;
+      this.#readAt = Date.now();
+    } catch (error) {
+      if (!(error instanceof ApiError) || [401, 403].includes(error.status)) throw error;
+      this.error = error;
+    }
+  }
+}
+
+export function sources(api) {
+  // The probe's 503 is an answer too: it names what is down.
+  const checks = (error) => error.problem?.checks ?? Promise.reject(error);
+  return {
+    health: new Source(() => api.get("/health/ready").then((body) => body.checks, checks)),
+    overview: new Source(() => api.get(`${OPS}/overview`)),
+  };
+}
