@@ -5,7 +5,7 @@ SERVERS := python postgres redis
 TEST_PROGRAMS := chromium prometheus weed vault
 COMPILE := uv pip compile setup.cfg --universal --no-header --no-annotate --python-version 3.11 --quiet
 
-.PHONY: help run test test-kafka test-faults lint pin
+.PHONY: help run test test-kafka test-faults bench lint pin
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -20,12 +20,16 @@ test: ## Run the tests on the embedded broker
 	.venv/bin/pytest $(ARGS)
 
 test-kafka: ## Run the tests that need Apache Kafka
-	@scripts/setup $(SERVERS) test-tools kafka
+	@scripts/setup $(SERVERS) test-tools kafka weed
 	.venv/bin/pytest -m 'kafka and not faults' $(ARGS)
 
 test-faults: ## Run the fault suite
 	@scripts/setup $(SERVERS) test-tools kafka
 	.venv/bin/pytest -m faults $(ARGS)
+
+bench: ## Measure the service against its targets
+	@scripts/setup $(SERVERS) test-tools kafka
+	.venv/bin/python -m benchmarks $(ARGS)
 
 lint: ## Check style, types and the direction of imports
 	@scripts/setup python test-tools

@@ -1,12 +1,10 @@
 # The .venv of this checkout. Sourced by scripts/setup.
 
 find_python() {
-    local python
+    local python probe='import sys; assert sys.version_info >= (3, 11); print(sys.executable)'
     for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            echo "$python"
-            return
-        fi
+        # From /, because pyenv would take our .python-version, which is for buildpacks, as an order.
+        (cd / && "$python" -c "$probe" 2>/dev/null) && return
     done
     return 1
 }
