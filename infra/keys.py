@@ -75,6 +75,9 @@ class Keys:
         loaded = self._current()
         return loaded.masters[loaded.ring.active]
 
+    def versions(self) -> list[int]:
+        return sorted(self._current().masters)
+
     def version(self, number: int) -> MasterKey:
         """The key to read with. An unknown version makes the keyring reload at once."""
         if number not in self._current().masters:

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
-from contracts.errors import CryptoUnavailable, Outage
+from contracts.errors import Outage
 from infra.database import transaction
 from infra.keys import Keys
 from infra.logs import log
 from infra.metrics import IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, take_tally, value_of
 from models.activity import Activity
-from models.key_version import KeyVersion
 from models.process import BEAT_SECONDS, Process
 
 TIDY_EVERY = 30
@@ -48,7 +47,7 @@ def _keep_beating(row: Process, keys: Keys, ended: Event) -> None:
 def _beat(row: Process, keys: Keys, *, tidy: bool) -> None:
     try:
         row.active_key = keys.active().version
-        row.key_versions = list(_versions_held(keys))
+        row.key_versions = keys.versions()
     except Outage:
         row.active_key, row.key_versions = None, []
     row.lag_seconds = value_of(IDENTITY_LAG_SECONDS)
@@ -61,11 +60,3 @@ def _beat(row: Process, keys: Keys, *, tidy: bool) -> None:
         with transaction():
             Process.forget_old()
             Activity.forget_old()
-
-
-def _versions_held(keys: Keys) -> Iterator[int]:
-    with transaction(read_only=True):
-        known = sorted(row.version for row in KeyVersion.select())
-    for version in known:
-        with suppress(CryptoUnavailable):
-            yield keys.version(version).version
