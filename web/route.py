@@ -10,7 +10,7 @@ from uuid import UUID
 from aiohttp.web import Request, Response
 
 from contracts.access import Author, Role
-from contracts.errors import RecordNotFound
+from contracts.errors import Forbidden, RecordNotFound
 from contracts.schema import Input, snake_case
 from web import reading
 from web.answers import OPERATION, TRACEPARENT
@@ -66,6 +66,8 @@ class Route:
         runtime = request.app[RUNTIME]
         caller = await runtime.tokens.caller(request.headers.get("Authorization", ""))
         role = caller.require(self.needs)
+        if self.area == "admin":
+            _refuse_foreign_page(request, runtime)
         if role is not Role.SERVICE:
             await runtime.rate_limit.count(caller.id)
         author = Author(caller.id, role, request[TRACEPARENT], reading.if_match(request))
@@ -86,3 +88,10 @@ class Route:
             typed = await reading.json_body(request, limits, required=self.requires_body)
             values |= self.body.read(typed)
         return values
+
+
+def _refuse_foreign_page(request: Request, runtime: Runtime) -> None:
+    """A proxy may turn a staff cookie into a token, and then any site could post a form."""
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if is_foreign and request.headers.get("Origin") not in runtime.services.settings.cors_origins:
+        raise Forbidden
