@@ -61,7 +61,7 @@ class Account:
 
     @classmethod
     def open(cls, deployment: Deployment, account_id: UUID, author: Author, guard: Guard) -> Self:
-        profile = Profile.get_or_none(Profile.id == account_id)
+        profile = Profile.find(account_id)
         if profile is None:
             raise ProfileNotFound
         profile.require(guard)

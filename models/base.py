@@ -12,6 +12,7 @@ from contracts.access import Author
 from contracts.errors import LimitReached, RecordNotFound, VersionConflict
 from contracts.values import now
 from infra.database import SCHEMA, db
+from models.statements import insertion, updating
 
 T = TypeVar("T")
 E = TypeVar("E", bound=StrEnum)
@@ -52,7 +53,23 @@ class Row(Model):
         database = db
         schema = SCHEMA
         legacy_table_names = False
-        only_save_dirty = True
+
+    def save(self, force_insert: bool = False, only: None = None) -> int:
+        """As Peewee's, for the changed columns, but with SQL that is built once."""
+        if force_insert:
+            return self.insert_or("")
+        names = tuple(sorted(self._dirty))
+        return self._execute(updating(type(self), names), (*names, "id")) if names else 0
+
+    def insert_or(self, on_conflict: str) -> int:
+        """Insert with an `ON CONFLICT` clause, and count the rows written."""
+        names = tuple(self.__data__)
+        return self._execute(f"{insertion(type(self), names)} {on_conflict}", names)
+
+    def _execute(self, statement: str, names: tuple[str, ...]) -> int:
+        values = [self._meta.fields[name].db_value(self.__data__[name]) for name in names]
+        self._dirty.clear()
+        return int(db.execute_sql(statement, values).rowcount)
 
 
 class Record(Row):

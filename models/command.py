@@ -8,9 +8,10 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from typing import Self
+from uuid import UUID
 
 import msgspec
-from peewee import BigIntegerField, IntegerField, IntegrityError, TextField, UUIDField
+from peewee import BigIntegerField, IntegerField, IntegrityError, ModelSelect, TextField, UUIDField
 from psycopg2.errors import UniqueViolation
 
 from contracts.command import CommandStatus, Order, Outcome
@@ -19,8 +20,16 @@ from contracts.values import V, Value
 from infra.keys import Keys
 from models.base import BytesColumn, Column, EnumColumn
 from models.sealed import MasterSealed, SealedColumn
+from models.statements import compiled
 
 PENDING = CommandStatus.PENDING
+
+_FINISH_IF_PARKED = """
+    ON CONFLICT (id) DO UPDATE
+    SET status = excluded.status, idempotency_key = excluded.idempotency_key,
+        key_version = excluded.key_version, content = excluded.content
+    WHERE command.status = 'Pending'
+"""
 
 
 class KeyTaken(Exception):
@@ -79,13 +88,8 @@ class CommandRow(MasterSealed):
         row = cls.of(keys, order, status, CommandContent(digest, outcome=outcome))
         if outcome.refusal:
             row.idempotency_key = None
-        insert = cls.insert(row.__data__).on_conflict(
-            conflict_target=[cls.id],
-            preserve=[cls.status, cls.idempotency_key, cls.key_version, cls.content],
-            where=cls.status == PENDING,
-        )
         try:
-            return insert.execute() is not None
+            return bool(row.insert_or(_FINISH_IF_PARKED))
         except IntegrityError as error:
             if isinstance(error.__context__, UniqueViolation):
                 raise KeyTaken from None
@@ -122,12 +126,9 @@ class Known:
 
     def __init__(self, keys: Keys, order: Order) -> None:
         key = order.idempotency_key
-        related = (CommandRow.id == order.id) | (
-            (CommandRow.owner_id == order.account_id) & (CommandRow.status == PENDING)
-        )
-        rows = CommandRow.where(
-            keys, related | (CommandRow.idempotency_key == key) if key else related
-        )
+        rows = _related(order.id, order.account_id, key)
+        for row in rows:
+            row.keys = keys
         self._order = order
         self.own = next((row for row in rows if row.id == order.id), None)
         self.first = next(
@@ -163,3 +164,11 @@ def once_per_key(keys: Keys, order: Order, kind: type[V], make: Callable[[], V])
     except KeyTaken:  # by a request about another account, or the lock would have held it
         raise IdempotencyKeyReused from None
     return result
+
+
+@compiled
+def _related(order_id: UUID, account_id: UUID, key: bytes | None) -> "ModelSelect[CommandRow]":
+    parked = (CommandRow.owner_id == account_id) & (CommandRow.status == PENDING)
+    return CommandRow.select().where(
+        (CommandRow.id == order_id) | (CommandRow.idempotency_key == key) | parked
+    )

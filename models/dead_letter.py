@@ -40,7 +40,7 @@ class DeadLetter(MasterSealed):
         """Keep a record once however often it is delivered, and none about an erased account."""
         if owner_id:
             lock_account(owner_id)
-            profile = Profile.get_or_none(Profile.id == owner_id)
+            profile = Profile.find(owner_id)
             if profile and profile.erased_at:
                 return
         letter = cls(
@@ -52,7 +52,7 @@ class DeadLetter(MasterSealed):
         )
         letter.keys = keys
         letter.write(cls.record, record)
-        cls.insert(letter.__data__).on_conflict_ignore().execute()
+        letter.insert_or("ON CONFLICT DO NOTHING")
 
     @classmethod
     def listed(cls, limit: int | None = None) -> list[LetterView]:

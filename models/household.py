@@ -3,6 +3,8 @@
 from functools import cached_property
 from uuid import UUID
 
+from peewee import ModelSelect
+
 from contracts.errors import DocumentDuplicate, SelfExists
 from contracts.person import Relation
 from contracts.values import Status
@@ -12,6 +14,7 @@ from models.document import Document, DocumentDetails
 from models.key_version import KeyVersion
 from models.person import Person, PersonDetails
 from models.profile import Profile
+from models.statements import compiled
 
 MAX_PERSONS = 20
 
@@ -22,10 +25,7 @@ class Household:
 
     @cached_property
     def all(self) -> list[Person]:
-        query = Person.select().where(
-            Person.owner_id == self._profile.id, Person.erased_at.is_null()
-        )
-        persons = sorted(query, key=lambda person: person.created_at)
+        persons = sorted(_persons_of(self._profile.id), key=lambda person: person.created_at)
         for person in persons:
             person.keys = self._profile.keys
         return persons
@@ -63,11 +63,8 @@ class Household:
         identities = [details.identity for details in candidates if details.identity]
         if not identities:
             return
-        query = Document.select(
-            Document.id, Document.person_id, Document.key_version, Document.fingerprint
-        ).where(Document.owner_id == self._profile.id, Document.status == Status.ACTIVE)
         holders = {person.id for person in self.active}
-        for other in query:
+        for other in _fingerprints_of(self._profile.id):
             if other.key_version and other.id != ignoring and other.person_id in holders:
                 master = self._profile.keys.version(other.key_version)
                 if other.fingerprint in [master.fingerprint(each) for each in identities]:
@@ -93,3 +90,15 @@ def count_other_holders(keys: Keys, owner_id: UUID, details: DocumentDetails) ->
         Person.relation == Relation.SELF,
     )
     return int(query.distinct().count())
+
+
+@compiled
+def _persons_of(owner_id: UUID) -> "ModelSelect[Person]":
+    return Person.select().where(Person.owner_id == owner_id, Person.erased_at.is_null())
+
+
+@compiled
+def _fingerprints_of(owner_id: UUID) -> "ModelSelect[Document]":
+    return Document.select(
+        Document.id, Document.person_id, Document.key_version, Document.fingerprint
+    ).where(Document.owner_id == owner_id, Document.status == Status.ACTIVE)

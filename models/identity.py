@@ -32,8 +32,8 @@ def apply_message(deployment: Deployment, message: Message, author: Author) -> b
     """Return False if the message was skipped."""
     event = message.event
     lock_account(event.id)
-    first_time = IdentityMessage.insert(id=message.message_id).on_conflict_ignore().execute()
-    profile = Profile.get_or_none(Profile.id == event.id)
+    first_time = IdentityMessage(id=message.message_id).insert_or("ON CONFLICT DO NOTHING")
+    profile = Profile.find(event.id)
     if not first_time or (profile and profile.erased_at):
         return False
     block = IdentityBlock.get_or_none(IdentityBlock.id == event.id)
@@ -53,7 +53,7 @@ def apply_message(deployment: Deployment, message: Message, author: Author) -> b
 
 def require_not_blocked(user_id: UUID) -> None:
     """The guard for staff, who need no profile here."""
-    profile = Profile.get_or_none(Profile.id == user_id)
+    profile = Profile.find(user_id)
     if profile:
         profile.require(Guard.ACTIVE)
     elif IdentityBlock.get_or_none(IdentityBlock.id == user_id):

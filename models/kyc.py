@@ -5,6 +5,7 @@ from functools import cached_property
 from uuid import UUID
 
 from msgspec import UNSET
+from peewee import ModelSelect
 
 from contracts.access import Author
 from contracts.errors import (
@@ -26,6 +27,7 @@ from models.household import Household
 from models.outbox import Outbox
 from models.profile import Profile
 from models.scan import Scan
+from models.statements import compiled
 from models.verification import OPEN, UNDER_REVIEW, Verification
 
 _STATUS_AFTER = {
@@ -45,12 +47,7 @@ class Kyc:
 
     @cached_property
     def latest(self) -> Verification | None:
-        """A request that is open or approved is always the latest."""
-        is_live = Verification.status.in_([*OPEN, RequestStatus.APPROVED])
-        query = Verification.select().where(Verification.owner_id == self._profile.id)
-        return self._unlocked(
-            query.order_by(is_live.desc(), Verification.created_at.desc()).first()
-        )
+        return self._unlocked(next(iter(_latest_of(self._profile.id)), None))
 
     def get(self, request_id: UUID) -> Verification:
         request = self._unlocked(
@@ -190,3 +187,11 @@ class Kyc:
     def _require_enabled(self) -> None:
         if not self._enabled:
             raise VerificationDisabled
+
+
+@compiled
+def _latest_of(owner_id: UUID) -> "ModelSelect[Verification]":
+    """A request that is open or approved is always the latest."""
+    is_live = Verification.status.in_([*OPEN, RequestStatus.APPROVED])
+    query = Verification.select().where(Verification.owner_id == owner_id)
+    return query.order_by(is_live.desc(), Verification.created_at.desc()).limit(1)

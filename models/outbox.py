@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Self
 
 import msgspec
-from peewee import BigAutoField, TextField, UUIDField, fn
+from peewee import BigAutoField, ModelSelect, TextField, UUIDField, fn
 
 from contracts.access import Author
 from contracts.events import Event
@@ -13,6 +12,7 @@ from contracts.ops import HeldEvent
 from contracts.values import Value, now
 from models.audit import Audit
 from models.base import Column, Row
+from models.statements import compiled
 
 
 class OutboxStatus(Value):
@@ -39,25 +39,27 @@ class Outbox(Row):
 
     @classmethod
     def add(cls, event: Event, author: Author) -> None:
-        cls.insert(
+        cls.create(
             topic=event.TOPIC, key=event.key, body=event.enveloped(), traceparent=author.traceparent
-        ).execute()
-
-    @classmethod
-    def ready(cls, limit: int) -> list[Self]:
-        """The oldest unpublished event of each key, unless the broker has refused it."""
-        earlier = cls.alias()
-        first_of_key = earlier.select(fn.MIN(earlier.id)).where(
-            earlier.published_at.is_null(), earlier.key == cls.key, earlier.topic == cls.topic
         )
-        query = cls.select().where(cls.published_at.is_null(), cls.id == first_of_key)
-        return list(query.where(cls.error.is_null()).order_by(cls.id).limit(limit))
 
-    @classmethod
-    def ready_again(cls, limit: int) -> list[Self]:
+    @staticmethod
+    @compiled
+    def ready(limit: int) -> "ModelSelect[Outbox]":
+        """The oldest unpublished event of each key, unless the broker has refused it."""
+        earlier = Outbox.alias()
+        first_of_key = earlier.select(fn.MIN(earlier.id)).where(
+            earlier.published_at.is_null(), earlier.key == Outbox.key, earlier.topic == Outbox.topic
+        )
+        query = Outbox.select().where(Outbox.published_at.is_null(), Outbox.id == first_of_key)
+        return query.where(Outbox.error.is_null()).order_by(Outbox.id).limit(limit)
+
+    @staticmethod
+    @compiled
+    def ready_again(limit: int) -> "ModelSelect[Outbox]":
         """Refused events whose pause is over, longest wait first."""
-        query = cls.select().where(cls._is_held(), cls.held_until <= fn.clock_timestamp())
-        return list(query.order_by(cls.held_until).limit(limit))
+        query = Outbox.select().where(Outbox._is_held(), Outbox.held_until <= fn.clock_timestamp())
+        return query.order_by(Outbox.held_until).limit(limit)
 
     @classmethod
     def mark_published(cls, ids: Sequence[int]) -> None:

@@ -26,7 +26,7 @@ def park(keys: Keys, order: Order, limit: int, *, sent: bool) -> UUID | Outcome:
     known = Known(keys, order)
     if not known.own and not known.first and len(known.parked) < limit:
         row = CommandRow.of(keys, order, PENDING, CommandContent(order.digest, order=order))
-        if CommandRow.insert(row.__data__).on_conflict_ignore().execute() is not None:
+        if row.insert_or("ON CONFLICT DO NOTHING"):
             return order.id
         known = Known(keys, order)
 

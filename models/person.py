@@ -4,7 +4,7 @@ from uuid import UUID
 
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
-from peewee import IntegerField, UUIDField
+from peewee import IntegerField, ModelSelect, UUIDField
 
 from contracts.access import Author
 from contracts.errors import (
@@ -26,6 +26,7 @@ from models.profile import FullName
 from models.reminders import Reminders
 from models.scan import Scan, ScanState
 from models.sealed import KeyHolder, SealedColumn
+from models.statements import compiled
 
 MAX_DOCUMENTS = 20
 MAX_SCANS = 10
@@ -91,19 +92,11 @@ class Person(Aggregate, KeyHolder):
 
     @cached_property
     def documents(self) -> list[Document]:
-        query = Document.select().where(
-            Document.owner_id == self.owner_id, Document.person_id == self.id
-        )
-        return self.holding(query)
+        return self.holding(_documents_of(self.owner_id, self.id))
 
     @cached_property
     def scans(self) -> list[Scan]:
-        query = Scan.select().where(
-            Scan.owner_id == self.owner_id,
-            Scan.person_id == self.id,
-            Scan.state == ScanState.ATTACHED,
-        )
-        return self.holding(query)
+        return self.holding(_scans_of(self.owner_id, self.id))
 
     @property
     def active_documents(self) -> list[Document]:
@@ -229,3 +222,14 @@ class Person(Aggregate, KeyHolder):
 def _require_issued_in_life(document: DocumentDetails, born: date | None, field: str) -> None:
     if born and (reason := document.kind.conflict_with_birth(document.values, born)):
         raise ValidationFailed(FieldError(field, reason))
+
+
+@compiled
+def _documents_of(owner_id: UUID, person_id: UUID) -> "ModelSelect[Document]":
+    return Document.select().where(Document.owner_id == owner_id, Document.person_id == person_id)
+
+
+@compiled
+def _scans_of(owner_id: UUID, person_id: UUID) -> "ModelSelect[Scan]":
+    attached = Scan.select().where(Scan.state == ScanState.ATTACHED)
+    return attached.where(Scan.owner_id == owner_id, Scan.person_id == person_id)

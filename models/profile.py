@@ -3,7 +3,7 @@ from functools import cached_property
 from uuid import UUID
 
 from msgspec import UNSET
-from peewee import BigIntegerField, BooleanField, TextField
+from peewee import BigIntegerField, BooleanField, ModelSelect, TextField
 
 from contracts.access import Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
@@ -12,6 +12,7 @@ from contracts.profile import Capabilities, ProfileView, SettingsChanges, Verifi
 from contracts.values import Value, differences, now
 from models.base import Aggregate, Column, EnumColumn
 from models.sealed import KeyHolder, SealedColumn
+from models.statements import compiled
 
 
 class FullName(Value):
@@ -41,6 +42,10 @@ class Profile(Aggregate, KeyHolder):
     verification_status = EnumColumn(VerificationStatus, default=VerificationStatus.NOT_VERIFIED)
     verification_changed_at = Column[datetime](default=now)
     erased_at = Column[datetime | None](null=True)
+
+    @staticmethod
+    def find(user_id: UUID) -> "Profile | None":
+        return next(iter(_by_id(user_id)), None)
 
     def owner(self) -> UUID:
         return self.id
@@ -121,3 +126,8 @@ class Profile(Aggregate, KeyHolder):
                 ),
             ),
         )
+
+
+@compiled
+def _by_id(user_id: UUID) -> "ModelSelect[Profile]":
+    return Profile.select().where(Profile.id == user_id)

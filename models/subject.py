@@ -42,7 +42,7 @@ class Subject:
     def open(cls, keys: Keys, user_id: UUID, person_id: UUID | None) -> Self:
         """Take the account lock, and find the subject."""
         lock_account(user_id)
-        profile = Profile.get_or_none(Profile.id == user_id)
+        profile = Profile.find(user_id)
         if profile is None:
             # A user may be known only from dead letters. Any other unknown id is a typing error.
             if not DeadLetter.select().where(DeadLetter.owner_id == user_id).exists():

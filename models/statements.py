@@ -1,0 +1,68 @@
+"""SQL that is built once. Peewee takes longer to build a small query than PostgreSQL to run it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, wraps
+from inspect import signature
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from peewee import Model, Value
+
+from infra.database import db
+
+if TYPE_CHECKING:
+    from peewee import ModelSelect
+
+P = ParamSpec("P")
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class _Argument:
+    position: int
+
+
+def compiled(build: "Callable[P, ModelSelect[M]]") -> Callable[P, list[M]]:
+    """Turn a function that builds a query into one that runs it.
+
+    `build` is called once, with placeholders, so it may use its arguments only as values.
+    """
+
+    @cache
+    def prepared() -> tuple[str, list[object], Callable[[Sequence[object]], M]]:
+        count = len(signature(build).parameters)
+        slots: Any = [Value(_Argument(position), converter=False) for position in range(count)]
+        query = build(*slots)  # type: ignore[call-arg]
+        return *query.sql(), _loader(query.model, query.selected_columns)
+
+    @wraps(build)
+    def run(*arguments: P.args, **_: P.kwargs) -> list[M]:
+        sql, constants, load = prepared()
+        values = [arguments[x.position] if isinstance(x, _Argument) else x for x in constants]
+        return [load(row) for row in db.execute_sql(sql, values).fetchall()]
+
+    return run
+
+
+@cache
+def insertion(table: type[Model], names: tuple[str, ...]) -> str:
+    columns = ", ".join(f'"{name}"' for name in names)
+    values = ", ".join(["%s"] * len(names))
+    return f'INSERT INTO "{table._meta.table_name}" ({columns}) VALUES ({values})'  # noqa: S608
+
+
+@cache
+def updating(table: type[Model], names: tuple[str, ...]) -> str:
+    assignments = ", ".join(f'"{name}" = %s' for name in names)
+    return f'UPDATE "{table._meta.table_name}" SET {assignments} WHERE id = %s'  # noqa: S608
+
+
+def _loader(table: type[M], columns: Sequence[Any]) -> Callable[[Sequence[object]], M]:
+    readers = [(column.name, column.python_value) for column in columns]
+
+    def load(values: Sequence[object]) -> M:
+        row = table(__no_default__=True)
+        row.__data__ = {name: read(x) for (name, read), x in zip(readers, values, strict=True)}
+        return row
+
+    return load
