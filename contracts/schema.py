@@ -10,6 +10,8 @@ from contracts.errors import FieldError, Reason, ValidationFailed
 
 Variants = list[type["Input"]]
 
+MAX_ERRORS = 50
+
 REQUIRED = Reason("This field is required.", "Обязательное поле.", "Required")
 WRONG_TYPE = Reason("The value has the wrong JSON type.", "Значение другого типа.", "WrongType")
 UNKNOWN = Reason("There is a field that is not taken here.", "Передано лишнее поле.", "Unknown")
@@ -58,7 +60,8 @@ class Input(Schema):
         try:
             clean: dict[str, Any] = self.load(typed)
         except ValidationError as error:
-            raise ValidationFailed(*dict.fromkeys(_field_errors(error.messages, at))) from None
+            errors = list(dict.fromkeys(_field_errors(error.messages, at)))
+            raise ValidationFailed(*errors[:MAX_ERRORS]) from None
         return clean
 
 

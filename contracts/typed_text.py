@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
+from itertools import groupby
 from typing import Any, TypeVar
 
 from marshmallow import fields
@@ -32,6 +33,7 @@ _BLANKS = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
 # Between Arabic or Indic letters a joiner is part of the spelling.
 _JOINERS = "\u200c\u200d"
 _STRAY_JOINER = re.compile(f"(?<![\u0620-\u0dff])[{_JOINERS}]|[{_JOINERS}](?![\u0620-\u0dff])")
+_MAX_MARKS = 30  # on one letter; Unicode's own bound for stream-safe text
 _MINUS_SIGNS = "\u02d7\u2043\u2212\u2500\u2796"
 _NAME_PUNCTUATION = " -.,()/'`´‘’′·・་׳״"
 
@@ -40,7 +42,14 @@ def tidy(text: str) -> str:
     """NFC without invisible marks, with single spaces inside and none outside."""
     seen = "".join(c for c in text if c in _JOINERS or unicodedata.category(c) != "Cf")
     seen = _STRAY_JOINER.sub("", _BLANKS.sub("", seen))
+    if _piles_up_marks(seen):
+        return "\0"  # which every field refuses; sorting the marks takes quadratic time
     return " ".join(unicodedata.normalize("NFC", seen).split())
+
+
+def _piles_up_marks(text: str) -> bool:
+    runs = groupby(text, lambda character: unicodedata.category(character)[0])
+    return any(kind == "M" and len(list(run)) > _MAX_MARKS for kind, run in runs)
 
 
 def plain(text: str) -> str:

@@ -10,6 +10,7 @@ from peewee import ModelSelect
 from contracts.access import Author
 from contracts.errors import (
     FieldError,
+    LimitReached,
     RecordNotFound,
     ValidationFailed,
     VerificationDisabled,
@@ -22,6 +23,7 @@ from contracts.profile import VerificationStatus
 from contracts.values import now
 from contracts.verification import DraftChanges, RequestStatus
 from models.audit import Audit
+from models.base import MAX_WITH_ARCHIVED
 from models.evidence import NO_SELF, Evidence
 from models.household import Household
 from models.outbox import Outbox
@@ -65,6 +67,9 @@ class Kyc:
         self._require_enabled()
         if self._latest_in(*OPEN, RequestStatus.APPROVED):
             raise VerificationExists
+        earlier = Verification.select().where(Verification.owner_id == self._profile.id)
+        if earlier.count() >= MAX_WITH_ARCHIVED:  # none is ever deleted
+            raise LimitReached("verificationRequests", MAX_WITH_ARCHIVED)
         request = Verification(owner_id=self._profile.id, document_ids=self._choose(document_ids))
         request.take_new_key(self._profile.keys)
         request.store(self._author)

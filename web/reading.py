@@ -24,17 +24,23 @@ from infra.settings import Limits
 BODY_SECONDS = 10
 MAX_KEY_LENGTH = 255
 MAX_DIGITS = 18
+MAX_MEMBERS = 200
 
 BAD_KEY = Reason(
     f"Use 1 to {MAX_KEY_LENGTH} printable ASCII characters.",
     f"Допустимо от 1 до {MAX_KEY_LENGTH} печатных символов ASCII.",
     "InvalidFormat",
 )
+TOO_MANY = Reason(
+    f"A list or an object has more than {MAX_MEMBERS} members.",
+    f"В списке или объекте больше {MAX_MEMBERS} элементов.",
+    "TooMany",
+)
 
 _KEY = re.compile(rf"[ -~]{{1,{MAX_KEY_LENGTH}}}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _VERSION_TAG = re.compile(r'(?:W/)?"?([0-9]{1,18})"?')
-_LANGUAGE = re.compile(r"(ru|en)(?:[-_]\w+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?", re.IGNORECASE)
+_LANGUAGE = re.compile(r"(ru|en)(?:[-_][a-z0-9]+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?", re.IGNORECASE)
 
 
 async def json_body(request: Request, limits: Limits, *, required: bool = True) -> object:
@@ -110,6 +116,8 @@ def _portable(value: object, levels_left: int) -> object:
         return value
     if levels_left == 0:
         raise NestedTooDeep
+    if len(value) > MAX_MEMBERS:  # each could cost an error
+        raise ValidationFailed(FieldError("body", TOO_MANY))
     inner = partial(_portable, levels_left=levels_left - 1)
     if isinstance(value, list):
         return [inner(each) for each in value]
