@@ -5,9 +5,8 @@ from uuid import UUID
 
 from peewee import Case, fn
 
-from contracts.access import Role
 from contracts.command import Order, Outcome
-from contracts.errors import IdempotencyKeyReused, TooManyParked
+from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
 from infra.database import Lock, lock
 from infra.keys import Keys
 from models.command import PENDING, CommandContent, CommandRow, Known
@@ -24,23 +23,29 @@ def park(keys: Keys, order: Order, limit: int, *, sent: bool) -> UUID | Outcome:
     """
     lock(Lock.PARKING, order.account_id)
     known = Known(keys, order)
-    if not known.own and not known.first and len(known.parked) < limit:
+    barred = _bar(order)
+    if not (known.own or known.first or barred) and len(known.parked) < limit:
         row = CommandRow.of(keys, order, PENDING, CommandContent(order.digest, order=order))
         if row.insert_or("ON CONFLICT DO NOTHING"):
             return order.id
         known = Known(keys, order)
 
-    refusal = Outcome.refused(IdempotencyKeyReused() if known.first else TooManyParked())
+    refusal = Outcome.refused(
+        barred or (IdempotencyKeyReused() if known.first else TooManyParked())
+    )
     if not known.own and sent and not CommandRow.finish(keys, order, refusal):
         known = Known(keys, order)
-    if known.own:
-        return known.own.outcome or known.own.id
-    if not known.first or not known.is_repeat:
-        return refusal
-    # No actor will look at this repeat, and a blocked caller may not read the first answer.
-    if order.author.role is not Role.SERVICE:
+    answering = known.own or (known.first if known.is_repeat and not barred else None)
+    return (answering.outcome or answering.id) if answering else refusal
+
+
+def _bar(order: Order) -> Problem | None:
+    """A blocked or erased caller could never read the outcome, and nothing of theirs is stored."""
+    try:
         require_not_blocked(UUID(order.author.id))
-    return known.first.outcome or known.first.id
+    except (Blocked, Erased) as problem:
+        return problem
+    return None
 
 
 def has_parked(account_id: UUID) -> bool:

@@ -76,8 +76,10 @@ class Requisites:
         changed = differences(old, new)
         changed += ["personId"] * (template.person_id != old_person)
         changed += ["documentIds"] * (template.document_ids != old_documents)
-        if {"contacts", "personId"}.intersection(changed):
+        if "personId" in changed:
             self._require_own_contacts(person, new.contacts)
+        elif "contacts" in changed:
+            self._require_own_contacts(person, _merged(Contacts(), changes.contacts or None))
         if changed:
             self._fill(template, new)
             template.store(self._author)

@@ -5,7 +5,7 @@ from uuid import UUID
 import msgspec
 
 from contracts.command import CommandStatus, CommandView
-from contracts.errors import RecordNotFound
+from contracts.errors import Erased, RecordNotFound
 from models.command import CommandRow
 from web.answers import problem_body
 from web.declare import query
@@ -19,6 +19,8 @@ def get_command(call: Call, command_id: UUID) -> CommandView:
     rows = CommandRow.where(call.runtime.services.keys, mine)
     if not rows:
         raise RecordNotFound
+    if rows[0].content is None and rows[0].status is CommandStatus.SUCCEEDED:
+        raise Erased
     outcome = rows[0].outcome
     if outcome is None:
         return CommandView(command_id, CommandStatus.PENDING, None, None)

@@ -61,7 +61,14 @@ def query(
         threads = call.runtime.neighbours[lane] if lane else call.runtime.reads
         return answer(call.request, await threads.run(partial(run, call)))
 
-    return handler.route(method="GET", path=path, needs=needs, query=takes, answer=respond)
+    return handler.route(
+        method="GET",
+        path=path,
+        needs=needs,
+        query=takes,
+        answer=respond,
+        own_guard=guard if of is the_caller else None,
+    )
 
 
 def audited(
@@ -130,6 +137,7 @@ def command(
         status=201 if declared.creates else 200,
         body=declared.body,
         headers=("Idempotency-Key", "If-Match", "Prefer"),
+        own_guard=declared.guard if of is the_caller else None,
         answer=respond,
     )
 

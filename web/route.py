@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
 from aiohttp.web import Request, Response
 
-from contracts.access import Author, Role
-from contracts.errors import Forbidden, RecordNotFound
+from contracts.access import Author, Guard, Role
+from contracts.errors import Forbidden, RecordNotFound, Unavailable, ValidationFailed
 from contracts.schema import Input, snake_case
+from infra.database import transaction
+from models.account import Account
+from models.identity import require_not_blocked
 from web import reading
 from web.answers import OPERATION, TRACEPARENT
 from web.auth import Caller, Needs
@@ -43,6 +47,7 @@ class Route:
     body: Input | None = None
     query: Input | None = None
     headers: tuple[str, ...] = ()
+    own_guard: Guard | None = None  # where the account is the caller's
 
     @cached_property
     def area(self) -> str:
@@ -71,8 +76,21 @@ class Route:
         if role is not Role.SERVICE:
             await runtime.rate_limit.count(caller.id)
         author = Author(caller.id, role, request[TRACEPARENT], reading.if_match(request))
-        values = await self._values(request, runtime)
+        try:
+            values = await self._values(request, runtime)
+        except ValidationFailed:
+            # Someone who may not call at all should hear that, not what to correct.
+            with suppress(Unavailable):
+                await runtime.reads.run(partial(self._check_caller, runtime, author))
+            raise
         return await self.answer(Call(request, runtime, caller, author, values))
+
+    def _check_caller(self, runtime: Runtime, author: Author) -> None:
+        with transaction(read_only=True):
+            if self.own_guard:
+                Account.open(runtime.services, UUID(author.id), author, self.own_guard)
+            elif author.role is not Role.SERVICE:
+                require_not_blocked(UUID(author.id))
 
     async def _values(self, request: Request, runtime: Runtime) -> dict[str, Any]:
         try:
