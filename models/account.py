@@ -148,7 +148,7 @@ class Account:
         if replaced:
             self.requisites.swap_document(replaced, document.id)
             self.kyc.swap_document(replaced, document.id)
-        self.changed_fields += details.values
+        self.changed_fields.append("fields")  # their names would tell the type
         self._store(person)
         return document
 

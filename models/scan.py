@@ -17,8 +17,6 @@ from models.sealed import Held, KeyHolder, SealedColumn
 KEPT_UNUSED = timedelta(days=1)
 # Attaching ends well before the clean-up begins, so the two never meet on one file.
 ATTACHABLE_FOR = KEPT_UNUSED - timedelta(hours=1)
-# Longer than an upload link lives and an upload through it may take.
-UPLOADS_END_WITHIN = timedelta(hours=1)
 SWEEP_AGAIN_AFTER = timedelta(minutes=5)
 
 
@@ -102,7 +100,8 @@ class Scan(Held):
     def mark_swept(self) -> None:
         """Does nothing if the row has got another `sweep_at` since it was read."""
         unchanged = (Scan.id == self.id) & (Scan.sweep_at == self.sweep_at)
-        uploads_end = self.created_at + UPLOADS_END_WITHIN
+        # Until then, an upload or an attach under way may write the file again.
+        uploads_end = self.created_at + KEPT_UNUSED
         if self.is_needed:
             Scan.update(sweep_at=None).where(unchanged).execute()
         elif uploads_end > now():
