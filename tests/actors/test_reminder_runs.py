@@ -8,6 +8,7 @@ import pytest
 from actors.reminder import NAME
 from contracts.values import PLATFORM_ZONE, now, today
 from infra.queue import JOBS_QUEUE, Broker, open_redis
+from tests.support.commands import await_relay
 from tests.support.waiting import eventually
 
 TOPIC = "pin.profile.documents.v1"
@@ -37,7 +38,7 @@ def await_success(stack):
 
 
 def published(stack):
-    eventually(lambda: not stack.sql("SELECT 1 FROM outbox WHERE published_at IS NULL"))
+    await_relay(stack)
     return stack.read(TOPIC)
 
 

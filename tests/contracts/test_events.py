@@ -3,7 +3,6 @@
 import json
 import re
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -14,9 +13,9 @@ from contracts.values import today
 from contracts.verification import RejectionCode
 from tests.support import kyc
 from tests.support.clients import succeeded
+from tests.support.guide import DOCS
 from tests.support.waiting import eventually
 
-DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "events.md").read_text(encoding="utf-8")
 SCHEMAS = {
     schema["title"]: schema

@@ -1,15 +1,15 @@
 """Holds docs/document-types.md to the code."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from contracts import typed
 from contracts.document_types import DOCUMENT_TYPES
 from tests.contracts.support import clean, read, refusals
+from tests.support.guide import DOCS
 
-PAGE = (Path(__file__).parents[2] / "docs/document-types.md").read_text(encoding="utf-8")
+PAGE = (DOCS / "document-types.md").read_text(encoding="utf-8")
 
 
 def table(heading):

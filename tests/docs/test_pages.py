@@ -1,15 +1,14 @@
 """The manual agrees with the code, and its links lead somewhere."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from actors.registry import JOBS
 from manage.cli import main
 from manage.settings import KAFKA_PREFIXES, read_settings
+from tests.support.programs import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SETTINGS = (ROOT / "docs/settings.md").read_text()
 DEFAULTS = dict(re.findall(r"^\| `(\w+)` \| `([^`]+)` \|", SETTINGS.split("## Kafka")[0], re.M))

@@ -7,20 +7,16 @@ from base64 import b64encode
 from functools import partial
 
 import pytest
-from msgspec.structs import replace
 
 from contracts.errors import CryptoUnavailable, DatabaseUnavailable
 from infra.keyring import KeyFile, Keyring, KeyringError, MasterKey
 from infra.keys import Keys
 from tests.support.commands import at_once
+from tests.support.rotation import with_new_key
 from tests.support.waiting import eventually
 
 KEY = b64encode(bytes(range(32))).decode()
 VALID = {"format": 1, "active": 1, "keys": {"1": KEY}}
-
-
-def add(ring):
-    return replace(ring, keys=ring.keys | {max(ring.keys) + 1: os.urandom(32)})
 
 
 @pytest.fixture
@@ -88,25 +84,25 @@ def test_a_change_keeps_the_mode_and_the_owner(path, chosen):
     owner = (65534, 65534) if os.getuid() == 0 else (path.stat().st_uid, path.stat().st_gid)
     os.chown(path, *owner)
     path.chmod(chosen)
-    KeyFile(path).update(add)
+    KeyFile(path).update(with_new_key)
     assert (mode(path), path.stat().st_uid, path.stat().st_gid) == (chosen, *owner)
 
 
 def test_a_change_goes_through_a_link(path):
     link = path.with_name("link")
     link.symlink_to(path)
-    assert KeyFile(link).update(add) == KeyFile(path).read()
+    assert KeyFile(link).update(with_new_key) == KeyFile(path).read()
     assert link.is_symlink()
 
 
 def test_a_change_leaves_no_other_copy_not_even_a_killed_writers(path):
     path.with_name(".keyring.json.draft").write_text(path.read_text())
-    KeyFile(path).update(add)
+    KeyFile(path).update(with_new_key)
     assert list(path.parent.iterdir()) == [path]
 
 
 def test_changes_at_once_lose_no_key_and_readers_see_whole_files(path):
-    results = at_once([partial(KeyFile(path).update, add), KeyFile(path).read] * 8)
+    results = at_once([partial(KeyFile(path).update, with_new_key), KeyFile(path).read] * 8)
     final = KeyFile(path).read()
     assert sorted(final.keys) == list(range(1, 10))
     assert all(ring.keys.items() <= final.keys.items() for ring in results)
@@ -114,14 +110,14 @@ def test_changes_at_once_lose_no_key_and_readers_see_whole_files(path):
 
 def test_an_unknown_version_is_loaded_at_once(path):
     with Keys(KeyFile(path), lambda ring: set(ring.keys), 60) as keys:
-        KeyFile(path).update(add)
+        KeyFile(path).update(with_new_key)
         assert keys.version(2).version == 2
         with pytest.raises(CryptoUnavailable):
             keys.version(3)
 
 
 def test_a_key_that_the_database_has_not_vouched_for_is_not_used(path):
-    KeyFile(path).update(add)
+    KeyFile(path).update(with_new_key)
     with Keys(KeyFile(path), lambda _: {1}, 60) as keys, pytest.raises(CryptoUnavailable):
         keys.version(2)
 
@@ -144,7 +140,7 @@ def test_without_the_database_a_known_keyring_serves_on_and_a_changed_one_does_n
 
     with Keys(KeyFile(path), verify, 1) as keys:
         eventually(lambda: len(checks) > 6 and keys.ready)
-        KeyFile(path).update(add)
+        KeyFile(path).update(with_new_key)
         eventually(lambda: not keys.ready)
         with pytest.raises(DatabaseUnavailable):
             keys.active()

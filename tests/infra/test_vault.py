@@ -1,16 +1,15 @@
 """The keyring in Vault. Tests that take `vault` run on the real server and on the stand-in."""
 
-import os
 import re
 import time
 
 import pytest
-from msgspec.structs import replace
 
 from infra.keyring import Keyring, KeyringError
 from infra.vault import VaultKeys, VaultSettings
 from manage.local.system import HOST, free_port
 from tests.support.programs import ROOT
+from tests.support.rotation import with_new_key
 from tests.support.vault import ROLE, SECRET, real_vault, stand_in
 from tests.support.waiting import eventually
 
@@ -52,10 +51,6 @@ def filled(vault, **changes):
     return source(vault, **changes)
 
 
-def add(ring):
-    return replace(ring, keys=ring.keys | {max(ring.keys) + 1: os.urandom(32)})
-
-
 def fails(call, text):
     with pytest.raises(KeyringError, match=text):
         call()
@@ -79,8 +74,8 @@ def test_a_change_made_meanwhile_is_not_lost(vault):
 
     def add_after_a_rival(ring):
         if not rival:
-            rival.append(source(vault).update(add))
-        return add(ring)
+            rival.append(source(vault).update(with_new_key))
+        return with_new_key(ring)
 
     final = keys.update(add_after_a_rival)
     assert keys.read() == final
@@ -90,7 +85,10 @@ def test_a_change_made_meanwhile_is_not_lost(vault):
 
 def test_an_update_gives_up_on_a_keyring_that_keeps_changing(vault):
     keys = filled(vault)
-    fails(lambda: keys.update(lambda ring: source(vault).update(add) and ring), "keeps changing")
+    fails(
+        lambda: keys.update(lambda ring: source(vault).update(with_new_key) and ring),
+        "keeps changing",
+    )
     assert len(keys.read().keys) > 1
 
 
@@ -98,7 +96,7 @@ def test_a_sealed_vault_is_named_and_outlasted(vault):
     keys = filled(vault)
     with vault.sealed():
         fails(keys.read, "is sealed")
-        fails(lambda: keys.update(add), "is sealed")
+        fails(lambda: keys.update(with_new_key), "is sealed")
     assert keys.read() == RING
 
 
@@ -143,8 +141,8 @@ def test_the_runbooks_policies_let_the_service_read_and_the_operator_write(real)
         for policy in re.findall(r"```hcl\n(.*?)```", runbook, re.DOTALL)
     )
     operator.create(RING)
-    assert operator.update(add) == service.read()
-    fails(lambda: service.update(add), "denies access")
+    assert operator.update(with_new_key) == service.read()
+    fails(lambda: service.update(with_new_key), "denies access")
 
 
 def test_a_slow_answer_is_given_up_on(imitation):

@@ -13,12 +13,12 @@ Each `http` block holds a request or, in the next block, its response.
 import json
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from tests.support.clients import Client
+from tests.support.programs import ROOT
 from tests.support.waiting import eventually
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 ANY = "…"
 
 _PART = re.compile(r"^#+ (?P<heading>[^\n]+)|^```(?P<kind>\w*)\n(?P<text>.*?)\n```", re.M | re.S)

@@ -1,7 +1,10 @@
 """The steps of a rotation in the test's own process, which is quicker than the commands."""
 
+import os
 from contextlib import contextmanager
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from actors.reencrypt import reencrypt
 from contracts.access import Author, Role
@@ -14,6 +17,10 @@ from tests.support.inprocess import run_job, services_of
 from tests.support.waiting import eventually
 
 OPERATOR = Author("specimen operator", Role.OPERATOR, continue_trace())
+
+
+def with_new_key(ring):
+    return replace(ring, keys=ring.keys | {max(ring.keys) + 1: os.urandom(32)})
 
 
 def key_file(stack):

@@ -1,8 +1,7 @@
 """An account with one of everything, and the steps that lead there."""
 
-import requests
-
 from tests.support.clients import succeeded
+from tests.support.scans import send_bytes
 
 PDF = b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"
 SCAN = {"fileName": "specimen.pdf", "contentType": "application/pdf", "size": len(PDF)}
@@ -11,12 +10,7 @@ SCAN = {"fileName": "specimen.pdf", "contentType": "application/pdf", "size": le
 def upload(user, document_path, **described):
     """Send a scan's bytes, and return its file id."""
     link = succeeded(user.post(f"{document_path}/scans/uploads", SCAN | described))
-    with requests.Session() as session:
-        session.trust_env = False
-        sent = session.request(
-            link["method"], link["url"], data=PDF, headers=link["headers"], timeout=60
-        )
-    sent.raise_for_status()
+    send_bytes(link, PDF).raise_for_status()
     return link["fileId"]
 
 

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.verification import RejectionCode
-from tests.support.browser import Tab, chromium
 
 API = "**/api/**"
 READ_LABELS = """async () => {
@@ -13,20 +12,6 @@ READ_LABELS = """async () => {
   const read = (all) => Object.fromEntries(Object.entries(all).map(([key, text]) => [key, text()]));
   return [TYPES, FIELDS, REJECTION_CODES].map(read);
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def tab(browser, stack):
-    tab = Tab(browser, stack.url)
-    yield tab
-    tab.context.close()
-    assert tab.misdeeds() == []
 
 
 def is_signed_in(tab):

@@ -1,16 +1,15 @@
 """Someone on call at /ops, in Chromium. Each test leaves the service well again."""
 
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Tab, chromium
+from tests.support.browser import Tab
 from tests.support.commands import paused, stopped
 from tests.support.ops import dead_letter, held_event
+from tests.support.programs import ROOT
 
-ROOT = Path(__file__).parents[2]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -18,12 +17,6 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def stack(factory):
     with factory.stack(private_postgres=True) as stack:
         yield stack
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

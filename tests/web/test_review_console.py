@@ -8,7 +8,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support import kyc
-from tests.support.browser import Tab, chromium
 from tests.support.clients import succeeded
 from tests.support.scans import HEIC, upload_scan
 
@@ -19,12 +18,6 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 def stack(factory):
     with factory.stack(["web", "worker", "identity", "clock"]) as stack:
         yield stack
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -45,14 +38,6 @@ def apply(stack):
     yield apply
     for each in made:
         each.user.post(f"{each.path}/revoke")
-
-
-@pytest.fixture
-def tab(browser, stack):
-    tab = Tab(browser, stack.url)
-    yield tab
-    tab.context.close()
-    assert tab.misdeeds() == []
 
 
 @pytest.fixture

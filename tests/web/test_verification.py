@@ -7,7 +7,7 @@ import psycopg2
 import pytest
 
 from manage.local.identity import user_blocked
-from tests.support import kyc
+from tests.support import invariants, kyc
 from tests.support.clients import passport_fields, succeeded
 from tests.support.kyc import REQUESTS
 from tests.support.problems import invalid_fields, refused
@@ -38,15 +38,7 @@ WAYS = {
     "Revoked": ["submit", "revoke"],
     "Outdated": ["submit", "take", "approve", "rename"],
 }
-PROFILE_STATUS = {
-    "Draft": "NotVerified",
-    "Submitted": "Pending",
-    "InReview": "Pending",
-    "Approved": "Verified",
-    "Rejected": "Rejected",
-    "Revoked": "NotVerified",
-    "Outdated": "Outdated",
-}
+PROFILE_STATUS = {"Draft": "NotVerified", **invariants.PROFILE_STATUS}
 
 
 def move(name, application, reviewer):

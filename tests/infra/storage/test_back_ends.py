@@ -1,141 +1,36 @@
-import asyncio
+"""What the directory and the bucket both promise."""
+
 import logging
 import os
-import socket
-import stat
-import threading
-import time
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from email.message import Message
 from email.utils import collapse_rfc2231_value
-from http.client import HTTPConnection
-from urllib.parse import urlsplit
-from uuid import uuid4
 
 import pytest
-import requests
-from aiohttp.web import Application, AppRunner, Response, SockSite, middleware
 from structlog.testing import capture_logs
 
-from contracts.errors import Problem, RecordNotFound, ScanInvalid, StorageUnavailable
+from contracts.errors import RecordNotFound
 from contracts.scan import MAX_SCAN_BYTES, ScanType
 from contracts.values import now
 from infra.storage import StorageSettings, open_storage
 from infra.storage.content import check_type
-from infra.storage.tickets import UploadTicket
-from tests.support.s3 import s3_server
-from web.files import file_routes
+from tests.support.storage import (
+    JPEG,
+    OTHER_JPEG,
+    PDF,
+    TEXT,
+    attach,
+    follow,
+    kept_bytes,
+    new_key,
+    refusal,
+    upload,
+)
 
-JPEG = b"\xff\xd8\xff\xe0\x00\x10JFIF\x00" + b"original" * 20
-OTHER_JPEG = JPEG.replace(b"original", b"replaced")
-TEXT = b"Not a picture.".ljust(len(JPEG))
-PDF = b"%PDF-1.7\n%%EOF\n"
 PASSPORT = "Паспорт стр. 2–3 (Ёё, Әә).pdf"
-
-
-@middleware
-async def render_problems(request, handler):
-    try:
-        return await handler(request)
-    except Problem as problem:
-        return Response(status=problem.status, text=problem.code)
-
-
-@contextmanager
-def serving(routes, listener):
-    app = Application(middlewares=[render_problems])
-    app.add_routes(routes)
-    runner = AppRunner(app, access_log=None)
-    with asyncio.Runner() as loop:
-        loop.run(runner.setup())
-        loop.run(SockSite(runner, listener).start())
-        thread = threading.Thread(target=loop.get_loop().run_forever)
-        thread.start()
-        try:
-            yield
-        finally:
-            loop.get_loop().call_soon_threadsafe(loop.get_loop().stop)
-            thread.join()
-            loop.run(runner.cleanup())
-
-
-@pytest.fixture(scope="module")
-def weed():
-    with s3_server() as server:
-        yield server
-
-
-@pytest.fixture
-def bucket(weed):
-    return open_storage(weed.settings)
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "scans"
-
-
-@pytest.fixture
-def directory(folder):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        public_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        storage = open_storage(StorageSettings(folder.as_uri(), public_url))
-        with serving(file_routes(storage), listener):
-            yield storage
-
-
-@pytest.fixture(params=["directory", "bucket"])
-def storage(request):
-    return request.getfixturevalue(request.param)
-
-
-@pytest.fixture
-def rival(request, storage, folder):
-    """The same storage, as another process opens it."""
-    if file_routes(storage):
-        return open_storage(StorageSettings(folder.as_uri(), storage.origin))
-    return open_storage(request.getfixturevalue("weed").settings)
-
-
-@pytest.fixture
-def key():
-    return new_key()
-
-
-def new_key():
-    return f"{uuid4()}/{uuid4()}"
-
-
-def follow(link, body=None):
-    return requests.request(link.method, link.url, data=body, headers=link.headers, timeout=30)
-
-
-def upload(storage, key, body=JPEG, kind=ScanType.JPEG):
-    link = storage.upload_link(key, kind, len(body))
-    assert follow(link, body).status_code == 200
-    return link
-
-
-def attach(storage, key, body=JPEG, kind=ScanType.JPEG):
-    link = upload(storage, key, body, kind)
-    storage.keep(key, kind, len(body))
-    return link
-
-
-def kept_bytes(storage, key):
-    return b"".join(storage.read(key))
-
-
-def refusal(storage, key, kind=ScanType.JPEG, size=None):
-    with pytest.raises(ScanInvalid) as raised:
-        storage.keep(key, kind, len(JPEG) if size is None else size)
-    (error,) = raised.value.errors
-    assert error.field == "fileId"
-    return error.reason.code
 
 
 def saved_name(response):
@@ -145,47 +40,6 @@ def saved_name(response):
     assert header.get_content_disposition() == "inline"
     *_, (_, name) = header.get_params(header="Content-Disposition")
     return collapse_rfc2231_value(name)
-
-
-def scans_in(folder):
-    return list(folder.glob("*/*"))
-
-
-def wait_until(condition):
-    for _ in range(1000):
-        if condition():
-            return
-        time.sleep(0.02)
-    pytest.fail("The condition never held")
-
-
-@contextmanager
-def half_sent(link, body):
-    url = urlsplit(link.url)
-    with closing(HTTPConnection(url.netloc, timeout=30)) as connection:
-        headers = link.headers | {"Content-Length": str(len(body))}
-        target = link.url.removeprefix(f"http://{url.netloc}")
-        connection.request("PUT", target, body[: len(body) // 2], headers)
-        yield connection
-
-
-def every_call(storage, key):
-    return [
-        storage.ping,
-        lambda: storage.keep(key, ScanType.JPEG, len(JPEG)),
-        lambda: kept_bytes(storage, key),
-        lambda: storage.discard_upload(key),
-        lambda: storage.delete(key),
-    ]
-
-
-def assert_unavailable(storage, key):
-    for call in every_call(storage, key):
-        with pytest.raises(StorageUnavailable):
-            call()
-
-
-# Both back ends
 
 
 @pytest.mark.parametrize(
@@ -414,145 +268,3 @@ def test_a_key_that_is_not_a_plain_path_is_a_programming_error(storage, bad_key)
 def test_an_address_of_no_back_end_is_named(url):
     with pytest.raises(ValueError, match="PIN_STORAGE_URL"):
         open_storage(StorageSettings(url, "http://127.0.0.1"))
-
-
-# The directory
-
-
-def test_the_directory_is_private(directory, folder, key):
-    attach(directory, key)
-    modes = {stat.S_IMODE(path.stat().st_mode) for path in [folder, *folder.rglob("*")]}
-    assert modes == {0o700, 0o600}
-
-
-def test_processes_that_start_together_share_one_secret(tmp_path, key):
-    settings = StorageSettings((tmp_path / "scans").as_uri(), "http://127.0.0.1")
-    with ThreadPoolExecutor(8) as pool:
-        first, *others = pool.map(open_storage, [settings] * 8)
-    tokens = [each.upload_link(key, ScanType.PDF, 1).url.rpartition("/")[2] for each in others]
-    assert {first.tickets.redeem(token, UploadTicket).key for token in tokens} == {key}
-
-
-def test_racing_uploads_and_keeps_agree_on_one_file(directory):
-    def race(key, number):
-        attach(directory, key, JPEG + bytes([number]))
-        return kept_bytes(directory, key)
-
-    with ThreadPoolExecutor(6) as pool:
-        for _ in range(15):
-            assert len(set(pool.map(race, [new_key()] * 6, range(6)))) == 1
-
-
-def test_a_link_from_another_directory_is_refused(directory, tmp_path, key):
-    other = open_storage(StorageSettings((tmp_path / "other").as_uri(), directory.origin))
-    assert follow(other.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG).status_code == 403
-
-
-@pytest.mark.parametrize("token", ["x", "паспорт", "%00", "%ff"])
-def test_a_made_up_token_is_refused(directory, token):
-    assert requests.get(f"{directory.origin}/files/{token}", timeout=30).status_code == 403
-
-
-def test_a_download_is_not_sniffed_and_only_our_pages_frame_it(directory, key):
-    attach(directory, key, PDF, ScanType.PDF)
-    headers = follow(directory.download_link(key, "scan", ScanType.PDF)).headers
-    assert headers["X-Content-Type-Options"] == "nosniff"
-
-
-def test_a_cut_off_upload_leaves_nothing(directory, folder, key, caplog):
-    with half_sent(directory.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG):
-        wait_until(lambda: scans_in(folder))
-    wait_until(lambda: not scans_in(folder))
-    assert caplog.text == ""
-
-
-def test_a_stalled_upload_is_ended(directory, folder, key, monkeypatch):
-    monkeypatch.setattr("web.files.IDLE_SECONDS", 0.05)
-    with half_sent(directory.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG) as connection:
-        assert connection.getresponse().status == 422
-    assert scans_in(folder) == []
-
-
-def test_an_oversized_upload_leaves_nothing(directory, folder, key):
-    link = directory.upload_link(key, ScanType.JPEG, len(JPEG))
-    assert follow(link, iter([JPEG, b"!"])).status_code == 413
-    assert scans_in(folder) == []
-
-
-def test_deleting_removes_a_half_written_upload(directory, folder, key):
-    with half_sent(directory.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG):
-        wait_until(lambda: scans_in(folder))
-        directory.delete(key)
-        assert scans_in(folder) == []
-
-
-def test_a_large_upload_is_never_held_in_memory(directory, key):
-    body = JPEG.ljust(MAX_SCAN_BYTES)
-    tracemalloc.start()
-    try:
-        attach(directory, key, body)
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert peak < MAX_SCAN_BYTES / 4
-
-
-def test_a_missing_directory_is_an_outage_and_not_an_empty_storage(directory, folder, key):
-    link = attach(directory, key)
-    away = folder.rename(folder.with_name("away"))
-    assert_unavailable(directory, key)
-    assert follow(link, JPEG).status_code == 503
-    away.rename(folder)
-    assert kept_bytes(directory, key) == JPEG
-
-
-# S3
-
-
-def test_a_bucket_needs_no_routes(bucket):
-    assert file_routes(bucket) == []
-
-
-def test_a_kept_scan_is_one_object_under_the_prefix(weed, bucket, key):
-    attach(bucket, key)
-    bucket.discard_upload(key)
-    assert [name for name in weed.object_names() if key in name] == [f"profile/kept/{key}"]
-
-
-def test_links_are_signed_for_the_public_endpoint(weed, key):
-    public = weed.endpoint.replace("127.0.0.1", "localhost")
-    storage = open_storage(replace(weed.settings, public_endpoint=public))
-    assert attach(storage, key).url.startswith(public)
-    assert storage.origin == public
-
-
-@pytest.mark.parametrize("change", [{"secret_key": "wrong"}, {"url": "s3://absent/profile"}])
-def test_a_wrong_key_or_bucket_is_an_outage_and_not_the_clients_fault(weed, key, change):
-    assert_unavailable(open_storage(replace(weed.settings, **change)), key)
-
-
-def test_a_hung_server_is_waited_for_once_and_used_again_when_it_answers(weed, bucket, key):
-    attach(bucket, key)
-    with weed.paused(), capture_logs() as logs:
-        assert_unavailable(bucket, key)
-        link = bucket.download_link(key, "scan", ScanType.JPEG)
-    assert [entry["cause"] for entry in logs] == ["NoAnswer"]
-    assert follow(link).content == JPEG
-    wait_until(lambda: answers(bucket))
-
-
-def answers(storage):
-    try:
-        storage.ping()
-    except StorageUnavailable:
-        return False
-    return True
-
-
-def test_a_stopped_server_is_an_outage_until_it_is_back(weed, bucket, key):
-    attach(bucket, key)
-    with weed.stopped():
-        assert_unavailable(open_storage(weed.settings), key)
-        assert not answers(bucket)
-    wait_until(lambda: answers(bucket))
-    assert kept_bytes(bucket, key) == JPEG
