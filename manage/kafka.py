@@ -127,15 +127,17 @@ def _moment(text: str) -> datetime:
     "--since",
     type=_moment,
     metavar="TIME",
-    help="Also repeat the kept events published from this ISO date or time on. UTC by default.",
+    help="Repeat only those published from this ISO date or time on. UTC by default.",
 )
-def replay_events(since: datetime | None) -> None:
-    """Have the relay retry the held events now. A repeated event keeps its MessageId."""
+@click.option("--held", "only_held", is_flag=True, help="Repeat none; only retry the held ones.")
+def replay_events(since: datetime | None, only_held: bool) -> None:
+    """Have the relay repeat the kept events, with their MessageIds, and retry the held ones."""
     open_database(read_database_url())
     author = operator()
     with transaction():
         lift_time_limits()
-        repeated = Outbox.publish_again(author, since) if since else 0
+        first = since or datetime.fromtimestamp(0, UTC)
+        repeated = 0 if only_held else Outbox.publish_again(author, first)
         retried = Outbox.retry_held(author)
     click.echo(f"Queued for the relay: {retried} held, {repeated} published before.")
 

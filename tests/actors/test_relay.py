@@ -134,7 +134,7 @@ def test_an_event_that_the_broker_refuses_holds_back_nobody_in_its_batch(apache_
     assert {line["event_id"] for line in logged(stack["relay"], "event refused")} == {1}
 
     limit_message_bytes(stack, 50_000)
-    stack.run("outbox", "replay")
+    stack.run("outbox", "replay", "--held")
     await_relay(stack)
     assert first_deliveries(stack, refused) == [1, 2]
 

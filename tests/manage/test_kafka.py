@@ -125,7 +125,7 @@ def test_outbox_status_shows_a_held_event_and_replay_retries_it(stack):
     assert held == "Held after a refusal: 1"
     assert row.split()[-3:] == [TOPICS[1], person_id, "REFUSED"]
 
-    assert "1 held, 0 published" in stack.run("outbox", "replay").stdout
+    assert "1 held, 0 published" in stack.run("outbox", "replay", "--held").stdout
     eventually(lambda: stack.read(key=person_id))
     assert audited(stack, "retryHeldEvents")[:2] == ("specimen-operator", "Operator")
 
@@ -220,3 +220,13 @@ def test_every_kafka_client_signs_in_with_the_sasl_settings(tmp_path, factory):
             assert not stack.read(key=unsent)
             assert kafka.password not in stack.logs()
             assert "not-the-password" not in stack.logs()
+
+
+def test_outbox_replay_alone_repeats_every_kept_event(stack):
+    person_id = stack.new_investor().self_id
+    await_relay(stack)
+
+    stack.run("outbox", "replay")
+
+    first, second = eventually(lambda: len(read := stack.read(key=person_id)) == 2 and read)
+    assert first.value == second.value
