@@ -55,21 +55,23 @@ class Row(Model):
         legacy_table_names = False
 
     def save(self, force_insert: bool = False, only: None = None) -> int:
-        """As Peewee's, for the changed columns, but with SQL that is built once."""
+        """Write the new row or the changed columns. The database sees it before the next query."""
+        names = tuple(self.__data__ if force_insert else sorted(self._dirty))
         if force_insert:
-            return self.insert_or("")
-        names = tuple(sorted(self._dirty))
-        return self._execute(updating(type(self), names), (*names, "id")) if names else 0
+            db.defer(insertion(type(self), names), self._take(names))
+        elif names:
+            db.defer(updating(type(self), names), self._take((*names, "id")))
+        return int(bool(names))
 
-    def insert_or(self, on_conflict: str) -> int:
-        """Insert with an `ON CONFLICT` clause, and count the rows written."""
+    def insert_or(self, on_conflict: str) -> bool:
+        """Insert with an `ON CONFLICT` clause, and tell whether a row was written."""
         names = tuple(self.__data__)
-        return self._execute(f"{insertion(type(self), names)} {on_conflict}", names)
+        statement = f"{insertion(type(self), names)} {on_conflict}"
+        return bool(db.execute_sql(statement, self._take(names)).rowcount)
 
-    def _execute(self, statement: str, names: tuple[str, ...]) -> int:
-        values = [self._meta.fields[name].db_value(self.__data__[name]) for name in names]
+    def _take(self, names: tuple[str, ...]) -> list[object]:
         self._dirty.clear()
-        return int(db.execute_sql(statement, values).rowcount)
+        return [self._meta.fields[name].db_value(self.__data__[name]) for name in names]
 
 
 class Record(Row):

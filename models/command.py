@@ -89,9 +89,10 @@ class CommandRow(MasterSealed):
         if outcome.refusal:
             row.idempotency_key = None
         try:
-            return bool(row.insert_or(_FINISH_IF_PARKED))
+            return row.insert_or(_FINISH_IF_PARKED)
         except IntegrityError as error:
-            if isinstance(error.__context__, UniqueViolation):
+            cause = error.__context__
+            if isinstance(cause, UniqueViolation) and cause.diag.table_name == "command":
                 raise KeyTaken from None
             raise
 

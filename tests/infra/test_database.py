@@ -122,3 +122,31 @@ def test_writing_under_a_retired_key_is_told_apart():
     """
     with pytest.raises(StaleKeyring):
         in_transaction(lambda: db.execute_sql(letter))
+
+
+def defer_write():
+    db.defer("INSERT INTO identity_block VALUES (gen_random_uuid(), %s)", [1])
+
+
+def test_a_deferred_write_is_seen_by_the_next_query_and_is_committed_without_one():
+    assert in_transaction(defer_write, written) == 1
+    in_transaction(defer_write)
+
+    assert elsewhere(written) == 2
+
+
+def test_a_deferred_write_is_dropped_by_an_error_and_its_own_error_undoes_the_rest():
+    with pytest.raises(ZeroDivisionError):
+        in_transaction(defer_write, lambda: 1 / 0)
+    with pytest.raises(peewee.DataError):
+        in_transaction(defer_write, lambda: db.defer("SELECT 1 / 0"))
+
+    assert in_transaction(written) == 0
+
+
+def test_a_commit_that_may_have_arrived_is_not_sent_again():
+    cut_connection()
+
+    with pytest.raises(DatabaseUnavailable):
+        in_transaction(defer_write)
+    assert in_transaction(written) == 0
