@@ -1,7 +1,10 @@
 """Bearer tokens: who calls, and what they may do."""
 
+import hashlib
 import re
-from typing import Any
+import time
+from collections import OrderedDict
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import jwt
@@ -11,6 +14,8 @@ from contracts.errors import Forbidden, Unauthenticated
 from contracts.values import Value
 from infra.settings import TokenSettings
 from web.jwks import ALGORITHMS, SigningKeys
+
+REMEMBERED = 2048
 
 Needs = Permission | Scope | None
 
@@ -39,12 +44,32 @@ class Caller(Value):
         return _STAFF.get(needs, Role.OWNER) if needs else Role.OWNER
 
 
+class _Verified(NamedTuple):
+    caller: Caller
+    expires_at: int
+    key: jwt.PyJWK
+
+
 class Tokens:
+    """A token is checked again once it expires or identity's keys have been read anew."""
+
     def __init__(self, settings: TokenSettings) -> None:
         self._settings = settings
         self._keys = SigningKeys(settings.jwks)
+        self._verified: OrderedDict[bytes, _Verified] = OrderedDict()
 
     async def caller(self, authorization: str) -> Caller:
+        digest = hashlib.sha256(authorization.encode(errors="replace")).digest()
+        seen = self._verified.get(digest)
+        if seen and time.time() < seen.expires_at and seen.key in self._keys.known(None):
+            return seen.caller
+        verified = await self._verify(authorization)
+        if len(self._verified) >= REMEMBERED:
+            self._verified.popitem(last=False)
+        self._verified[digest] = verified
+        return verified.caller
+
+    async def _verify(self, authorization: str) -> _Verified:
         bearer = _BEARER.fullmatch(authorization)
         if bearer is None:
             raise Unauthenticated
@@ -56,20 +81,21 @@ class Tokens:
             raise Unauthenticated
         key_id = header.get("kid")
         # A new key may come under a new id, under the old one, or under none.
-        caller = self._signed_by(bearer[1], self._keys.known(key_id))
-        caller = caller or self._signed_by(bearer[1], await self._keys.reloaded(key_id))
-        if caller is None:
+        verified = self._signed_by(bearer[1], self._keys.known(key_id))
+        verified = verified or self._signed_by(bearer[1], await self._keys.reloaded(key_id))
+        if verified is None:
             raise Unauthenticated
-        return caller
+        return verified
 
     def close(self) -> None:
         self._keys.close()
 
-    def _signed_by(self, token: str, keys: list[jwt.PyJWK]) -> Caller | None:
+    def _signed_by(self, token: str, keys: list[jwt.PyJWK]) -> _Verified | None:
         """Return None if none of the keys signed it. No other key can mend a wrong claim."""
         for key in keys:
             try:
-                return _caller_of(self._claims(token, key))
+                claims = self._claims(token, key)
+                return _Verified(_caller_of(claims), int(claims["exp"]), key)
             except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
                 continue
             except jwt.PyJWTError:
