@@ -1,5 +1,6 @@
 """The `worker` process: Dramatiq workers with threads of their own for each queue."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -17,6 +18,7 @@ STOP_MILLISECONDS = 10_000
 def run_worker(services: Services, stopping: Event) -> None:
     threads = dict.fromkeys(map(str, Lane), services.settings.worker_threads) | {JOBS_QUEUE: 2}
     workers = [_start(queue, count, services, stopping) for queue, count in threads.items()]
+    gc.freeze()  # or each full collection walks every imported module, and stalls commands
     log.info("started")
     stopping.wait()
     with ThreadPoolExecutor(len(workers)) as pool:

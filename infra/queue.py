@@ -9,9 +9,11 @@ import time
 from contextlib import suppress
 from itertools import islice
 from typing import Any
+from uuid import uuid4
 
 import dramatiq
 import redis
+import redis.asyncio
 from dramatiq.brokers.redis import RedisBroker, _RedisConsumer
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -27,6 +29,7 @@ REDIS_TIMEOUTS: dict[str, Any] = {"socket_timeout": 1.0, "socket_connect_timeout
 
 _LEFTOVER_MILLISECONDS = 60_000
 _SWEPT = 1000
+_ENQUEUE = "redis.call('hset', KEYS[2], ARGV[1], ARGV[2]) redis.call('rpush', KEYS[1], ARGV[1])"
 
 
 def open_redis(url: str) -> redis.Redis:
@@ -54,16 +57,14 @@ class Broker(RedisBroker):
         self.queues.add(queue_name)
 
     def send(self, queue: str, actor: str, *args: object) -> None:
-        self.enqueue(
-            dramatiq.Message(queue_name=queue, actor_name=actor, args=args, kwargs={}, options={})
-        )
+        self.enqueue(_message(queue, actor, args, {}))
 
     def depths(self) -> dict[str, int]:
         return {queue: int(self.client.llen(_list_of(queue))) for queue in QUEUES}
 
     def drop_leftovers(self, queue: str) -> None:
         """Empty a queue that no worker has read for a minute, and drop what nobody finished."""
-        waiting, messages = _list_of(queue), f"{_list_of(queue)}.msgs"
+        waiting, messages = _list_of(queue), _messages_of(queue)
         oldest = self.client.lindex(waiting, 0)
         if oldest and _is_leftover(self.client.hget(messages, oldest)):
             self.flush(queue)
@@ -72,6 +73,15 @@ class Broker(RedisBroker):
             if _is_leftover(data):
                 self.client.lrem(waiting, 1, message_id)
                 self.client.hdel(messages, message_id)
+
+
+async def send_from_loop(
+    client: redis.asyncio.Redis, queue: str, actor: str, *args: object
+) -> None:
+    """Do as `Broker.send`, whose blocking client would need a thread."""
+    entry = str(uuid4())
+    message = _message(queue, actor, args, {"redis_message_id": entry})
+    await client.eval(_ENQUEUE, 2, _list_of(queue), _messages_of(queue), entry, message.encode())
 
 
 class _BlockingConsumer(_RedisConsumer):
@@ -107,10 +117,12 @@ class _BlockingConsumer(_RedisConsumer):
             super().requeue(messages)
 
     def _fetch(self) -> None:
+        # Dramatiq prefetches two messages a thread. While each thread has one, more can wait.
         with self._room:
-            room = self._room.wait_for(
-                lambda: self.prefetch - self.outstanding_message_count, BLOCK_SECONDS
+            self._room.wait_for(
+                lambda: self.outstanding_message_count <= self.prefetch // 2, BLOCK_SECONDS
             )
+        room = self.prefetch - self.outstanding_message_count
         if room <= 0:
             return
         self.message_cache = [data for data in self.broker.do_fetch(self.queue_name, room) if data]
@@ -118,6 +130,12 @@ class _BlockingConsumer(_RedisConsumer):
             # Returns as soon as the list has an entry, and leaves the entry there.
             name = _list_of(self.queue_name)
             self.broker.client.blmove(name, name, BLOCK_SECONDS, "LEFT", "LEFT")
+
+
+def _message(
+    queue: str, actor: str, args: tuple[object, ...], options: dict[str, str]
+) -> dramatiq.Message[None]:
+    return dramatiq.Message(queue, actor, args, kwargs={}, options=options)
 
 
 def _is_leftover(data: object) -> bool:
@@ -129,3 +147,7 @@ def _is_leftover(data: object) -> bool:
 
 def _list_of(queue: str) -> str:
     return f"{NAMESPACE}:{queue}"
+
+
+def _messages_of(queue: str) -> str:
+    return f"{_list_of(queue)}.msgs"

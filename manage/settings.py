@@ -105,7 +105,7 @@ def _limits() -> Limits:
         nesting=_number("PIN_MAX_NESTING", 16, high=100),
         requests_per_minute=_number("PIN_RATE_LIMIT", 600),
         parked_per_account=_number("PIN_MAX_PARKED", 50),
-        in_flight=_number("PIN_MAX_IN_FLIGHT", 256),
+        in_flight=_number("PIN_MAX_IN_FLIGHT", 128),
         command_wait=env.float("PIN_COMMAND_WAIT", 3.0, validate=Range(0, 60)),
     )
 

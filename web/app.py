@@ -1,6 +1,7 @@
 """The `web` process."""
 
 import asyncio
+import gc
 from threading import Event
 
 import aiohttp_cors
@@ -67,6 +68,7 @@ def build_app(services: Services) -> Application:
 
 
 def run_web(services: Services, stopping: Event) -> None:
+    # Not uvloop: it accepts one connection a turn, so under overload new ones wait for seconds.
     asyncio.run(_serve(services, stopping))
 
 
@@ -82,6 +84,7 @@ async def _serve(services: Services, stopping: Event) -> None:
             await TCPSite(runner, host, port, backlog=1024).start()
         except OSError as error:
             raise SystemExit(f"Cannot listen on PIN_HOST and PORT: {error.strerror}") from None
+        gc.freeze()  # or each full collection walks every imported module, and stalls requests
         log.info("started", host=host, port=port)
         await asyncio.to_thread(stopping.wait)
     finally:

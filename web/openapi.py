@@ -49,7 +49,7 @@ def describe(routes: Sequence[Route]) -> Json:
             "4XX": _response("Refused; see `code`.", "application/problem+json", problem),
             "5XX": _response("Repeat with the same key.", "application/problem+json", problem),
         }
-        if "Prefer" in route.headers:
+        if route.is_command:
             responses["202"] = _response("Stored; see `Location`.", "application/json", accepted)
         operation = _operation(route) | {"responses": responses}
         spec.path(route.path, operations={route.method.lower(): operation})

@@ -56,6 +56,10 @@ class Route:
         return "internal" if self.path.startswith(INTERNAL) else "admin"
 
     @cached_property
+    def is_command(self) -> bool:
+        return "Prefer" in self.headers
+
+    @cached_property
     def path_ids(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
 
@@ -69,21 +73,27 @@ class Route:
     async def handle(self, request: Request) -> Response:
         request[OPERATION] = self.area, self.name
         runtime = request.app[RUNTIME]
+        # First, so that a refusal for load costs next to nothing.
+        room = runtime.commands if self.is_command else runtime.queries
+        room.require()
         caller = await runtime.tokens.caller(request.headers.get("Authorization", ""))
         role = caller.require(self.needs)
         if self.area == "admin":
             _refuse_foreign_page(request, runtime)
-        if role is not Role.SERVICE:
-            await runtime.rate_limit.count(caller.id)
         author = Author(caller.id, role, request[TRACEPARENT], reading.if_match(request))
+        if role is not Role.SERVICE:
+            with room:
+                await runtime.rate_limit.count(caller.id)
         try:
+            # This holds no place, or a few slow senders could take them all.
             values = await self._values(request, runtime)
         except ValidationFailed:
             # Someone who may not call at all should hear that, not what to correct.
             with suppress(Unavailable):
                 await runtime.reads.run(partial(self._check_caller, runtime, author))
             raise
-        return await self.answer(Call(request, runtime, caller, author, values))
+        with room:
+            return await self.answer(Call(request, runtime, caller, author, values))
 
     def _check_caller(self, runtime: Runtime, author: Author) -> None:
         with transaction(read_only=True):

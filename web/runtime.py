@@ -10,7 +10,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from contracts.command import Lane
-from contracts.errors import HandbookUnavailable, StorageUnavailable
+from contracts.errors import HandbookUnavailable, Overloaded, StorageUnavailable
 from infra.queue import REDIS_TIMEOUTS
 from infra.services import Services
 from web.auth import Tokens
@@ -20,26 +20,48 @@ from web.sender import Sender
 from web.threads import Threads
 
 
+class InFlight:
+    """Counts the requests inside its `with` blocks, and refuses one too many."""
+
+    def __init__(self, limit: int) -> None:
+        self._free = limit
+
+    def require(self) -> None:
+        if self._free <= 0:
+            raise Overloaded
+
+    def __enter__(self) -> None:
+        self.require()
+        self._free -= 1
+
+    def __exit__(self, *_: object) -> None:
+        self._free += 1
+
+
 class Runtime:
     def __init__(self, services: Services) -> None:
         settings = services.settings
         backlog = settings.limits.in_flight
         self.services = services
+        self.commands, self.queries = InFlight(backlog), InFlight(backlog)
         self.redis = redis.asyncio.Redis.from_url(
-            settings.redis_url, retry=Retry(NoBackoff(), 0), max_connections=1000, **REDIS_TIMEOUTS
+            settings.redis_url,
+            retry=Retry(NoBackoff(), 0),
+            max_connections=2 * backlog + 1,
+            **REDIS_TIMEOUTS,
         )
         self.tokens = Tokens(settings.tokens)
         self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
         self.replies = Replies(self.redis)
-        self.sender = Sender(services, self.replies)
+        self.sender = Sender(services, self.redis, self.replies)
         # Work that may wait, for an account lock or a neighbour, never takes a plain read's thread.
         self.reads = Threads("reads", 4, backlog)
         self.writes = Threads("writes", 4, backlog)
         self.probes = Threads("probes", 3, backlog)
         # A queue before these means that the neighbour hangs, so the refusal names it.
         self.neighbours = {
-            Lane.HANDBOOK: Threads("handbook", 2, backlog, HandbookUnavailable),
-            Lane.STORAGE: Threads("storage", 2, backlog, StorageUnavailable),
+            Lane.HANDBOOK: Threads("handbook", 2, backlog // 2 + 1, HandbookUnavailable),
+            Lane.STORAGE: Threads("storage", 2, backlog // 2 + 1, StorageUnavailable),
         }
 
     async def lifetime(self, _: Application) -> AsyncIterator[None]:

@@ -7,15 +7,15 @@ from contextlib import suppress
 from functools import partial
 from uuid import UUID
 
-import redis
+import redis.asyncio
 
 from contracts.command import Delivery, Lane, Order, Outcome
-from contracts.errors import Overloaded, Unavailable
 from infra.breaker import Breaker
 from infra.cipher import KEY_BYTES
 from infra.database import transaction
 from infra.delivery import open_reply, seal_delivery
 from infra.logs import log
+from infra.queue import send_from_loop
 from infra.services import Services
 from models.parking import park
 from web.replies import Replies
@@ -23,35 +23,26 @@ from web.threads import Threads
 
 
 class Sender:
-    def __init__(self, services: Services, replies: Replies) -> None:
+    def __init__(self, services: Services, client: redis.asyncio.Redis, replies: Replies) -> None:
         self._keys = services.keys
-        self._broker = services.broker
+        self._redis = client
         self._limits = services.settings.limits
         self._replies = replies
-        self._sending = Threads("sending", 2, self._limits.in_flight)
         self._parking = Threads("parking", 3, self._limits.in_flight)
         self._breaker = Breaker(1.0)
-        self._in_flight = 0
 
     async def submit(self, order: Order, lane: Lane, *, wait: bool) -> Outcome | UUID:
         """Return the outcome, or the id of the parked command that will have it."""
         self._keys.active()
-        if self._in_flight >= self._limits.in_flight:
-            raise Overloaded
-        self._in_flight += 1
-        try:
-            sent = wait and self._redis_is_up
-            if sent and (outcome := await self._await_reply(order, lane)):
-                return outcome
-            parked = await self._parking.run(partial(self._park, order, sent))
-            if parked == order.id and not wait and self._redis_is_up:
-                await self._send(self._delivery(order, deadline=0.0), lane)
-            return parked
-        finally:
-            self._in_flight -= 1
+        sent = wait and self._redis_is_up
+        if sent and (outcome := await self._await_reply(order, lane)):
+            return outcome
+        parked = await self._parking.run(partial(self._park, order, sent))
+        if parked == order.id and not wait and self._redis_is_up:
+            await self._send(self._delivery(order, deadline=0.0), lane)
+        return parked
 
     def close(self) -> None:
-        self._sending.close()
         self._parking.close()
 
     @property
@@ -70,18 +61,14 @@ class Sender:
         return None
 
     async def _send(self, delivery: Delivery, lane: Lane) -> bool:
-        def enqueue() -> bool:
-            if self._breaker.is_open:
-                return False
-            self._broker.send(lane, delivery.order.name, *seal_delivery(self._keys, delivery))
-            return True
-
+        sealed = seal_delivery(self._keys, delivery)
         try:
-            return await self._sending.run(enqueue)
-        except (redis.RedisError, Unavailable) as error:
+            await send_from_loop(self._redis, lane, delivery.order.name, *sealed)
+        except redis.RedisError as error:
             self._breaker.trip()
             log.warning("command not enqueued", error=error)
             return False
+        return True
 
     def _park(self, order: Order, sent: bool) -> Outcome | UUID:
         def write() -> Outcome | UUID:
