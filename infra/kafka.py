@@ -1,6 +1,7 @@
 """Kafka clients with the settings that our guarantees rest on."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
@@ -10,6 +11,7 @@ from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
 from contracts.events import PARTITIONS, topics
+from infra.breaker import Breaker
 from infra.logs import log
 
 KafkaOptions = Mapping[str, str]
@@ -18,6 +20,8 @@ DELIVERY_SECONDS = 4
 
 # Errors reach our log through `_log_error`; librdkafka's own lines would only repeat them.
 _SILENT = logging.Logger("librdkafka", logging.CRITICAL + 1)
+# A broker that is down gives several errors a second.
+_just_logged: dict[int, Breaker] = defaultdict(lambda: Breaker(5.0))
 
 
 def open_producer(options: KafkaOptions) -> Producer:
@@ -118,4 +122,6 @@ def _common(options: KafkaOptions) -> dict[str, Any]:
 
 def _log_error(error: KafkaError) -> None:
     # These are about brokers and connections, and hold no record.
-    log.warning("kafka error", code=error.name(), cause=error.str())
+    if not _just_logged[error.code()].is_open:
+        _just_logged[error.code()].trip()
+        log.warning("kafka error", code=error.name(), cause=error.str())
