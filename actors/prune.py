@@ -8,7 +8,7 @@ from contracts.values import now
 from infra.database import transaction
 from infra.services import Services
 from models.command import PENDING, CommandRow
-from models.identity import IdentityMessage
+from models.identity import SeenMessage
 from models.outbox import Outbox
 
 KEPT_FOR = timedelta(days=7)
@@ -25,7 +25,7 @@ def prune(_: Services) -> Iterator[Progress]:
         & (CommandRow.not_before < before)
         & (CommandRow.status != PENDING),
         # Past this, a replayed message is skipped by its version.
-        IdentityMessage: IdentityMessage.seen_at < before,
+        SeenMessage: SeenMessage.seen_at < before,
     }
     done = 0
     for table, condition in expired.items():

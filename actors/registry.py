@@ -15,6 +15,7 @@ from actors import (
     reminder,
     review,
     scan,
+    scan_cleanup,
     template,
     verification,
 )
@@ -34,6 +35,7 @@ _FEATURES = (
     template,
     verification,
     review,
+    scan_cleanup,
     reminder,
     reencrypt,
     prune,

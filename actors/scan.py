@@ -1,9 +1,8 @@
-from collections.abc import Iterator
 from uuid import UUID, uuid4
 
-from actors.declare import Progress, asking_actor, command_actor, job
+from actors.declare import asking_actor, command_actor
 from contracts.document import DocumentView
-from contracts.errors import RecordNotFound, StorageUnavailable
+from contracts.errors import RecordNotFound
 from contracts.scan import (
     ATTACH_SCAN,
     CREATE_UPLOAD,
@@ -14,14 +13,10 @@ from contracts.scan import (
     UploadView,
 )
 from infra.database import transaction
-from infra.logs import log
 from infra.services import Services
-from infra.storage import Storage
-from models.account import Account, lock_account
+from models.account import Account
 from models.person import Person
 from models.scan import Scan, storage_key
-
-BATCH = 200
 
 
 def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
@@ -61,44 +56,3 @@ def attach_scan(target: Attachment, account: Account, is_kept: bool) -> Document
 @command_actor(REMOVE_SCAN)
 def remove_scan(target: OnScan, account: Account) -> DocumentView:
     return account.document_view(account.remove_scan(target))
-
-
-@job("scan-cleanup", "40 * * * *", also_when=lambda _: bool(Scan.due(1)))
-def clean_up_scans(services: Services) -> Iterator[Progress]:
-    done = failed = 0
-    while True:
-        with transaction(read_only=True):
-            scans = Scan.due(BATCH)
-        if not scans:
-            return
-        for scan in scans:
-            is_swept = _sweep(services.storage, scan)
-            done, failed = done + 1, failed + (not is_swept)
-            yield Progress(done, done, failed)
-            if not is_swept and not _answers(services.storage):
-                return
-
-
-def _sweep(storage: Storage, scan: Scan) -> bool:
-    """Return False if the storage refused. That file then waits, and others go first."""
-    remove = storage.discard_upload if scan.is_needed else storage.delete
-    try:
-        remove(storage_key(scan.owner_id, scan.id))
-    except StorageUnavailable:
-        log.warning("scan not swept", file_id=str(scan.id))
-        with transaction():
-            lock_account(scan.owner_id)
-            scan.postpone_sweep()
-        return False
-    with transaction():
-        lock_account(scan.owner_id)
-        scan.mark_swept()
-    return True
-
-
-def _answers(storage: Storage) -> bool:
-    try:
-        storage.ping()
-    except StorageUnavailable:
-        return False
-    return True

@@ -11,6 +11,8 @@ from contracts.template import Contacts
 from contracts.typed import Id
 from contracts.values import Value
 
+ISSUE_SNAPSHOT = "getRequisiteSnapshot"
+
 
 class ClearPerson(Value):
     id: UUID

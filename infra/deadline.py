@@ -68,7 +68,7 @@ class Deadline:
 
     def _failure(self, cause: str) -> Unavailable:
         # Only the error's class: its text may hold an address or a token.
-        log.warning("neighbour_unavailable", neighbour=self._neighbour, cause=cause)
+        log.warning("neighbour unavailable", neighbour=self._neighbour, cause=cause)
         return self._unavailable()
 
 

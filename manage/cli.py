@@ -8,12 +8,14 @@ import click
 from contracts.errors import Problem
 from infra.keyring import KeyringError
 from infra.logs import configure_logs
+from manage.dlq import dlq
 from manage.jobs import reencrypt, remind
-from manage.kafka import dlq, outbox, topics
 from manage.keys import keys
 from manage.local.commands import dev, token
+from manage.outbox import outbox
 from manage.processes import clock, identity, migrate, relay, web, worker
 from manage.subject import erase, export_subject
+from manage.topics import topics
 
 
 class _Commands(click.Group):

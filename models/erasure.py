@@ -9,6 +9,7 @@ from contracts.access import Author
 from contracts.command import CommandStatus
 from contracts.errors import RecordUnreadable
 from contracts.identity import UNKNOWN
+from contracts.snapshot import ISSUE_SNAPSHOT
 from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, PastErasure
 from contracts.values import Status, now
 from contracts.verification import RequestStatus
@@ -120,7 +121,7 @@ class Erasure:
         """A repeat under an idempotency key is audited too, but is the same snapshot."""
         issued: dict[UUID, IssuedSnapshot] = {}
         for record in self._subject.audit:
-            if record.action == "getRequisiteSnapshot":
+            if record.action == ISSUE_SNAPSHOT:
                 snapshot_id = record.record_ids[0]
                 snapshot = IssuedSnapshot(snapshot_id, record.actor_id, record.at)
                 issued.setdefault(snapshot_id, snapshot)

@@ -7,8 +7,7 @@ from peewee import BigIntegerField, TextField, UUIDField
 
 from contracts.access import Author, Guard
 from contracts.errors import Blocked
-from contracts.identity import IdentityMessage as Message
-from contracts.identity import UserBlocked, UserStatus, UserUpserted
+from contracts.identity import IdentityMessage, UserBlocked, UserStatus, UserUpserted
 from contracts.values import now
 from models.account import Account, Deployment, lock_account
 from models.audit import Audit
@@ -16,7 +15,10 @@ from models.base import Column, Row
 from models.profile import Profile
 
 
-class IdentityMessage(Row):
+class SeenMessage(Row):
+    class Meta:
+        table_name = "identity_message"
+
     id = TextField(primary_key=True)
     seen_at = Column[datetime](default=now)
 
@@ -28,11 +30,11 @@ class IdentityBlock(Row):
     version = BigIntegerField()
 
 
-def apply_message(deployment: Deployment, message: Message, author: Author) -> bool:
+def apply_message(deployment: Deployment, message: IdentityMessage, author: Author) -> bool:
     """Return False if the message was skipped."""
     event = message.event
     lock_account(event.id)
-    first_time = IdentityMessage(id=message.message_id).insert_or("ON CONFLICT DO NOTHING")
+    first_time = SeenMessage(id=message.message_id).insert_or("ON CONFLICT DO NOTHING")
     profile = Profile.find(event.id)
     if not first_time or (profile and profile.erased_at):
         return False

@@ -129,7 +129,7 @@ class Kyc:
             self._point(draft, [new if each == old else each for each in draft.document_ids])
 
     def reconcile(self) -> None:
-        """Hold the request to the data and to the calendar. This alone decides `Outdated`."""
+        """Hold the request to the data and to the calendar, outdating it where they differ."""
         oneself = self._persons.oneself
         if draft := self._latest_in(RequestStatus.DRAFT):
             active = {document.id for document in oneself.active_documents} if oneself else set()

@@ -1,11 +1,16 @@
-"""What the CRM calls. It needs neither Redis nor a worker."""
+"""Requisites for the CRM. They need neither Redis nor a worker."""
 
 from functools import partial
 from uuid import UUID
 
 from contracts.access import Guard, Scope
 from contracts.command import Order
-from contracts.snapshot import RequisiteSnapshot, SnapshotRequestSchema, TemplateReference
+from contracts.snapshot import (
+    ISSUE_SNAPSHOT,
+    RequisiteSnapshot,
+    SnapshotRequestSchema,
+    TemplateReference,
+)
 from contracts.template import OnTemplate
 from contracts.values import Items
 from models.account import Account
@@ -19,7 +24,7 @@ from web.route import Call
 def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> RequisiteSnapshot:
     """A template's requisites in the clear, for a deal. Audited."""
     key = reading.idempotency_key(call.request)
-    order = Order.new("getRequisiteSnapshot", OnTemplate(template_id), account.id, call.author, key)
+    order = Order.new(ISSUE_SNAPSHOT, OnTemplate(template_id), account.id, call.author, key)
     issue = partial(account.requisites.issue_snapshot, template_id)
     snapshot = once_per_key(call.runtime.services.keys, order, RequisiteSnapshot, issue)
     account.shown_ids += [snapshot.snapshot_id, template_id, snapshot.person.id]

@@ -156,5 +156,5 @@ def _disk() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        log.warning("neighbour_unavailable", neighbour="storage", cause=error.strerror)
+        log.warning("neighbour unavailable", neighbour="storage", cause=error.strerror)
         raise StorageUnavailable from None

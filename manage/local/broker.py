@@ -4,12 +4,13 @@ from confluent_kafka import KafkaError, KafkaException, Message, Producer
 from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
+from contracts import identity
 from manage.local.system import LocalError
 from manage.local.waiting import wait_until
 
 QUIET = {"log_level": 0}
 SECONDS = 30
-IDENTITY_TOPIC = "pin.identity.users.v1"
+IDENTITY_TOPIC = identity.TOPIC
 
 
 class EmbeddedBroker:

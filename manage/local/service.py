@@ -11,8 +11,9 @@ from typing import Any
 from manage.local.identity import AUDIENCE, ISSUER
 from manage.local.process import Process
 from manage.local.system import HOST
+from models.process import KINDS
 
-PROCESSES = ("web", "worker", "relay", "identity", "clock")
+PROCESSES = KINDS
 
 # -P keeps the current folder off the import path: it may have a `web` or `models` of its own.
 PIN_PROFILE = (sys.executable, "-P", "-m", "manage")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from actors.scan import clean_up_scans
+from actors.scan_cleanup import clean_up_scans
 from tests.support.clients import succeeded
 from tests.support.inprocess import later, run_job, services_of
 from tests.support.problems import refused
