@@ -13,6 +13,7 @@ from models.account import Account, Deployment, lock_account
 from models.audit import Audit
 from models.base import Column, Row
 from models.profile import Profile
+from models.statements import rows_with
 
 
 class SeenMessage(Row):
@@ -38,8 +39,8 @@ def apply_message(deployment: Deployment, message: IdentityMessage, author: Auth
     profile = Profile.find(event.id)
     if not first_time or (profile and profile.erased_at):
         return False
-    block = IdentityBlock.get_or_none(IdentityBlock.id == event.id)
-    blocked_at = block.version if block else -1
+    blocks = rows_with(IdentityBlock, "id", event.id)
+    blocked_at = blocks[0].version if blocks else -1
     known_version = profile.identity_version if profile else -1
 
     if isinstance(event, UserBlocked):
@@ -58,7 +59,7 @@ def require_not_blocked(user_id: UUID) -> None:
     profile = Profile.find(user_id)
     if profile:
         profile.require(Guard.ACTIVE)
-    elif IdentityBlock.get_or_none(IdentityBlock.id == user_id):
+    elif rows_with(IdentityBlock, "id", user_id):
         raise Blocked
 
 

@@ -3,7 +3,7 @@ from functools import cached_property
 from uuid import UUID
 
 from msgspec import UNSET
-from peewee import BigIntegerField, BooleanField, ModelSelect, TextField
+from peewee import BigIntegerField, BooleanField, TextField
 
 from contracts.access import Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
@@ -12,7 +12,7 @@ from contracts.profile import Capabilities, ProfileView, SettingsChanges, Verifi
 from contracts.values import Value, differences, now
 from models.base import Aggregate, Column, EnumColumn
 from models.sealed import KeyHolder, SealedColumn
-from models.statements import compiled
+from models.statements import rows_with
 
 
 class FullName(Value):
@@ -45,7 +45,7 @@ class Profile(Aggregate, KeyHolder):
 
     @staticmethod
     def find(user_id: UUID) -> "Profile | None":
-        return next(iter(_by_id(user_id)), None)
+        return next(iter(rows_with(Profile, "id", user_id)), None)
 
     def owner(self) -> UUID:
         return self.id
@@ -126,8 +126,3 @@ class Profile(Aggregate, KeyHolder):
                 ),
             ),
         )
-
-
-@compiled
-def _by_id(user_id: UUID) -> "ModelSelect[Profile]":
-    return Profile.select().where(Profile.id == user_id)

@@ -20,6 +20,7 @@ from models.person import Person
 from models.profile import Profile
 from models.scan import Scan
 from models.sealed import Held, KeyHolder, MasterSealed, Sealed
+from models.statements import rows_with
 from models.template import Template
 from models.verification import Verification
 
@@ -86,14 +87,14 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
     """Give each of the account's records that needs it a fresh data key and fresh hashes."""
     lock_account(account_id)
     holders: list[KeyHolder] = [
-        *Profile.select().where(Profile.id == account_id),
-        *Person.select().where(Person.owner_id == account_id),
-        *Verification.select().where(Verification.owner_id == account_id),
+        *rows_with(Profile, "id", account_id),
+        *rows_with(Person, "owner_id", account_id),
+        *rows_with(Verification, "owner_id", account_id),
     ]
     held: dict[UUID, list[Held]] = defaultdict(list)
-    held[account_id].extend(Template.select().where(Template.owner_id == account_id))
+    held[account_id].extend(rows_with(Template, "owner_id", account_id))
     for table in (Document, Scan):
-        for row in table.select().where(table.owner_id == account_id):
+        for row in rows_with(table, "owner_id", account_id):
             held[row.person_id].append(row)
 
     active = keys.active().version

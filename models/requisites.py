@@ -5,7 +5,6 @@ from uuid import UUID, uuid4
 
 from msgspec import UNSET
 from msgspec.structs import replace
-from peewee import ModelSelect
 
 from contracts.access import Author
 from contracts.errors import (
@@ -24,7 +23,7 @@ from models.base import MAX_WITH_ARCHIVED, find, require_room
 from models.household import Household
 from models.person import Person
 from models.profile import Profile
-from models.statements import compiled
+from models.statements import rows_with
 from models.template import Template, TemplateDetails
 
 MAX_TEMPLATES = 20
@@ -45,7 +44,7 @@ class Requisites:
 
     @cached_property
     def all(self) -> list[Template]:
-        return self._profile.holding(_templates_of(self._profile.id))
+        return self._profile.holding(rows_with(Template, "owner_id", self._profile.id))
 
     @property
     def active(self) -> list[Template]:
@@ -181,8 +180,3 @@ class Requisites:
 
 def _merged(contacts: Contacts, changes: ContactChanges | None) -> Contacts:
     return Contacts() if changes is None else replace(contacts, **changes)
-
-
-@compiled
-def _templates_of(owner_id: UUID) -> "ModelSelect[Template]":
-    return Template.select().where(Template.owner_id == owner_id)

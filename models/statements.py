@@ -44,6 +44,15 @@ def compiled(build: "Callable[P, ModelSelect[M]]") -> Callable[P, list[M]]:
     return run
 
 
+def rows_with(table: type[M], column: str, value: object) -> list[M]:
+    return _by_column(table, column)(value)
+
+
+@cache
+def _by_column(table: type[M], column: str) -> Callable[[object], list[M]]:
+    return compiled(lambda value: table.select().where(getattr(table, column) == value))
+
+
 @cache
 def insertion(table: type[Model], names: tuple[str, ...]) -> str:
     columns = ", ".join(f'"{name}"' for name in names)
