@@ -1,0 +1,1 @@
+"""`make bench`: the real processes on real servers, measured against their targets."""
