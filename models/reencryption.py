@@ -93,9 +93,10 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
     ]
     held: dict[UUID, list[Held]] = defaultdict(list)
     held[account_id].extend(rows_with(Template, "owner_id", account_id))
-    for table in (Document, Scan):
-        for row in rows_with(table, "owner_id", account_id):
-            held[row.person_id].append(row)
+    for document in rows_with(Document, "owner_id", account_id):
+        held[document.person_id].append(document)
+    for scan in rows_with(Scan, "owner_id", account_id):
+        held[scan.person_id].append(scan)
 
     active = keys.active().version
     records, unreadable, held_back = 0, [], 0
