@@ -66,18 +66,22 @@ class _Database(peewee.PostgresqlDatabase):
     current = _Transaction()
 
     def defer(self, sql: str, params: Sequence[object] = ()) -> None:
-        """Save a round trip. In a transaction, a failure shows at the next statement or commit."""
+        """Save a round trip. In a transaction, a failure shows when it is sent."""
         if self.current.is_open:
             self.current.unsent.append((sql, params))
         else:
             self.execute_sql(sql, params)
+
+    def flush(self) -> None:
+        if self.current.unsent:
+            self.execute_sql(*self.current.unsent.pop())
 
     def execute_sql(self, sql: str, params: Sequence[object] | None = None) -> Any:
         current = self.current
         batch, current.unsent = [*current.unsent, (sql, params or ())], []
         text = "; ".join(statement for statement, _ in batch)
         values = [value for _, given in batch for value in given]
-        may_repeat = current.is_open and not current.has_begun and sql != "COMMIT"
+        may_repeat = current.is_open and not current.has_begun
         current.has_begun = current.is_open
         # The connection may have died while idle. Nothing of ours is on it, so it can be replaced.
         if may_repeat and not self.is_closed():

@@ -47,6 +47,7 @@ def transaction(*, read_only: bool = False) -> Iterator[None]:
     try:
         db.defer("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if read_only else "BEGIN")
         yield
+        db.flush()  # COMMIT goes alone, so that nothing is committed once we have given up
         if db.execute_sql("COMMIT").statusmessage != "COMMIT":
             raise RuntimeError("an error was swallowed, so PostgreSQL rolled the transaction back")
     except BaseException as error:

@@ -144,9 +144,9 @@ def test_a_deferred_write_is_dropped_by_an_error_and_its_own_error_undoes_the_re
     assert in_transaction(written) == 0
 
 
-def test_a_commit_that_may_have_arrived_is_not_sent_again():
+def test_a_deferred_write_gets_a_new_connection_too():
     cut_connection()
 
-    with pytest.raises(DatabaseUnavailable):
-        in_transaction(defer_write)
-    assert in_transaction(written) == 0
+    in_transaction(defer_write)
+
+    assert in_transaction(written) == 1
