@@ -17,7 +17,8 @@ from models.sealed import Held, KeyHolder, SealedColumn
 KEPT_UNUSED = timedelta(days=1)
 # Attaching ends well before the clean-up begins, so the two never meet on one file.
 ATTACHABLE_FOR = KEPT_UNUSED - timedelta(hours=1)
-SWEEP_AGAIN_AFTER = timedelta(minutes=5)
+LOOK_AGAIN_AFTER = timedelta(hours=1)
+RETRY_AFTER = timedelta(minutes=5)
 
 
 class ScanState(StrEnum):
@@ -105,13 +106,14 @@ class Scan(Held):
         if self.is_needed:
             Scan.update(sweep_at=None).where(unchanged).execute()
         elif uploads_end > now():
-            Scan.update(sweep_at=uploads_end).where(unchanged).execute()
+            again = min(uploads_end, now() + LOOK_AGAIN_AFTER)
+            Scan.update(sweep_at=again).where(unchanged).execute()
         else:
             Scan.delete().where(unchanged).execute()
 
     def postpone_sweep(self) -> None:
         unchanged = (Scan.id == self.id) & (Scan.sweep_at == self.sweep_at)
-        Scan.update(sweep_at=now() + SWEEP_AGAIN_AFTER).where(unchanged).execute()
+        Scan.update(sweep_at=now() + RETRY_AFTER).where(unchanged).execute()
 
     def view(self) -> ScanView:
         return ScanView(self.id, self.clear.file_name, self.clear.content_type, self.clear.size)

@@ -127,7 +127,11 @@ def test_a_file_deleted_while_its_link_lives_is_looked_for_again(store, slot, cl
     assert send_bytes(upload, PNG).status_code == 200
 
     clean_up(hours=2)
+    assert store.areas_with(upload) == set()
 
+    # An attach may be under way for as long as the upload can be attached.
+    assert send_bytes(upload, PNG).status_code == 200
+    clean_up(hours=25)
     assert (store.areas_with(upload), is_known(store, upload)) == (set(), False)
 
 
