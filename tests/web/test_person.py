@@ -67,8 +67,8 @@ def test_a_patch_changes_what_it_names_and_null_clears(investor):
         ("citizenshipCountryId", "RU"),
     ],
 )
-def test_a_bad_value_is_refused_by_its_field(stack, field, value):
-    assert invalid_fields(stack.user().post("/persons", CHILD | {field: value})) == {field}
+def test_a_bad_value_is_refused_by_its_field(investor, field, value):
+    assert invalid_fields(investor.post("/persons", CHILD | {field: value})) == {field}
 
 
 def test_a_birth_date_lies_between_1900_and_today(investor):
