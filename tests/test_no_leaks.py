@@ -114,7 +114,10 @@ def crash_the_actors(stack, user):
             "ALTER TABLE person ADD CONSTRAINT broken CHECK (false) NOT VALID",
             "ALTER TABLE person DROP CONSTRAINT broken",
         ),
-        ("ALTER TABLE outbox RENAME body TO gone", "ALTER TABLE outbox RENAME gone TO body"),
+        (
+            "ALTER TABLE outbox ALTER error SET DEFAULT 1 / 0",
+            "ALTER TABLE outbox ALTER error DROP DEFAULT",
+        ),
     ):
         with changed(stack, *breakage):
             response = user.post("/persons", PERSON)

@@ -97,6 +97,12 @@ def test_a_server_that_became_a_replica_is_an_outage_and_is_left():
     assert in_transaction(write, written) == 1
 
 
+@pytest.mark.parametrize("query", ["SELECT 1 FROM later", "SELECT later FROM profile"])
+def test_a_migration_that_is_still_to_come_is_an_outage(query):
+    with pytest.raises(DatabaseUnavailable):
+        in_transaction(lambda: db.execute_sql(query))
+
+
 def test_a_lock_holds_one_account_until_the_commit_and_the_wait_is_bounded():
     account_id = uuid4()
     with transaction():
