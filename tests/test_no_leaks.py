@@ -172,7 +172,7 @@ def test_no_planted_mark_is_found_anywhere(new_stack):
         assert found_in(places[place], {user.id}), place
     assert b"createPerson" in places["redis"]
     assert b"Failing row contains" in places["postgres log"]
-    for sign in b"CheckViolation", b"UndefinedColumn", b"aiohttp.server":
+    for sign in b"CheckViolation", b"DivisionByZero", b"aiohttp.server":
         assert sign in places["logs"]
 
 
