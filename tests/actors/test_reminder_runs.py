@@ -97,7 +97,10 @@ def test_the_job_finishes_when_redis_comes_back_empty_in_its_middle(stack):
     await_success(stack)
     assert stages(stack, visas) == [["Soon"]] * 3
 
-    next_night = expiring_soon(stack.new_investor())
+    user = stack.new_investor()
+    # Until `web` has found Redis again, a write is rightly answered 202.
+    eventually(lambda: user.patch("/me/settings", {"locale": "en"}).status_code == 200)
+    next_night = expiring_soon(user)
     make_due(stack)
     await_success(stack)
     assert stages(stack, [*visas, next_night]) == [["Soon"]] * 4
