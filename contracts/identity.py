@@ -126,7 +126,7 @@ def _folded(value: object) -> dict[str, Any]:
 
 
 def _enum_text(value: object) -> str:
-    """These reach clear columns, so only what looks like an enum member is kept as sent."""
+    """Clients read these as enums, so only what looks like a member is kept as sent."""
     looks_right = isinstance(value, str) and value.isascii() and value.isidentifier()
     return str(value)[:64] if looks_right else UNKNOWN
 

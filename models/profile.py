@@ -1,15 +1,17 @@
 from datetime import datetime
+from enum import StrEnum
 from functools import cached_property
 from uuid import UUID
 
 from msgspec import UNSET
+from msgspec.structs import replace
 from peewee import BigIntegerField, BooleanField, TextField
 
 from contracts.access import Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
 from contracts.profile import Capabilities, ProfileView, SettingsChanges, VerificationStatus
-from contracts.values import Value, differences, now
+from contracts.values import Value, differences, now, patched
 from models.base import Aggregate, Column, EnumColumn
 from models.sealed import KeyHolder, SealedColumn
 from models.statements import rows_with
@@ -22,10 +24,13 @@ class FullName(Value):
 
 
 class Replica(FullName):
-    """Identity's names and contacts, as it sent them."""
+    """What identity says of the user, as it sent it."""
 
     email: str | None = None
     phone: str | None = None
+    user_type: str = UNKNOWN
+    status: str = UNKNOWN
+    contacts_managed_by: str = UNKNOWN
 
 
 class Profile(Aggregate, KeyHolder):
@@ -83,17 +88,13 @@ class Profile(Aggregate, KeyHolder):
 
     def follow(self, user: UserUpserted, *, blocked: bool) -> list[str]:
         """Take identity's state, and name the fields that changed."""
-        status = UserStatus.BLOCKED.value if blocked else user.status
-        replica = Replica(user.last_name, user.first_name, user.middle_name, user.email, user.phone)
-        moved = {
-            "userType": self.user_type != user.user_type,
-            "status": self.status != status,
-            "contactsManagedBy": self.contacts_managed_by != user.contacts_managed_by,
-        }
-        changed = [name for name in moved if moved[name]] + differences(self.clear, replica)
-        self.user_type = user.user_type
-        self.status = status
-        self.contacts_managed_by = user.contacts_managed_by
+        replica = patched(Replica(), user)
+        if blocked:
+            replica = replace(replica, status=UserStatus.BLOCKED.value)
+        changed = differences(replace(self.clear, status=self._shown_status), replica)
+        self.user_type = _known(UserType, replica.user_type)
+        self.status = _known(UserStatus, replica.status)
+        self.contacts_managed_by = _known(ManagedBy, replica.contacts_managed_by)
         self.identity_version = user.version
         self.write(Profile.replica, replica)
         self.clear = replica
@@ -104,9 +105,9 @@ class Profile(Aggregate, KeyHolder):
         settled = (VerificationStatus.PENDING, VerificationStatus.VERIFIED)
         return ProfileView(
             *self.stamp(),
-            user_type=self.user_type,
-            status=self.status,
-            contacts_managed_by=self.contacts_managed_by,
+            user_type=self.clear.user_type,
+            status=self._shown_status,
+            contacts_managed_by=self.clear.contacts_managed_by,
             last_name=self.clear.last_name,
             first_name=self.clear.first_name,
             middle_name=self.clear.middle_name,
@@ -126,3 +127,13 @@ class Profile(Aggregate, KeyHolder):
                 ),
             ),
         )
+
+    @property
+    def _shown_status(self) -> str:
+        """A block changes the column alone, since it needs no keys."""
+        return self.clear.status if self.status == UNKNOWN else self.status
+
+
+def _known(members: type[StrEnum], word: str) -> str:
+    """For a clear column. A word that we do not know could be anything, even a name."""
+    return word if word in list(members) else UNKNOWN

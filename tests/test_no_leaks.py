@@ -98,6 +98,7 @@ def send_malformed_events(stack):
     stack.publish(user_upserted(stack.user().id, NAME, **IDENTITY))
     eventually(lambda: stack.sql("SELECT count(*) FROM dead_letter") == [(2,)])
     stack.new_investor(UserType=EMAIL, Status=NAME, ContactsManagedBy=TEXT, **{EMAIL: INN})
+    stack.new_investor(UserType=LATIN_NAME, Status=LATIN_NAME, ContactsManagedBy=LATIN_NAME)
 
 
 @contextmanager

@@ -140,6 +140,20 @@ def test_an_unknown_enum_value_fails_closed(user, tell, field, code, value):
     assert refusal(user.patch(path, {"firstName": "Иной"})) == (403, code)
 
 
+def test_an_unknown_word_is_shown_as_sent_until_a_block_hides_it(user, tell):
+    words = {"userType": "Partner", "status": "Suspended", "contactsManagedBy": "Crm"}
+    sent = {name[0].upper() + name[1:]: word for name, word in words.items()}
+
+    tell(user_upserted(user.id, **sent))
+    assert {name: user.profile()[name] for name in words} == words
+
+    tell(user_blocked(user.id, 2))
+    assert user.profile()["status"] == "Blocked"
+
+    tell(user_upserted(user.id, 3, **sent))
+    assert (user.profile()["status"], user.profile()["version"]) == ("Suspended", 3)
+
+
 def test_another_envelope_version_with_new_fields_warns_and_applies(stack, user, tell):
     tell(user_upserted(user.id, Nickname="specimen") | {"Version": 2})
 
