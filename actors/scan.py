@@ -20,6 +20,10 @@ from models.scan import Scan, storage_key
 
 
 def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
+    with transaction(read_only=True):
+        is_first = not Scan.select().exists()
+    if is_first:
+        services.storage.set_up()
     services.storage.ping()  # a clear 503 now serves a client better than a dead link
     file_id = uuid4()
     link = services.storage.upload_link(

@@ -43,6 +43,9 @@ class Storage(Protocol):
     def origin(self) -> str:
         """Where links point, for a content security policy."""
 
+    def set_up(self) -> None:
+        """Make a new storage usable. Call it only while the database knows of no file."""
+
     def ping(self) -> None:
         """Return only if the storage answers."""
 

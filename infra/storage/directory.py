@@ -2,11 +2,14 @@
 
 A file is written in `partial/`, renamed into `staged/` when whole, and hard-linked into `kept/`.
 Nothing writes to a file after its rename, so the bytes that were checked are the bytes kept.
+
+Without `kept/` the storage is down, not empty: that is how an unmounted disk looks.
 """
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
@@ -27,17 +30,29 @@ class DirectoryStorage:
     def __init__(self, root: Path, public_url: str) -> None:
         self.origin = origin_of(public_url)
         self._links = public_url.rstrip("/") + ROUTE
+        self._root = root
         self._areas = root / "partial", root / "staged", root / "kept"
         self._partial, self._staged, self._kept = self._areas
-        try:
-            for folder in (root, *self._areas):
+        if os.path.isfile(root):
+            raise ValueError("PIN_STORAGE_URL names a file, not a directory")
+
+    @cached_property
+    def tickets(self) -> Tickets:
+        self.ping()
+        with _disk():
+            return Tickets(self._root / "secret")
+
+    def set_up(self) -> None:
+        with _disk():
+            for folder in (self._root, self._kept):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.tickets = Tickets(root / "secret")
-        except (OSError, ValueError) as error:
-            cause = type(error).__name__
-            raise ValueError(f"PIN_STORAGE_URL names an unusable directory: {cause}") from None
 
     def ping(self) -> None:
+        with _disk():
+            self._kept.stat()
+            # Backups tend to leave out empty folders.
+            for area in (self._partial, self._staged):
+                area.mkdir(mode=0o700, exist_ok=True)
         if not all(os.access(area, os.R_OK | os.W_OK | os.X_OK) for area in self._areas):
             raise StorageUnavailable
 

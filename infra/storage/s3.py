@@ -37,6 +37,9 @@ class S3Storage:
         self._turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._turns_guard = threading.Lock()
 
+    def set_up(self) -> None:
+        """The bucket is the operator's to make."""
+
     def ping(self) -> None:
         self._deadline.call(lambda: self._clients.inner.head_bucket(Bucket=self._bucket))
 

@@ -28,7 +28,6 @@ def slot(store):
 def clean_up(store):
     """Runs the job as if so many hours had passed."""
     with services_of(store.stack) as services:
-        services.storage.ping()  # opened while it is there, as a running worker has it
 
         def run(hours):
             with later(timedelta(hours=hours)):
@@ -172,3 +171,17 @@ def test_the_clock_has_a_worker_delete_what_is_due(store, slot):
         store.stack.stop("clock")
 
     assert store.areas_with(upload) == set()
+
+
+def test_an_unmounted_folder_is_not_made_anew_by_a_restarted_worker(factory):
+    with stored_in("directory", factory) as store:
+        slot = Slot(store.stack.new_investor())
+        upload_scan(*slot.address)
+
+        with store.down():
+            store.stack.stop("worker")
+            store.stack.start("worker")
+            refused(slot.announce(), 503, "STORAGE_UNAVAILABLE")
+            assert not store.stack.storage.exists()
+
+        succeeded(slot.announce())

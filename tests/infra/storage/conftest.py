@@ -64,6 +64,7 @@ def directory(folder):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         public_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         storage = open_storage(StorageSettings(folder.as_uri(), public_url))
+        storage.set_up()
         with serving(file_routes(storage), listener):
             yield storage
 

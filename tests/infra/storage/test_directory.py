@@ -1,5 +1,6 @@
 """What only the directory back end has: files, a secret and our own upload route."""
 
+import shutil
 import stat
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -39,10 +40,15 @@ def test_the_directory_is_private(directory, folder, key):
 
 def test_processes_that_start_together_share_one_secret(tmp_path, key):
     settings = StorageSettings((tmp_path / "scans").as_uri(), "http://127.0.0.1")
+
+    def first_token(storage):
+        storage.set_up()
+        return storage.upload_link(key, ScanType.PDF, 1).url.rpartition("/")[2]
+
     with ThreadPoolExecutor(8) as pool:
-        first, *others = pool.map(open_storage, [settings] * 8)
-    tokens = [each.upload_link(key, ScanType.PDF, 1).url.rpartition("/")[2] for each in others]
-    assert {first.tickets.redeem(token, UploadTicket).key for token in tokens} == {key}
+        tokens = list(pool.map(first_token, [open_storage(settings) for _ in range(8)]))
+    tickets = open_storage(settings).tickets
+    assert {tickets.redeem(token, UploadTicket).key for token in tokens} == {key}
 
 
 def test_racing_uploads_and_keeps_agree_on_one_file(directory):
@@ -57,6 +63,7 @@ def test_racing_uploads_and_keeps_agree_on_one_file(directory):
 
 def test_a_link_from_another_directory_is_refused(directory, tmp_path, key):
     other = open_storage(StorageSettings((tmp_path / "other").as_uri(), directory.origin))
+    other.set_up()
     assert follow(other.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG).status_code == 403
 
 
@@ -116,3 +123,27 @@ def test_a_missing_directory_is_an_outage_and_not_an_empty_storage(directory, fo
     assert follow(link, JPEG).status_code == 503
     away.rename(folder)
     assert kept_bytes(directory, key) == JPEG
+
+
+def test_a_process_that_starts_on_an_empty_mount_point_waits_for_the_disk(directory, folder, key):
+    attach(directory, key)
+    away = folder.rename(folder.with_name("away"))
+    folder.mkdir()
+
+    started = open_storage(StorageSettings(folder.as_uri(), directory.origin))
+    assert_unavailable(started, key)
+    assert list(folder.iterdir()) == []
+
+    away.replace(folder)
+    assert follow(started.download_link(key, "scan", ScanType.JPEG)).content == JPEG
+
+
+def test_a_backup_of_the_kept_files_alone_is_enough(directory, folder, key):
+    attach(directory, key)
+    for area in ("partial", "staged"):
+        shutil.rmtree(folder / area)
+    (folder / "secret").unlink()
+
+    restored = open_storage(StorageSettings(folder.as_uri(), directory.origin))
+    assert b"".join(restored.read(key)) == JPEG
+    assert restored.upload_link(new_key(), ScanType.JPEG, 1).method == "PUT"
