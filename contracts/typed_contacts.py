@@ -22,6 +22,11 @@ NO_SUCH_PHONE = Reason(
     "Такого номера не бывает: проверьте код страны и количество цифр.",
     "InvalidFormat",
 )
+MAYBE_SHORT = Reason(
+    "The number may lack a digit. If it is whole, write +7 before it.",
+    "Возможно, в номере не хватает цифры. Если он полный, добавьте в начале +7.",
+    "AmbiguousPhone",
+)
 NOT_AN_EMAIL = Reason(
     "An e-mail address needs a name, the @ sign and a domain, with no spaces.",
     "В адресе электронной почты нужны имя, знак @ и домен, без пробелов.",
@@ -47,11 +52,25 @@ class Phone(Typed[str]):
         if not re.fullmatch(r"\+?[0-9]+", dialled):
             raise refuse(NOT_A_PHONE)
         for spelling, region in _readings(dialled):
-            with suppress(phonenumbers.NumberParseException):
-                number = phonenumbers.parse(spelling, region)
-                if phonenumbers.is_valid_number(number):
-                    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+            if number := _valid(spelling, region):
+                if _may_lack_a_digit(plain(text), dialled):
+                    raise refuse(MAYBE_SHORT)
+                return number
         raise refuse(NO_SUCH_PHONE)
+
+
+def _valid(spelling: str, region: str | None) -> str | None:
+    with suppress(phonenumbers.NumberParseException):
+        number = phonenumbers.parse(spelling, region)
+        if phonenumbers.is_valid_number(number):
+            return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return None
+
+
+def _may_lack_a_digit(typed: str, dialled: str) -> bool:
+    """In ten digits, a first 7 or 8 is a prefix or begins the area code. A group of three tells."""
+    is_unclear = re.fullmatch("[78][0-9]{9}", dialled) and not re.match(r"\(?[0-9]{3}\b", typed)
+    return bool(is_unclear and _valid(f"+7{dialled[1:]}0", None))
 
 
 def _readings(dialled: str) -> Iterator[tuple[str, str | None]]:
