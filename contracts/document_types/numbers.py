@@ -19,6 +19,11 @@ NOT_LATIN = Reason(
     "Буквы в этом номере должны быть латинскими.",
     "InvalidCharacter",
 )
+UNCLEAR_NO = Reason(
+    "Leave out “No”, or write NO if those letters are part of the number.",
+    "Уберите «No» или напишите NO, если эти буквы входят в номер.",
+    "AmbiguousNumber",
+)
 WRONG_CHECK_DIGIT = Reason(
     "The check digits do not match: look for a typo.",
     "Контрольные цифры не сходятся: проверьте, нет ли опечатки.",
@@ -36,6 +41,9 @@ TO_CYRILLIC = str.maketrans(_LATIN, _CYRILLIC)
 _SEPARATORS = re.compile("[ №#.,:/_-]")
 # Captions that get copied with digits: before them, or between a series and a number.
 _CAPTION = re.compile("^(?:СЕРИЯ|ИНН|ИИН|СНИЛС)?(?:([0-9]{4})?(?:НОМЕР|NO|N[°º]?))?")
+# Among letters, only what cannot be a series counts as a caption.
+_PLAIN_CAPTION = re.compile(r"\b(?:серия|номер|no[.:]|n[°º])", re.IGNORECASE)
+_BARE_NO = re.compile(r"\bNo\b")
 
 
 def mask(number: str) -> str:
@@ -69,7 +77,10 @@ class Number(Typed[str]):
         }
 
     def parse(self, text: str) -> str:
-        number = compact(text).translate(TO_LATIN)
+        uncaptioned, bare = _BARE_NO.subn("", _PLAIN_CAPTION.sub("", plain(text)))
+        number = compact(uncaptioned).translate(TO_LATIN)
+        if bare and number.isdigit():
+            raise refuse(UNCLEAR_NO)
         if any(character.isalpha() and not character.isascii() for character in number):
             raise refuse(NOT_LATIN)
         return self.matched(number)
