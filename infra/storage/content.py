@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from urllib.parse import quote
 
 from contracts.errors import FieldError, Reason, ScanInvalid
@@ -58,6 +59,9 @@ def _likely_extensions(head: bytes) -> set[str]:
     # It also takes any RIFF file, such as a sound or a video, for WebP.
     if head.startswith(b"RIFF") and head[8:12] != b"WEBP":
         return set()
+    # Some scanners and mail programs put these first, and readers skip them.
+    if head.removeprefix(BOM_UTF8).lstrip().startswith(b"%PDF-"):
+        return {".pdf"}
     try:
         return {match.extension for match in puremagic.magic_string(head)}
     except (puremagic.PureError, ValueError):

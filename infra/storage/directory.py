@@ -33,7 +33,7 @@ class DirectoryStorage:
         self._root = root
         self._areas = root / "partial", root / "staged", root / "kept"
         self._partial, self._staged, self._kept = self._areas
-        if os.path.isfile(root):
+        if root.is_file():
             raise ValueError("PIN_STORAGE_URL names a file, not a directory")
 
     @cached_property

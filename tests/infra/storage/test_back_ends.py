@@ -51,8 +51,9 @@ def saved_name(response):
         (ScanType.HEIC, b"\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"),
         (ScanType.HEIC, b"\x00\x00\x00\x18ftypmif1\x00\x00\x00\x00mif1heic"),
         (ScanType.PDF, PDF),
+        (ScanType.PDF, b"\xef\xbb\xbf\n " + PDF),
     ],
-    ids=["jpeg", "png", "webp", "heic", "generic heic", "pdf"],
+    ids=["jpeg", "png", "webp", "heic", "generic heic", "pdf", "padded pdf"],
 )
 def test_a_kept_scan_is_served_as_its_type_and_never_cached(storage, key, kind, body):
     attach(storage, key, body, kind)
