@@ -2,6 +2,7 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 
+from actors.country import AskedCountry, ask_country
 from actors.declare import asking_actor, command_actor
 from contracts.document import (
     ADD_DOCUMENT,
@@ -13,26 +14,30 @@ from contracts.document import (
     NewDocument,
     OnDocument,
 )
+from contracts.document_types import DOCUMENT_TYPES
 from infra.services import Services
-from models.account import Account, ChosenCountry
+from models.account import Account
 
 
-def _country(document: NewDocument | DocumentChanges, services: Services, _: UUID) -> ChosenCountry:
-    chosen = document.country_id
-    return services.handbook.resolve(chosen) if isinstance(chosen, UUID) else chosen
+def _country(document: NewDocument | DocumentChanges, services: Services, _: UUID) -> AskedCountry:
+    return ask_country(services, document.country_id)
 
 
 @asking_actor(ADD_DOCUMENT, _country)
-def add_document(new: NewDocument, account: Account, country: ChosenCountry) -> DocumentView:
+def add_document(new: NewDocument, account: Account, asked: AskedCountry) -> DocumentView:
+    country = asked.over(None, is_implied=bool(DOCUMENT_TYPES[new.type].implied_country))
     return account.document_view(account.add_document(new, country or None))
 
 
 @asking_actor(UPDATE_DOCUMENT, _country)
 def update_document(
-    changes: DocumentChanges, account: Account, country: ChosenCountry
+    changes: DocumentChanges, account: Account, asked: AskedCountry
 ) -> ChangedDocumentView:
-    view = account.document_view(account.change_document(changes, country))
-    return ChangedDocumentView(**asdict(view), changed_fields=account.changed_fields)
+    document = account.persons.get(changes.person_id).document(changes.document_id)
+    stored = document.clear
+    country = asked.over(stored.country, is_implied=bool(stored.kind.implied_country))
+    changed = account.change_document(changes, country)
+    return ChangedDocumentView(**asdict(account.document_view(document)), changed_fields=changed)
 
 
 @command_actor(ARCHIVE_DOCUMENT)

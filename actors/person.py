@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from actors.country import AskedCountry, ask_country
 from actors.declare import asking_actor, command_actor
 from contracts.person import (
     ARCHIVE_PERSON,
@@ -13,24 +14,24 @@ from contracts.person import (
     PersonView,
 )
 from infra.services import Services
-from models.account import Account, ChosenCountry
+from models.account import Account
 
 
-def _citizenship(person: PersonInput, services: Services, _: UUID) -> ChosenCountry:
-    chosen = person.citizenship_country_id
-    return services.handbook.resolve(chosen) if isinstance(chosen, UUID) else chosen
+def _citizenship(person: PersonInput, services: Services, _: UUID) -> AskedCountry:
+    return ask_country(services, person.citizenship_country_id)
 
 
 @asking_actor(CREATE_PERSON, _citizenship)
-def create_person(new: NewPerson, account: Account, citizenship: ChosenCountry) -> PersonView:
-    return account.create_person(new, citizenship).view()
+def create_person(new: NewPerson, account: Account, citizenship: AskedCountry) -> PersonView:
+    return account.create_person(new, citizenship.over(None)).view()
 
 
 @asking_actor(UPDATE_PERSON, _citizenship)
 def update_person(
-    changes: PersonChanges, account: Account, citizenship: ChosenCountry
+    changes: PersonChanges, account: Account, citizenship: AskedCountry
 ) -> PersonView:
-    return account.change_person(changes, citizenship).view()
+    stored = account.persons.get(changes.person_id).clear.citizenship
+    return account.change_person(changes, citizenship.over(stored)).view()
 
 
 @command_actor(ARCHIVE_PERSON)

@@ -68,6 +68,10 @@ def _plain_character(character: str) -> str:
     return character
 
 
+def tidy_name(text: str) -> str:
+    return "".join("-" if _is_dash(c) else c for c in tidy(text))
+
+
 def _is_dash(character: str) -> bool:
     return character in _MINUS_SIGNS or unicodedata.category(character) == "Pd"
 
@@ -145,7 +149,7 @@ class Name(Text):
         }
 
     def parse(self, text: str) -> str:
-        name = "".join("-" if _is_dash(c) else c for c in super().parse(text))
+        name = tidy_name(super().parse(text))
         # Modifier letters, such as the Ukrainian apostrophe, make no name by themselves.
         if not any(c.isalpha() and unicodedata.category(c) != "Lm" for c in name):
             raise refuse(NO_LETTER)

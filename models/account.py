@@ -19,7 +19,7 @@ from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
 from contracts.scan import NewUpload, OnScan
 from contracts.schema import FIXED
-from contracts.values import Country, Language, Status, differences, patched
+from contracts.values import Country, Language, Status, differences
 from infra.database import Lock, lock
 from infra.keys import Keys
 from models.document import Document, DocumentDetails
@@ -31,6 +31,9 @@ from models.requisites import Requisites
 from models.scan import Scan, ScanDetails
 
 ChosenCountry = Country | UnsetType | None
+
+# What the audit trail says of a document's fields: their own names would tell its type.
+DOCUMENT_FIELDS = "fields"
 
 
 class Deployment(Protocol):
@@ -148,11 +151,12 @@ class Account:
         if replaced:
             self.requisites.swap_document(replaced, document.id)
             self.kyc.swap_document(replaced, document.id)
-        self.changed_fields.append("fields")  # their names would tell the type
+        self.changed_fields.append(DOCUMENT_FIELDS)
         self._store(person)
         return document
 
-    def change_document(self, changes: DocumentChanges, country: ChosenCountry) -> Document:
+    def change_document(self, changes: DocumentChanges, country: ChosenCountry) -> list[str]:
+        """Name the fields that changed."""
         person, document = self._editable_pair(changes)
         if changes.type not in (None, document.clear.type):
             raise ValidationFailed(FieldError("type", FIXED))
@@ -160,9 +164,9 @@ class Account:
         if changed := details.changes_from(document.clear):
             self.persons.refuse_duplicates([details], ignoring=document.id)
             person.change_document(document, details)
-            self.changed_fields += changed
+            self.changed_fields.append(DOCUMENT_FIELDS)
             self._store(person)
-        return document
+        return changed
 
     def archive_document(self, target: OnDocument) -> Document:
         person, document = self._editable_pair(target)
@@ -232,7 +236,7 @@ class Account:
         return relation is Relation.SELF and self.profile.is_managed
 
     def _named_by_identity(self, details: PersonDetails) -> PersonDetails:
-        return patched(details, self.profile.clear)
+        return details.renamed(self.profile.clear)
 
     def _require_own_name(self, person: Person, old: PersonDetails, new: PersonDetails) -> None:
         if self._is_managed(person.relation) and new.name != old.name:

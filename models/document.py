@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
+from operator import attrgetter
 from typing import Self
 from uuid import UUID
 
@@ -69,6 +70,11 @@ class DocumentDetails(Value):
     def merged(self, changes: Mapping[str, object], country: Country | UnsetType | None) -> Self:
         values = self.kind.merge(self.values, changes)
         return self.checked(self.type, self.country if country is UNSET else country, values)
+
+    def reads_as(self, other: Self) -> bool:
+        """Whether a reader sees no difference. Naming an implied country makes none."""
+        seen = attrgetter("type", "iso_code2", "values")
+        return seen(self) == seen(other)
 
     def changes_from(self, old: Self) -> list[str]:
         names = dict.fromkeys([*old.values, *self.values])

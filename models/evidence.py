@@ -67,7 +67,8 @@ class Evidence(Value):
             return False
         active = {document.id: document for document in oneself.active_documents}
         return all(
-            each.id in active and active[each.id].clear == each.details for each in self.documents
+            each.id in active and active[each.id].clear.reads_as(each.details)
+            for each in self.documents
         )
 
     def disclosed_person(self) -> ClearPerson:

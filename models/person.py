@@ -3,7 +3,7 @@ from functools import cached_property
 from uuid import UUID
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from peewee import IntegerField, ModelSelect, UUIDField
 
 from contracts.access import Author
@@ -18,6 +18,7 @@ from contracts.errors import (
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
 from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
+from contracts.typed_text import tidy_name
 from contracts.values import Country, Status, patched, today
 from models.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
 from models.document import Document, DocumentDetails
@@ -49,13 +50,25 @@ class PersonDetails(FullName):
 
     @property
     def is_named(self) -> bool:
-        return bool(f"{self.last_name or ''}{self.first_name or ''}".strip())
+        return bool(self.last_name or self.first_name)
 
     def edited(
         self, typed: PersonInput, citizenship: Country | UnsetType | None
     ) -> "PersonDetails":
         details = patched(self, typed)
+        # Identity's names are stored untidied. A form that sends one back renames nobody.
+        echoed = {
+            part: stored
+            for part, stored in asdict(self.name).items()
+            if stored and tidy_name(stored) == getattr(details, part)
+        }
+        details = replace(details, **echoed)
         return details if citizenship is UNSET else replace(details, citizenship=citizenship)
+
+    def renamed(self, sent: FullName) -> "PersonDetails":
+        """Take identity's name as it is. A blank part is an absent one."""
+        parts = {part: getattr(sent, part) for part in FullName.__struct_fields__}
+        return replace(self, **{k: v if tidy_name(v or "") else None for k, v in parts.items()})
 
     def disclosed(self, person_id: UUID, version: int, relation: Relation) -> ClearPerson:
         return ClearPerson(

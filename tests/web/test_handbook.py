@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.clients import succeeded
+from tests.support.clients import passport_fields, succeeded
 from tests.support.handbook import Fault, HandbookStandIn
 from tests.support.problems import refused
 from tests.support.waiting import eventually
@@ -64,3 +64,32 @@ def test_an_outage_stops_only_the_writes_that_set_a_country(handbook, investor, 
 
     eventually(lambda: succeeded(investor.post("/persons", german, headers=key)))
     assert len(succeeded(investor.get("/persons"))["items"]) == 3
+
+
+def test_a_form_sent_whole_passes_with_its_country_archived_or_unknowable(handbook, investor):
+    kazakh = citizen_of(handbook.ids["KZ"])
+    person = eventually(lambda: succeeded(investor.post("/persons", kazakh)))
+    path = f"/persons/{person['id']}"
+    fields = {"number": "11AA12345", "issuedAt": "2020-02-03"}
+    form = {"type": "PassportForeign", "countryId": str(handbook.ids["KZ"]), "fields": fields}
+    passport = succeeded(investor.post(f"{path}/documents", form))
+
+    def save_again(name):
+        saved = succeeded(investor.patch(path, kazakh | {"firstName": name}))
+        assert (saved["firstName"], saved["citizenshipIsoCode2"]) == (name, "KZ")
+        same = succeeded(investor.patch(f"{path}/documents/{passport['id']}", form))
+        assert (same["changedFields"], same["countryIsoCode2"]) == ([], "KZ")
+
+    handbook.archive("KZ")
+    save_again("Вторая")
+    with handbook.stopped():
+        save_again("Третья")
+
+
+def test_a_type_that_implies_its_country_needs_no_handbook_even_if_sent_one(handbook, investor):
+    form = {"type": "PassportRu", "countryId": str(handbook.ids["RU"]), "fields": passport_fields()}
+
+    with handbook.stopped():
+        passport = succeeded(investor.post(f"/persons/{investor.self_id}/documents", form))
+
+    assert (passport["countryId"], passport["countryIsoCode2"]) == (None, "RU")

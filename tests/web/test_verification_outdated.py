@@ -119,6 +119,7 @@ def test_a_reviewed_document_that_is_no_passport_counts_too(investor, reviewer, 
     assert application.statuses() == OUTDATED
     cause, effect = succeeded(care.get(f"/users/{investor.id}/audit?limit=2"))["items"]
     assert (cause["action"], effect["action"]) == ("updatePersonDocument", "outdateVerification")
+    assert cause["fields"] == ["fields"]  # "extra" would tell the document's type
     assert (effect["recordIds"], effect["traceId"]) == ([application.id], cause["traceId"])
 
 
@@ -150,6 +151,30 @@ def test_nothing_else_outdates_an_approval(stack, investor, reviewer):
     tell(stack, investor, LastName="Пробников")  # this account names its Self by itself
 
     assert (application.statuses(), application.current()) == (VERIFIED, before)
+
+
+def test_naming_the_country_that_a_passport_implies_outdates_nothing(investor, reviewer):
+    application = kyc.approved(kyc.submitted(investor), reviewer)
+    countries = succeeded(investor.get("/countries"))["items"]
+    (russia,) = [each["id"] for each in countries if each["isoCode2"] == "RU"]
+
+    for country_id in (russia, None):
+        succeeded(investor.patch(application.passport_path, {"countryId": country_id}))
+        assert application.statuses() == VERIFIED
+
+
+@pytest.mark.parametrize("managed_by", ["Self", "External"])
+def test_sending_back_an_untidy_name_from_identity_changes_nothing(stack, reviewer, managed_by):
+    sent = {"LastName": "Образцов–Пробный ", "MiddleName": "", "ContactsManagedBy": managed_by}
+    user = stack.new_investor(**sent)
+    application = kyc.approved(kyc.submitted(user), reviewer)
+    person = succeeded(user.get(application.person_path))
+    form = {name: person[name] for name in ("lastName", "firstName", "middleName", "birthDate")}
+
+    assert succeeded(user.patch(application.person_path, form)) == person
+    tell(stack, user, **sent | {"MiddleName": None})
+
+    assert application.statuses() == VERIFIED
 
 
 @pytest.mark.parametrize("moves", [[], ["take"], ["take", "approve"]])
