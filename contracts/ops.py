@@ -80,7 +80,7 @@ class LetterView(Value):
 
 
 class Backlogs(Value):
-    """`outbox` includes `heldEvents`, and `kycSubmitted` includes `kycOverdue`."""
+    """`outbox` includes `heldEvents`. `kycOverdue` are submitted, or claimed and left idle."""
 
     parked: Backlog
     outbox: Backlog

@@ -11,7 +11,7 @@ from contracts.verification import RequestStatus
 from models.command import PENDING, CommandRow
 from models.dead_letter import DeadLetter
 from models.outbox import Outbox
-from models.verification import Verification
+from models.verification import CLAIM_IDLE, Verification
 
 REVIEW_DUE_WITHIN = timedelta(hours=48)
 
@@ -20,14 +20,16 @@ def read_backlogs() -> Backlogs:
     unpublished = Outbox.published_at.is_null()
     submitted_at = Verification.submitted_at
     submitted = Verification.status == RequestStatus.SUBMITTED
+    in_review = Verification.status == RequestStatus.IN_REVIEW
+    unattended = submitted | (in_review & (Verification.claim_used_at <= now() - CLAIM_IDLE))
     return Backlogs(
         parked=_backlog(CommandRow.created_at, CommandRow.status == PENDING),
         outbox=_backlog(Outbox.created_at, unpublished),
         held_events=_backlog(Outbox.created_at, unpublished & Outbox.error.is_null(False)),
         dead_letters=_backlog(DeadLetter.created_at, True),
         kyc_submitted=_backlog(submitted_at, submitted),
-        kyc_overdue=_backlog(submitted_at, submitted & (submitted_at < now() - REVIEW_DUE_WITHIN)),
-        kyc_in_review=_backlog(submitted_at, Verification.status == RequestStatus.IN_REVIEW),
+        kyc_overdue=_backlog(submitted_at, unattended & (submitted_at < now() - REVIEW_DUE_WITHIN)),
+        kyc_in_review=_backlog(submitted_at, in_review),
     )
 
 

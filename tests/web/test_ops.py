@@ -176,3 +176,18 @@ def test_it_reads_and_acts_while_redis_and_kafka_are_down(new_stack):
     for path, body in ACTIONS.items():
         succeeded(ops.post(f"{OPS}/{path}", body))
     assert len(audited(stack, ops)) == len(ACTIONS)
+
+
+def test_an_old_request_is_overdue_unless_a_reviewer_is_at_work_on_it(new_stack):
+    stack = new_stack(["web", "worker", "identity"])
+    ops, application = stack.staff("ops"), kyc.submitted(stack.new_investor())
+    stack.sql("UPDATE verification SET submitted_at = now() - interval '49 hours'")
+
+    def overdue():
+        return overview(ops)["backlogs"]["kycOverdue"]["count"]
+
+    eventually(lambda: overdue() == 1)
+    kyc.taken(application, stack.staff("reviewer"))
+    eventually(lambda: overdue() == 0)
+    kyc.idle_for(stack, application, 61)
+    eventually(lambda: overdue() == 1)

@@ -211,7 +211,7 @@ function* inReview(overview) {
   const { kycOverdue } = overview.backlogs;
   if (!kycOverdue.count) return;
   const title = say(
-    `${counted(kycOverdue.count, "KYC request")} not taken in 48 hours`,
+    `${counted(kycOverdue.count, "KYC request")} waiting over 48 hours`,
     `Заявок KYC ждёт дольше 48 часов: ${number(kycOverdue.count)}`,
   );
   yield problem("kyc", "warn", "ProfileReviewOverdue", title, oldest(overview, kycOverdue));
