@@ -25,6 +25,7 @@ class ScanState(StrEnum):
     UPLOADING = "Uploading"
     ATTACHED = "Attached"
     REMOVED = "Removed"
+    DELETED = "Deleted"
 
 
 class ScanDetails(Value):
@@ -107,7 +108,7 @@ class Scan(Held):
             Scan.update(sweep_at=None).where(unchanged).execute()
         elif uploads_end > now():
             again = min(uploads_end, now() + LOOK_AGAIN_AFTER)
-            Scan.update(sweep_at=again).where(unchanged).execute()
+            Scan.update(state=ScanState.DELETED, sweep_at=again).where(unchanged).execute()
         else:
             Scan.delete().where(unchanged).execute()
 

@@ -1,6 +1,8 @@
 """The clean-up of scans, on both back ends."""
 
+import re
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,7 @@ from tests.support.inprocess import later, run_job, services_of
 from tests.support.problems import refused
 from tests.support.scans import PNG, Slot, send_bytes, stage_scan, upload_scan
 from tests.support.stores import BACK_ENDS, Bucket, stored_in
+from tests.support.subjects import erase
 from tests.support.waiting import eventually
 
 
@@ -185,3 +188,19 @@ def test_an_unmounted_folder_is_not_made_anew_by_a_restarted_worker(factory):
             assert not store.stack.storage.exists()
 
         succeeded(slot.announce())
+
+
+def test_the_runbooks_check_of_an_erasure_passes_only_once_the_files_are_gone(store, clean_up):
+    runbook = (Path(__file__).parents[2] / "docs/runbooks/erasure.md").read_text()
+    (check,) = re.findall(r"SELECT count[^;]+profile\.scan[^;]+", runbook)
+    slot = Slot(store.stack.new_investor())
+    scan = upload_scan(*slot.address)
+    check = check.replace("USER", slot.user.id)
+    erase(store.stack, slot.user.id)
+
+    with store.down():
+        assert clean_up(hours=0).failed == 1
+    assert store.stack.sql(check) == [(1,)]
+
+    eventually(lambda: not clean_up(hours=2).failed)
+    assert (store.stack.sql(check), store.areas_with(scan)) == ([(0,)], set())
