@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import click
 import psycopg2
@@ -69,8 +69,14 @@ def read_database_url() -> str:
     return _checked("DATABASE_URL", parse_dsn, "a postgresql:// URL")
 
 
+def without_file_scheme(location: str) -> str:
+    """The path in a `file://` URL. Anything else stays as it is."""
+    path = location.removeprefix("file://")
+    return location if path == location else unquote(path)
+
+
 def read_key_source() -> KeySource:
-    location = _required("PIN_KEYS").removeprefix("file://")
+    location = without_file_scheme(_required("PIN_KEYS"))
     if "://" not in location:
         return KeyFile(Path(location))
     from infra.vault import VaultKeys, VaultSettings
@@ -126,7 +132,7 @@ def _handbook() -> HandbookSettings:
 def _storage() -> StorageSettings:
     settings = StorageSettings(
         url=_required("PIN_STORAGE_URL"),
-        public_url=_optional("PIN_PUBLIC_URL") or f"http://127.0.0.1:{_number('PORT', 8080)}",
+        public_url=_public_url(),
         endpoint=_optional("PIN_S3_ENDPOINT"),
         public_endpoint=_optional("PIN_S3_PUBLIC_ENDPOINT"),
         region=_optional("PIN_S3_REGION"),
@@ -138,8 +144,15 @@ def _storage() -> StorageSettings:
     return settings
 
 
+def _public_url() -> str:
+    url = _optional("PIN_PUBLIC_URL") or f"http://127.0.0.1:{_number('PORT', 8080)}"
+    if not re.match(r"https?://[^/\s]+(/\S*)?$", url):
+        raise BadSetting("PIN_PUBLIC_URL must be an http(s) URL.")
+    return url
+
+
 def _jwks() -> str:
-    location = _required("PIN_JWKS").removeprefix("file://")
+    location = without_file_scheme(_required("PIN_JWKS"))
     if not location.startswith(("http://", "https://")) and not Path(location).is_file():
         raise BadSetting("PIN_JWKS must be an http(s) URL or an existing file.")
     return location

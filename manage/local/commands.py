@@ -8,6 +8,8 @@ from uuid import UUID
 
 import click
 
+from manage.settings import without_file_scheme
+
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 ROLES = ("investor", "reviewer", "care", "crm", "ops")
 
@@ -36,13 +38,13 @@ def dev(folder: Path, port: int, kafka: str | None, services_only: bool) -> None
 @click.option(
     "--dir",
     "folder",
-    type=FOLDER,
+    metavar="DIRECTORY",
     default=".dev",
     envvar="PIN_DEV_DIR",
     help="The folder of `pin-profile dev`. [default: $PIN_DEV_DIR, else .dev]",
 )
-def token(role: str, user: UUID | None, folder: Path) -> None:
+def token(role: str, user: UUID | None, folder: str) -> None:
     """Print a token that `pin-profile dev` accepts."""
     from manage.local.identity import Identity
 
-    click.echo(Identity(folder).token(role, user))
+    click.echo(Identity(Path(without_file_scheme(folder)).resolve()).token(role, user))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -54,14 +55,19 @@ def local_settings(
         "PORT": str(port),
         "PIN_HOST": HOST,
         "PIN_PUBLIC_URL": f"http://{HOST}:{port}",
-        "PIN_KEYS": str(folder / "keyring.json"),
-        "PIN_JWKS": str(folder / "jwks.json"),
+        "PIN_KEYS": _one_word(folder / "keyring.json"),
+        "PIN_JWKS": _one_word(folder / "jwks.json"),
         "PIN_JWT_ISSUER": ISSUER,
         "PIN_JWT_AUDIENCE": AUDIENCE,
         "PIN_HANDBOOK_URL": "builtin",
         "PIN_STORAGE_URL": (folder / "storage").as_uri(),
-        "PIN_DEV_DIR": str(folder),
+        "PIN_DEV_DIR": _one_word(folder),
     }
+
+
+def _one_word(path: Path) -> str:
+    """Quotes would suit a shell but no other reader of `NAME=value` lines. A URL suits all."""
+    return str(path) if shlex.quote(str(path)) == str(path) else path.as_uri()
 
 
 def inherited_environment() -> dict[str, str]:

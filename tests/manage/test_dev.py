@@ -129,6 +129,14 @@ def test_the_env_file_is_enough_for_other_commands_in_another_folder(dev, tmp_pa
     assert succeeded(investor.get("/me"))["userType"] == "Investor"
 
 
+def test_a_shell_reads_the_env_file_although_its_folder_has_a_space(dev):
+    script = 'set -ae; . .dev/env; "$@" keys status; cd /; "$@" token --role ops'
+    command = ["sh", "-c", script, "sh", *dev.executable]
+    env = {name: dev.env[name] for name in ("PATH", "PYTHONPATH")}
+
+    assert subprocess.run(command, cwd=dev.home, env=env, check=False).returncode == 0
+
+
 def test_a_second_dev_on_the_same_folder_is_refused_and_harms_nothing(dev, launch):
     assert "Another `pin-profile dev` is using" in refusal(launch(home=dev.home, name="second"))
     assert dev.demo_investor().get("/me").status_code == 200

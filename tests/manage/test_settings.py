@@ -35,6 +35,7 @@ WRONG = [
     ("PIN_HANDBOOK_URL", f"http://[{SECRET}]"),
     ("PIN_STORAGE_URL", f"ftp://pin:{SECRET}@{HOST}"),
     ("PIN_STORAGE_URL", f"s3://[{SECRET}]"),
+    ("PIN_PUBLIC_URL", f"{SECRET}.example.com"),
     ("PIN_CORS_ORIGINS", "*"),
     ("PIN_CORS_ORIGINS", f"https://app.example.com/{SECRET}"),
     ("PIN_CORS_ORIGINS", f"https://[{SECRET}]"),
