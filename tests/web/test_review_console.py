@@ -61,6 +61,10 @@ def group(tab, name):
     return tab.page.get_by_role("region", name=name).get_by_role("button")
 
 
+def commands(tab):
+    return [each.url.rpartition("/")[2] for each in tab.requests if each.method == "POST"]
+
+
 def picture(width, height):
     file = BytesIO()
     Image.new("L", (width, height)).save(file, "PNG")
@@ -244,7 +248,7 @@ def test_a_take_over_is_noticed_and_next_passes_what_others_took(apply, tab, beg
         route.continue_()
 
     tab.page.route(f"**{snatched.path}/take", snatch)
-    tab.press("n")
+    tab.press("Escape", "n")
     is_open(tab, "Третий")
 
 
@@ -274,3 +278,51 @@ def test_a_decision_answered_202_is_followed_to_its_outcome(apply, tab, begin):
     tab.sees("The queue is empty")
     assert any("/commands/" in each.url for each in tab.requests)
     assert application.statuses() == ("Verified", "Approved")
+
+
+@pytest.mark.parametrize("before", [["r", "3"], ["a"], []], ids=["reject", "approve", "no dialog"])
+def test_typing_through_a_loss_claims_and_decides_nothing(apply, tab, begin, before):
+    lost, following = apply(), apply("Второй")
+    tab.page.clock.install()
+    begin()
+    tab.press(*before)
+    succeeded(lost.user.post(f"{lost.path}/revoke"))
+    tab.page.clock.fast_forward("00:30")
+    tab.sees("The applicant withdrew it")
+
+    tab.page.keyboard.type("no data \n\t \nname a ", delay=50)
+    tab.press("Control+Enter", "n")
+
+    assert commands(tab) == ["take"]
+    assert following.statuses() == ("Pending", "Submitted")
+    expect(tab.page.get_by_role("dialog", name="no longer yours")).to_be_visible()
+    assert "Образцов" not in tab.page.content()
+    tab.press("Escape", "n")
+    is_open(tab, "Второй")
+
+
+def test_a_comment_typed_before_a_reason_is_chosen_rejects_nothing(apply, tab, begin):
+    apply()
+    begin()
+
+    tab.page.keyboard.type("rthe scan is blurred\n")
+
+    expect(tab.page.get_by_label("Comment")).to_be_focused()
+    assert commands(tab) == ["take"]
+
+
+def test_no_dialog_opens_on_a_request_that_is_about_to_leave(apply, tab, begin):
+    apply(), apply("Второй")
+    begin()
+    held = []
+    tab.page.route("**/reject", lambda route: held.append(route))
+    tab.page.get_by_role("button", name="Reject").click()
+
+    with tab.page.expect_request("**/reject"):
+        tab.press("1", "Control+Enter")
+    expect(tab.page.get_by_role("button", name="Reject")).to_be_focused()
+    tab.press("Enter")
+
+    assert tab.page.get_by_role("dialog").count() == 0
+    held[0].continue_()
+    is_open(tab, "Второй")

@@ -81,7 +81,7 @@ export function rejection(fields, onReject) {
   return { view, open };
 }
 
-/** A digit picks its reason and moves the focus on to `following`. */
+/** A digit picks its reason and moves the focus on to `following`. Enter only moves on. */
 function codeChoice(onChoose, following) {
   const radios = [];
   const rows = Object.entries(REJECTION_CODES).map(([value, label], index) => {
@@ -92,9 +92,11 @@ function codeChoice(onChoose, following) {
   });
   const onkeydown = (event) => {
     const radio = radios[Number(event.key) - 1];
-    if (!radio || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // A comment typed here by mistake would pick a reason with a space, and send it with Enter.
+    if (!radio && event.key !== "Enter") return;
     event.preventDefault();
-    radio.click();
+    radio?.click();
     following.focus();
   };
   return {

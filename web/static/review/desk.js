@@ -2,7 +2,7 @@
 
 import { el, fill } from "../shell/dom.js";
 import { words } from "../shell/language.js";
-import { button, notice, toast } from "../shell/widgets.js";
+import { button, interruption, notice, toast } from "../shell/widgets.js";
 import { Dossier } from "./dossier.js";
 import { shortId } from "./labels.js";
 import { Queue, REQUESTS } from "./queue.js";
@@ -27,6 +27,7 @@ const WHY_GONE = {
   Outdated: words("The applicant's data has changed.", "Данные заявителя изменились."),
 };
 const OWN = words("Nobody reviews their own request.", "Свою заявку проверять нельзя.");
+const LOST = words("This request is no longer yours", "Заявка больше не у вас");
 const STORED = words("Stored. Waiting for the service to do it…", "Принято. Ждём выполнения…");
 
 /** Why a refusal means that the request is out of reach, or undefined if it does not. */
@@ -44,12 +45,17 @@ export class Desk {
   isBusy = false;
   #session;
   #area = el("div.area");
+  #whyLost = el("p");
+  #loss = interruption(LOST, this.#whyLost);
   #wasEmpty;
 
   constructor(session) {
     this.#session = session;
     this.queue = new Queue(session, (request) => this.#choose(request));
-    this.view = el("div.desk", {}, this.queue.view, this.#area);
+    this.view = el("div.desk", {}, this.queue.view, this.#area, this.#loss);
+    // Enter on a focused button could open a dialog that the next request then takes away.
+    const holdBack = (event) => this.isBusy && event.stopPropagation();
+    this.#area.addEventListener("click", holdBack, { capture: true });
   }
 
   async start() {
@@ -163,9 +169,11 @@ export class Desk {
     else this.#session.report(error);
   }
 
+  /** The modal catches the rest of a comment, whose letters would otherwise be shortcuts. */
   #lose(why) {
-    const title = words("This request is no longer yours", "Заявка больше не у вас");
-    this.#show(notice(title, why, this.#nextButton()));
+    this.#rest();
+    fill(this.#whyLost, why);
+    this.#loss.showModal();
   }
 
   #rest() {

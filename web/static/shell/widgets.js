@@ -60,3 +60,16 @@ export function dialog(title, body, { submit, onsubmit } = {}) {
   });
   return node;
 }
+
+/** A modal for news that may come while someone types. Only Esc or a click closes it. */
+export function interruption(title, body) {
+  const node = dialog(title, body);
+  const swallow = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  // Firefox presses a button when Space comes up, whatever became of its way down.
+  for (const type of ["keydown", "keyup"]) node.addEventListener(type, swallow, { capture: true });
+  return node;
+}
