@@ -326,3 +326,27 @@ def test_no_dialog_opens_on_a_request_that_is_about_to_leave(apply, tab, begin):
     assert tab.page.get_by_role("dialog").count() == 0
     held[0].continue_()
     is_open(tab, "Второй")
+
+
+def test_next_takes_idle_claims_in_their_turn(apply, tab, begin, stack):
+    busy, _, idle, _ = apply(), apply("Первый"), apply("Забытый"), apply("Последний")
+    for each in busy, idle:
+        kyc.taken(each, stack.staff("reviewer"))
+    kyc.idle_for(stack, idle, 61)
+    begin("Первый")
+
+    for following in "Забытый", "Последний":
+        tab.press("a", "Space", "Enter")
+        is_open(tab, following)
+
+
+def test_the_queue_is_no_longer_empty_once_a_claim_falls_idle(apply, tab, stack, reviewer):
+    idle = kyc.taken(apply(), stack.staff("reviewer"))
+    tab.page.clock.install()
+    tab.page.goto(f"/review#token={reviewer.token}")
+    tab.sees("The queue is empty")
+
+    kyc.idle_for(stack, idle, 61)
+    tab.page.clock.fast_forward("00:30")
+
+    tab.sees("Next request")

@@ -85,7 +85,7 @@ export class Desk {
   }
 
   get #candidates() {
-    return [...this.queue.mine, ...this.queue.waiting];
+    return [...this.queue.mine, ...this.queue.free];
   }
 
   #choose(request) {

@@ -40,6 +40,17 @@ export class Queue {
     return this.view.querySelectorAll("button");
   }
 
+  /** Colleagues' claims that anyone may take over. */
+  get idle() {
+    return this.others.filter((each) => Date.parse(each.claimEndsAt) <= now());
+  }
+
+  /** All that can be claimed, oldest first. */
+  get free() {
+    const submitted = (request) => Date.parse(request.submittedAt);
+    return [...this.idle, ...this.waiting].sort((a, b) => submitted(a) - submitted(b));
+  }
+
   holds(request) {
     return this.mine.some((each) => each.id === request.id);
   }
@@ -79,7 +90,7 @@ export class Queue {
 
   #draw() {
     const focused = this.view.querySelector(":focus")?.dataset.id;
-    const idle = this.others.filter((each) => Date.parse(each.claimEndsAt) <= now());
+    const { idle } = this;
     const more = () => {
       this.#pages++;
       this.#session.refresh(() => this.load());
