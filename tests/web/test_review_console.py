@@ -350,3 +350,44 @@ def test_the_queue_is_no_longer_empty_once_a_claim_falls_idle(apply, tab, stack,
     tab.page.clock.fast_forward("00:30")
 
     tab.sees("Next request")
+
+
+def test_an_unreadable_request_is_reported_passed_and_released(apply, tab, begin, stack):
+    damaged, _, _ = apply(), apply("Второй"), apply("Третий")
+    stack.sql("UPDATE verification SET snapshot = snapshot || 'x' WHERE id = %s", damaged.id)
+
+    begin("Второй")
+
+    tab.sees(f"{damaged.id[-8:]}: A stored record cannot be decrypted")
+    group(tab, "My claims").get_by_text("Release").click()
+    tab.sees(f"Back in the queue: {damaged.id[-8:]}")
+    expect(group(tab, "Waiting")).to_contain_text(["did not open", "1 document"])
+    tab.press("a", "Space", "Enter")
+    is_open(tab, "Третий")
+    assert damaged.statuses() == ("Pending", "Submitted")
+
+
+def test_a_request_that_cannot_be_taken_is_passed(apply, tab, begin):
+    damaged, _ = apply(), apply("Второй")
+    tab.page.route(f"**{damaged.path}/take", lambda route: route.fulfill(status=500))
+
+    begin("Второй")
+
+    expect(group(tab, "Waiting")).to_contain_text(["did not open"])
+
+
+def test_an_outage_of_snapshots_leaves_the_queue_unclaimed(apply, tab, reviewer):
+    apply("Первый"), apply(), apply(), apply()
+    tab.page.route("**/snapshot", lambda route: route.fulfill(status=503))
+    tab.page.goto(f"/review#token={reviewer.token}")
+    tab.sees("Next request")
+
+    for _ in range(3):
+        tab.press("n")
+        expect(tab.page.locator(".desk")).to_have_attribute("aria-busy", "false")
+
+    tab.sees("Some of your claims did not open")
+    assert commands(tab) == ["take", "take"]
+    tab.page.unroute("**/snapshot")
+    tab.press("n")
+    is_open(tab, "Первый")

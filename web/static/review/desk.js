@@ -1,11 +1,16 @@
 // The reviewer's round: take a request, decide it, and on to the next.
 
+import { ApiError } from "../shell/api.js";
 import { el, fill } from "../shell/dom.js";
 import { words } from "../shell/language.js";
 import { button, interruption, notice, toast } from "../shell/widgets.js";
 import { Dossier } from "./dossier.js";
 import { shortId } from "./labels.js";
 import { Queue, REQUESTS } from "./queue.js";
+
+// One failure may be a damaged request. A second looks like an outage: claiming more is no use.
+const MAX_FAILURES = 2;
+const FAILED = Symbol("failed");
 
 const DONE = {
   approve: words("Approved", "Одобрена"),
@@ -29,6 +34,26 @@ const WHY_GONE = {
 const OWN = words("Nobody reviews their own request.", "Свою заявку проверять нельзя.");
 const LOST = words("This request is no longer yours", "Заявка больше не у вас");
 const STORED = words("Stored. Waiting for the service to do it…", "Принято. Ждём выполнения…");
+const RESTS = {
+  empty: [
+    words("The queue is empty", "Очередь пуста"),
+    words("New requests appear here by themselves.", "Новые заявки появятся здесь сами."),
+  ],
+  ready: [
+    words("Ready when you are", "Можно начинать"),
+    words(
+      "Your own claims come first, then the oldest.",
+      "Сначала ваши заявки, затем самые давние.",
+    ),
+  ],
+  stuck: [
+    words("Some of your claims did not open", "Не все ваши заявки открылись"),
+    words(
+      "Try again, or release them in the list to go on to others.",
+      "Повторите попытку или верните их в очередь кнопкой в списке, чтобы перейти к другим.",
+    ),
+  ],
+};
 
 /** Why a refusal means that the request is out of reach, or undefined if it does not. */
 function whyGone(error) {
@@ -47,11 +72,14 @@ export class Desk {
   #area = el("div.area");
   #whyLost = el("p");
   #loss = interruption(LOST, this.#whyLost);
-  #wasEmpty;
+  #shownRest;
 
   constructor(session) {
     this.#session = session;
-    this.queue = new Queue(session, (request) => this.#choose(request));
+    this.queue = new Queue(session, {
+      onChoose: (request) => this.#choose(request),
+      onRelease: (request) => this.#work(() => this.#releaseUnopened(request)),
+    });
     this.view = el("div.desk", {}, this.queue.view, this.#area, this.#loss);
     // Enter on a focused button could open a dialog that the next request then takes away.
     const holdBack = (event) => this.isBusy && event.stopPropagation();
@@ -71,8 +99,7 @@ export class Desk {
     if (open && !this.queue.holds(open.request)) {
       const isTaken = this.queue.others.some((each) => each.id === open.request.id);
       this.#lose(isTaken ? TAKEN : CLOSED);
-    } else if (!open && this.#wasEmpty === Boolean(this.#candidates.length)) {
-      // The resting notice says "empty" and a request has come, or the other way round.
+    } else if (!open && this.#shownRest !== this.#dueRest) {
       this.#rest();
     }
   }
@@ -88,27 +115,35 @@ export class Desk {
     return [...this.queue.mine, ...this.queue.free];
   }
 
+  get #dueRest() {
+    if (this.queue.mine.some((each) => this.queue.unopened.has(each.id))) return RESTS.stuck;
+    return this.#candidates.length ? RESTS.ready : RESTS.empty;
+  }
+
   #choose(request) {
     if (request.id === this.dossier?.request.id) return;
     this.#work(async () => {
       const why = await this.#open(request);
-      if (why) toast([shortId(request), ": ", why]);
+      if (why && why !== FAILED) toast([shortId(request), ": ", why]);
     });
   }
 
   async #openNext() {
     await this.queue.load();
+    let failures = 0;
     // Colleagues go for the oldest too, so a refusal only means "try the one after it".
     for (const request of this.#candidates) {
+      if (failures >= MAX_FAILURES && !this.queue.holds(request)) break;
       const why = await this.#open(request);
       if (!why) return;
+      if (why === FAILED) failures++;
       if (why === OWN) toast([shortId(request), ": ", why]);
     }
     await this.queue.load();
     this.#rest();
   }
 
-  /** Resolves with the reason if the request cannot be had. */
+  /** Resolves with the reason if the request cannot be had, or with FAILED after an error. */
   async #open(request) {
     const reload = () => this.#session.api.get(`${REQUESTS}/${request.id}/snapshot`);
     try {
@@ -118,12 +153,21 @@ export class Desk {
         onError: (error) => dossier === this.dossier && this.#fail(error),
         reload,
       });
+      this.queue.unopened.delete(request.id);
       this.#show(dossier.view, dossier);
     } catch (error) {
       const why = error.code === "PROFILE_FORBIDDEN" ? OWN : whyGone(error);
-      if (!why) throw error;
-      return why;
+      if (why) return why;
+      if (!(error instanceof ApiError) || error.status === 401) throw error;
+      this.queue.unopened.add(request.id);
+      this.#session.report(error, shortId(request));
+      return FAILED;
     }
+  }
+
+  async #releaseUnopened(request) {
+    await this.#send(request, "release");
+    toast([DONE.release, ": ", shortId(request)], "good");
   }
 
   async #move({ request }, name, body) {
@@ -177,21 +221,8 @@ export class Desk {
   }
 
   #rest() {
-    const isEmpty = !this.#candidates.length;
-    const empty = [
-      words("The queue is empty", "Очередь пуста"),
-      words("New requests appear here by themselves.", "Новые заявки появятся здесь сами."),
-    ];
-    const ready = [
-      words("Ready when you are", "Можно начинать"),
-      words(
-        "Your own claims come first, then the oldest.",
-        "Сначала ваши заявки, затем самые давние.",
-      ),
-      this.#nextButton(),
-    ];
-    this.#show(notice(...(isEmpty ? empty : ready)));
-    this.#wasEmpty = isEmpty;
+    const rest = (this.#shownRest = this.#dueRest);
+    this.#show(notice(...rest, rest !== RESTS.empty && this.#nextButton()));
   }
 
   #nextButton() {
@@ -201,7 +232,6 @@ export class Desk {
 
   #show(view, dossier = null) {
     this.dossier = dossier;
-    this.#wasEmpty = undefined;
     this.queue.markOpen(dossier?.request);
     fill(this.#area, view);
     // What the poll changes must not take the focus from where the reviewer has put it.

@@ -5,7 +5,7 @@ import { words } from "../shell/language.js";
 import { button, toast } from "../shell/widgets.js";
 import { APPROVE, REJECT, approval, rejection } from "./decisions.js";
 import { Fields } from "./fields.js";
-import { nameOf, shortId } from "./labels.js";
+import { RELEASE, nameOf, shortId } from "./labels.js";
 import { overdueBadge, waitingTime } from "./queue.js";
 import { Viewer } from "./viewer.js";
 
@@ -69,7 +69,7 @@ export class Dossier {
       {},
       button(APPROVE, { kind: "good", key: "A", onclick: () => this.approve() }),
       button(REJECT, { key: "R", onclick: () => this.reject() }),
-      button(words("Release", "Вернуть"), { kind: "quiet", key: "U", onclick: this.release }),
+      button(RELEASE, { kind: "quiet", key: "U", onclick: this.release }),
     );
   }
 }

@@ -39,6 +39,8 @@ export const REJECTION_CODES = {
   Other: words("Another reason", "Другая причина"),
 };
 
+export const RELEASE = words("Release", "Вернуть");
+
 /** The server's title is in the language of the moment of loading, so ours comes first. */
 export function titleOf(paper) {
   return () => paper.fields.title ?? TYPES[paper.type]?.() ?? paper.title;

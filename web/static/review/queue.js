@@ -4,12 +4,13 @@ import { now } from "../shell/api.js";
 import { el, fill } from "../shell/dom.js";
 import { duration, words } from "../shell/language.js";
 import { button } from "../shell/widgets.js";
-import { shortId } from "./labels.js";
+import { RELEASE, shortId } from "./labels.js";
 
 export const REQUESTS = "/api/v1/admin/profile/verification-requests";
 
 const OVERDUE_MS = 48 * 3600_000;
 const PAGE = 50;
+const UNOPENED = words("did not open", "не открылась");
 
 const waited = (request) => now() - Date.parse(request.submittedAt);
 
@@ -24,16 +25,20 @@ export class Queue {
   mine = [];
   others = [];
   waiting = [];
+  /** The ids of the requests whose last opening in this tab failed. */
+  unopened = new Set();
   #session;
   #onChoose;
+  #onRelease;
   #openId;
   #pages = 1;
   #hasMore = false;
   #loads = 0;
 
-  constructor(session, onChoose) {
+  constructor(session, { onChoose, onRelease }) {
     this.#session = session;
     this.#onChoose = onChoose;
+    this.#onRelease = onRelease;
   }
 
   get rows() {
@@ -45,10 +50,12 @@ export class Queue {
     return this.others.filter((each) => Date.parse(each.claimEndsAt) <= now());
   }
 
-  /** All that can be claimed, oldest first. */
+  /** All that can be claimed, oldest first, but last what did not open. */
   get free() {
     const submitted = (request) => Date.parse(request.submittedAt);
-    return [...this.idle, ...this.waiting].sort((a, b) => submitted(a) - submitted(b));
+    const failed = (request) => Number(this.unopened.has(request.id));
+    const byTurn = (a, b) => failed(a) - failed(b) || submitted(a) - submitted(b);
+    return [...this.idle, ...this.waiting].sort(byTurn);
   }
 
   holds(request) {
@@ -114,7 +121,7 @@ export class Queue {
       el(
         "ul",
         {},
-        requests.map((request) => el("li", {}, this.#row(request))),
+        requests.map((request) => el("li", {}, this.#row(request), this.#release(request))),
       ),
     );
   }
@@ -135,6 +142,16 @@ export class Queue {
         el("span.mono", {}, shortId(request)),
         words(` · ${count} ${count === 1 ? "document" : "documents"}`, ` · документов: ${count}`),
       ),
+      this.unopened.has(request.id) && el("span.badge.warn", {}, UNOPENED),
     );
+  }
+
+  /** A claim that does not open has no other place to be released from. */
+  #release(request) {
+    if (!this.unopened.has(request.id) || !this.holds(request)) return null;
+    return button([RELEASE, " ", el("span.mono", {}, shortId(request))], {
+      "data-id": `release ${request.id}`,
+      onclick: () => this.#onRelease(request),
+    });
   }
 }

@@ -43,13 +43,14 @@ class Session {
     this.#ending.abort();
   }
 
-  /** Tell the user of a failed action. */
-  report(error) {
+  /** Tell the user of a failed action. `subject` names what it failed on. */
+  report(error, subject) {
     if (this.signal.aborted) return;
     if (error.status === 401) return this.lockOut(error);
     if (!(error instanceof ApiError)) throw error;
     const trace = error.status >= 500 && error.problem.traceId;
-    toast([error.message, trace && el("small", {}, `traceId ${trace}`)], "bad");
+    const text = subject ? `${subject}: ${error.message}` : error.message;
+    toast([text, trace && el("small", {}, `traceId ${trace}`)], "bad");
   }
 
   /** Run `load`. An outage shows as a strip above the work, which stays as it is. */
