@@ -8,9 +8,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support import kyc
+from tests.support.browser import Tab
 from tests.support.clients import succeeded
 from tests.support.scans import HEIC, upload_scan
 
+FILES = "**/files/*"
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
@@ -53,12 +55,27 @@ def begin(tab, reviewer):
     return begin
 
 
+@pytest.fixture
+def far_tab(browser, stack):
+    """The same server under another name, so that its scans are on another origin, as in S3."""
+    tab = Tab(browser, stack.url.replace("127.0.0.1", "localhost"))
+    yield tab
+    tab.context.close()
+    assert tab.errors + tab.violations == []
+
+
 def is_open(tab, last_name):
     expect(tab.page.get_by_role("heading", name=last_name)).to_be_focused()
 
 
 def group(tab, name):
     return tab.page.get_by_role("region", name=name).get_by_role("button")
+
+
+def has_one_unseen_scan(tab):
+    tab.press("a")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("Scans not seen: 1")
+    tab.press("Escape")
 
 
 def commands(tab):
@@ -391,3 +408,53 @@ def test_an_outage_of_snapshots_leaves_the_queue_unclaimed(apply, tab, reviewer)
     tab.page.unroute("**/snapshot")
     tab.press("n")
     is_open(tab, "Первый")
+
+
+@pytest.mark.parametrize("status", [403, 503])
+def test_a_pdf_that_did_not_load_is_unseen_until_a_retry_shows_it(apply, tab, begin, status):
+    apply(scans=[{"content_type": "application/pdf"}])
+    begin()
+    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
+    tab.page.route(FILES, lambda route: route.fulfill(status=status, json={}), times=1)
+
+    tab.press("ArrowRight")
+
+    tab.sees("The scan did not load")
+    has_one_unseen_scan(tab)
+    with tab.page.expect_request("**/snapshot"):
+        tab.press("s", "Enter")
+    expect(tab.page.locator(".tab.seen")).to_have_count(2)
+
+
+def test_a_pdf_from_another_origin_is_seen_only_on_the_reviewers_word(apply, far_tab, reviewer):
+    tab = far_tab
+    apply(scans=[{"content_type": "application/pdf"}])
+    tab.page.goto(f"/review#token={reviewer.token}")
+    tab.page.get_by_role("button", name="Next request").click()
+    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
+    tab.page.route(FILES, lambda route: route.fulfill(status=503, json={}), times=1)
+
+    tab.press("ArrowRight")
+
+    tab.sees("cannot tell whether the PDF loaded")
+    has_one_unseen_scan(tab)
+    with tab.page.expect_response(FILES) as framed:
+        tab.page.get_by_role("button", name="Try again").click()
+    assert framed.value.headers["content-type"] == "application/pdf"
+    tab.sees("cannot tell whether the PDF loaded")
+    tab.press("s", "Enter")
+    expect(tab.page.locator(".tab.seen")).to_have_count(2)
+
+
+def test_a_download_is_seen_only_on_the_reviewers_word(apply, tab, begin):
+    apply(scans=[{"content_type": "image/heic"}])
+    begin()
+    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
+    tab.press("ArrowRight")
+
+    with tab.page.expect_download():
+        tab.page.get_by_role("button", name="Download").click()
+
+    has_one_unseen_scan(tab)
+    tab.page.get_by_role("button", name="I have seen it").click()
+    expect(tab.page.locator(".tab.seen")).to_have_count(2)

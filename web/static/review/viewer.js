@@ -11,6 +11,10 @@ export const ZOOM_STEP = 1.4;
 
 const LINK_MARGIN_MS = 20_000;
 const DOWNLOAD = words("Download", "Скачать");
+const UNSURE = words(
+  "This page cannot tell whether the PDF loaded.",
+  "Страница не может проверить, загрузился ли PDF.",
+);
 
 // A frame gets no `:focus`; the only sign that it has the keyboard is that the window lost it.
 function markFocusedFrame() {
@@ -102,10 +106,12 @@ export class Viewer {
     for (const tool of this.#tools) tool.hidden = !this.picture;
   }
 
-  async #load(scan) {
+  async #load(scan, { isRetry = false } = {}) {
     fill(scan.pane, el("p.notice", {}, words("Loading…", "Загрузка…")));
     const isPdf = scan.file.contentType === "application/pdf";
     try {
+      // The storage may have refused a link that our clock holds good.
+      if (isRetry) await this.#renewLinks();
       fill(scan.pane, await (isPdf ? this.#pdf(scan) : this.#image(scan)));
     } catch (error) {
       fill(scan.pane, this.#failure(scan));
@@ -121,8 +127,20 @@ export class Viewer {
       "The PDF has the keyboard. Click outside it, or Shift+Tab out, to use the shortcuts.",
       "Клавиатура у PDF. Чтобы вернуть клавиши, щёлкните вне его или выйдите по Shift+Tab.",
     );
-    const frame = el("iframe", { src, title: scan.label, onload: () => this.#markSeen(scan) });
+    const frame = el("iframe", { src, title: scan.label, onload: () => this.#judge(scan, frame) });
     return [frame, el("p.callout.info.trapped", {}, trapped)];
+  }
+
+  // A frame fires `load` for an error page too. One from another origin cannot be looked into,
+  // and the policy forbids fetching from there, so only the reviewer can tell.
+  #judge(scan, frame) {
+    const type = frame.contentDocument?.contentType;
+    if (type === "application/pdf") this.#markSeen(scan);
+    else if (type) fill(scan.pane, this.#failure(scan));
+    else if (!scan.pane.querySelector(".unsure")) {
+      const actions = [!scan.isSeen && this.#seenButton(scan), this.#retryButton(scan)];
+      frame.before(el("div.unsure", {}, el("p", {}, UNSURE), actions));
+    }
   }
 
   async #image(scan) {
@@ -147,7 +165,7 @@ export class Viewer {
     return notice(
       words(`This browser cannot show ${format}`, `Браузер не показывает ${format}`),
       words("Delete the file once you have seen it.", "Удалите файл после просмотра."),
-      button(DOWNLOAD, { kind: "primary", onclick: () => this.#download(scan) }),
+      this.#downloadButton(scan, "primary"),
     );
   }
 
@@ -158,16 +176,37 @@ export class Viewer {
         "The storage is down, or the file is damaged.",
         "Хранилище недоступно или файл повреждён.",
       ),
-      button(words("Try again", "Повторить"), { kind: "primary", onclick: () => this.#load(scan) }),
-      button(DOWNLOAD, { onclick: () => this.#download(scan) }),
+      this.#retryButton(scan, "primary"),
+      this.#downloadButton(scan),
     );
   }
 
-  async #download(scan) {
+  #retryButton(scan, kind) {
+    const onclick = () => this.#load(scan, { isRetry: true });
+    return button(words("Try again", "Повторить"), { kind, onclick });
+  }
+
+  #downloadButton(scan, kind) {
+    const node = button(DOWNLOAD, { kind, onclick: () => this.#download(scan, node) });
+    return node;
+  }
+
+  #seenButton(scan) {
+    const onclick = () => {
+      this.#markSeen(scan);
+      node.remove();
+    };
+    const node = button(words("I have seen it", "Скан просмотрен"), { "data-seen": "", onclick });
+    return node;
+  }
+
+  async #download(scan, pressed) {
     try {
       const href = await this.#link(scan);
       el("a", { href, download: "", target: "_blank", rel: "noreferrer" }).click();
-      this.#markSeen(scan);
+      // The page never learns whether a download worked.
+      const isAsked = scan.isSeen || scan.pane.querySelector("[data-seen]");
+      if (!isAsked) pressed.after(this.#seenButton(scan));
     } catch (error) {
       this.#onError(error);
     }
