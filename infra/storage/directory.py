@@ -22,6 +22,8 @@ from infra.storage.tickets import DownloadTicket, Tickets, UploadTicket
 
 ROUTE = "/files"
 PIECE_BYTES = 256 * 1024
+# Linking finds no file if another upload replaces it at that very moment.
+LINK_ATTEMPTS = 10
 
 log = structlog.get_logger()
 
@@ -112,8 +114,11 @@ class DirectoryStorage:
         # A name of our own pins the bytes, whatever is uploaded meanwhile.
         pinned = self._new_partial(key)
         try:
+            for _ in range(LINK_ATTEMPTS):
+                with suppress(FileNotFoundError):
+                    pinned.hardlink_to(self._staged / _name(key))
+                    break
             with suppress(FileNotFoundError, FileExistsError):
-                pinned.hardlink_to(self._staged / _name(key))
                 _check(pinned, content_type, size)
                 (self._kept / _name(key)).hardlink_to(pinned)
         finally:
