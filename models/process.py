@@ -40,6 +40,7 @@ class Process(Record):
     @classmethod
     def listed(cls) -> list[ProcessView]:
         query = cls.select(cls, (cls.seen_at < fn.now() - GONE_AFTER).alias("is_gone"))
+        query = query.where(cls.seen_at >= fn.now() - FORGOTTEN_AFTER)
         return [
             ProcessView(
                 id=row.id,
