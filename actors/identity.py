@@ -15,7 +15,7 @@ from contracts.errors import Outage, Problem, RecordUnreadable
 from contracts.identity import TOPIC, MalformedEvent, parse_event, subject_of
 from contracts.trace import continue_trace, trace_id
 from infra.database import transaction
-from infra.kafka import open_consumer, records_unread
+from infra.kafka import open_consumer, records_unread, start_offsets
 from infra.logs import log
 from infra.metrics import IDENTITY_EVENTS, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS
 from infra.services import Services
@@ -75,6 +75,11 @@ class IdentitySync:
         self._consumer = consumer
         self._backlog: deque[Message] = deque()
         self._replays_checked = 0.0
+        self._starts: dict[int, int] = {}
+
+    def joined(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        self._starts = start_offsets(consumer, partitions)
+        log.info("partitions assigned", partitions=[each.partition for each in partitions])
 
     def step(self) -> int:
         if not self._backlog and (first := self._consumer.poll(0.2)) is not None:
@@ -89,7 +94,7 @@ class IdentitySync:
     def _measure_lag(self) -> None:
         sent_at = self._backlog[0].timestamp()[1] / 1000 if self._backlog else 0
         IDENTITY_LAG_SECONDS.set(max(0.0, time.time() - sent_at) if sent_at > 0 else 0)
-        IDENTITY_LAG_RECORDS.set(len(self._backlog) + records_unread(self._consumer))
+        IDENTITY_LAG_RECORDS.set(len(self._backlog) + records_unread(self._consumer, self._starts))
 
     def _handle(self, message: Message) -> None:
         if (error := message.error()) is not None:
@@ -140,13 +145,11 @@ def _record_of(message: Message) -> KafkaRecord | None:
 
 
 def run_identity(services: Services, stopping: Event) -> None:
-    def joined(_: Consumer, partitions: list[TopicPartition]) -> None:
-        log.info("partitions assigned", partitions=[each.partition for each in partitions])
-
     consumer = open_consumer(services.settings.kafka)
-    consumer.subscribe([TOPIC], on_assign=joined)
+    sync = IdentitySync(services, consumer)
+    consumer.subscribe([TOPIC], on_assign=sync.joined)
     log.info("started")
-    drive(NAME, IdentitySync(services, consumer).step, services.broker, stopping)
+    drive(NAME, sync.step, services.broker, stopping)
     # Closing commits offsets, and would wait long for a frozen broker. A lost commit only repeats.
     closing = Thread(target=consumer.close, daemon=True)
     closing.start()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
@@ -59,11 +59,25 @@ def open_consumer(options: KafkaOptions) -> Consumer:
     return Consumer(defaults | _common(options) | fixed)
 
 
-def records_unread(consumer: Consumer) -> int:
-    """As of the last fetch, so it asks no broker. A partition counts once it has been read from."""
-    started = [each for each in consumer.position(consumer.assignment()) if each.offset >= 0]
-    ends = [consumer.get_watermark_offsets(each, cached=True)[1] for each in started]
-    return sum(max(0, end - each.offset) for each, end in zip(started, ends, strict=True))
+def start_offsets(consumer: Consumer, partitions: list[TopicPartition]) -> dict[int, int]:
+    """Where reading will begin, by partition. It is empty if the broker does not say in time."""
+    try:
+        return {
+            each.partition: max(each.offset, consumer.get_watermark_offsets(each, timeout=1)[0])
+            for each in consumer.committed(partitions, timeout=1)
+        }
+    except KafkaException:
+        return {}
+
+
+def records_unread(consumer: Consumer, starts: Mapping[int, int]) -> int:
+    """As of the last fetch, so it asks no broker. A partition has no position until it is read."""
+    unread = 0
+    for each in consumer.position(consumer.assignment()):
+        end = consumer.get_watermark_offsets(each, cached=True)[1]
+        position = each.offset if each.offset >= 0 else starts.get(each.partition, end)
+        unread += max(0, end - position)
+    return unread
 
 
 def check_options(options: KafkaOptions) -> str | None:

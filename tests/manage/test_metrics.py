@@ -108,20 +108,22 @@ def test_the_reference_lists_every_metric_with_its_type_and_labels(stack, invest
     }
 
 
-def test_identity_lag_grows_while_the_consumer_waits_and_ends_when_it_catches_up(new_stack):
-    stack = new_stack(("identity",), private_postgres=True)
+def test_identity_lag_grows_while_the_consumer_waits_and_ends_when_it_catches_up(broker, new_stack):
+    stack = new_stack(("identity",), broker=broker, private_postgres=True)
 
     def lag(unit):
         return values(stack["identity"], f"pin_identity_lag_{unit}")[0]
 
     stack.stop("postgres")
-    for _ in range(3):
+    stack.publish(user_upserted(stack.user().id))
+    eventually(lambda: lag("seconds") > 1 and lag("records") == 1)
+    for _ in range(11):  # some fall on partitions that it has never read from
         stack.publish(user_upserted(stack.user().id))
-    eventually(lambda: lag("seconds") > 1 and lag("records") == 3)
+    eventually(lambda: lag("records") == 12)
 
     stack.start("postgres")
     eventually(lambda: lag("seconds") == lag("records") == 0)
-    assert values(stack["identity"], "pin_identity_events_total", result="applied") == [3]
+    assert values(stack["identity"], "pin_identity_events_total", result="applied") == [12]
 
 
 def test_a_scrape_says_which_dependency_is_down(new_stack, embedded_broker):
