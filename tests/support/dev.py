@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 
 from manage.local.process import Process
@@ -22,7 +23,12 @@ class Dev(Process):
         self.executable = executable
 
     def launch(self):
-        self._spawn(cwd=self.home)
+        # Under nohup it would inherit a deafness to SIGHUP.
+        inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        try:
+            self._spawn(cwd=self.home)
+        finally:
+            signal.signal(signal.SIGHUP, inherited)
 
     def is_ready(self):
         return "Press Ctrl-C" in self.output()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.verification import RejectionCode
+from tests.support.waiting import eventually
 
 API = "**/api/**"
 READ_LABELS = """async () => {
@@ -33,7 +34,8 @@ def test_the_browser_refuses_to_parse_a_string_as_markup(tab):
     with pytest.raises(Exception, match="TrustedHTML"):
         tab.page.evaluate("document.body.innerHTML = '<b>text</b>'")
 
-    tab.page.reload()
+    # Playwright hands over the browser's events only during a call.
+    eventually(lambda: tab.page.title() and tab.violations)
     assert tab.violations.pop() == "require-trusted-types-for"
 
 
