@@ -164,10 +164,10 @@ def test_storage_that_is_down_leaves_no_file(stack, account, tmp_path):
             "AWS_EC2_METADATA_DISABLED": "true",
         }
         unmounted = {"PIN_STORAGE_URL": (stack.folder / "empty").as_uri()}
-        for env, complaint in (s3, "PROFILE_STORAGE_UNAVAILABLE"), (unmounted, "Damaged or lost"):
+        for env in s3, unmounted:
             result = attempt(stack, account.id, tmp_path / "subject.zip", env=env)
             assert result.returncode == 1
-            assert complaint in result.stderr
+            assert "PROFILE_STORAGE_UNAVAILABLE" in result.stderr
             assert not list(tmp_path.iterdir())
 
 
