@@ -141,10 +141,11 @@ def test_an_attempt_cut_short_by_a_restart_of_postgres_is_not_counted(stack, inv
 
 
 def test_without_keys_parked_commands_and_identity_events_wait(new_stack):
-    stack = new_stack(["web", "identity", "clock"], env={"PIN_KEYS_CACHE_SECONDS": "1"})
+    stack = new_stack(["web", "identity", "clock"], env={"PIN_KEYS_CACHE_SECONDS": "3"})
     user, newcomer = stack.new_investor(), stack.user()
     keyring = stack.folder / "keyring.json"
-    with stopped(stack, "clock"):
+    # Each cache ends at a time of its own, so these two start with none.
+    with stopped(stack, "clock", "identity"):
         accepted = create(user, headers=ASYNC)
         hidden = keyring.rename(stack.folder / "hidden")
     eventually(lambda: user.get("/me").status_code == 503)
