@@ -302,6 +302,8 @@ def test_typing_through_a_loss_claims_and_decides_nothing(apply, tab, begin, bef
     lost, following = apply(), apply("Второй")
     tab.page.clock.install()
     begin()
+    # The lists are read apart, and a revocation between two of them would look like a take-over.
+    expect(group(tab, "My claims")).to_have_count(1)
     tab.press(*before)
     succeeded(lost.user.post(f"{lost.path}/revoke"))
     tab.page.clock.fast_forward("00:30")
