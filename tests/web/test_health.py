@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.clients import succeeded
+from tests.support.commands import logged
 from tests.support.problems import refused
 from tests.support.waiting import eventually
 
@@ -57,6 +58,8 @@ def test_without_keys_the_service_is_not_ready_and_takes_no_personal_data(fragil
     keyring = Path(fragile.env["PIN_KEYS"])
     hidden = keyring.rename(keyring.with_suffix(".hidden"))
     try:
+        # Until a load has failed, a slow one that had read the file could bring the keys back.
+        eventually(lambda: logged(fragile["web"], "keys not loaded"))
         await_readiness(fragile, 503, "unavailable", "keys")
         response = fragile.user().post("/persons", {"relation": "Child", "firstName": "Проба"})
         refused(response, 503, "CRYPTO_UNAVAILABLE")
