@@ -36,15 +36,18 @@ def await_empty_queue(stack):
         eventually(lambda: not redis.exists(f"{QUEUE}.msgs"))
 
 
-def test_a_worker_runs_parked_commands_before_a_newer_one(stack, investor):
-    with paused(stack, "clock"):
-        with stopped(stack, "worker"), stack.redis.connect() as redis:
-            parked = [create(investor, name, headers=ASYNC) for name in ("Первая", "Вторая")]
-            redis.flushall()
+def test_a_worker_runs_parked_commands_before_a_newer_one(new_stack):
+    # Not the module's short wait: past it, a worker leaves the rest to the clock.
+    stack = new_stack(["web", "identity"])
+    investor = stack.new_investor()
+    parked = [create(investor, name, headers=ASYNC) for name in ("Первая", "Вторая")]
+    with stack.redis.connect() as redis:
+        redis.flushall()
+    stack.start("worker")
 
-        assert outcome(investor, create(investor, "Третья"))[0] == 201
+    assert outcome(investor, create(investor, "Третья"))[0] == 201
 
-        assert [state(investor, each)["status"] for each in parked] == ["Succeeded"] * 2
+    assert [state(investor, each)["status"] for each in parked] == ["Succeeded"] * 2
     assert children(investor) == ["Первая", "Вторая", "Третья"]
 
 
@@ -129,8 +132,7 @@ def test_a_parked_command_that_cannot_be_decrypted_fails_and_blocks_nothing(stac
 
 
 def test_a_command_whose_worker_is_killed_halfway_takes_effect_once(stack, investor):
-    stall = on_write(stack, investor, WAIT_AT_GATE)
-    with paused(stack, "clock"), stall as runs, closed_gate(stack):
+    with on_write(stack, investor, WAIT_AT_GATE) as runs, closed_gate(stack):
         accepted = create(investor)
         eventually(runs)
         stack.kill("worker")
