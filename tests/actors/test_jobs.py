@@ -37,7 +37,9 @@ def midway(stack, action):
 
 
 def test_missed_ticks_are_made_up_once_by_two_clocks_and_two_workers(stack):
-    with trigger(stack, "UPDATE OF started_at ON job", "NEW.name = 'prune'", "NULL") as starts:
+    # The hour's own tick may come meanwhile. It starts in the minute that it is due.
+    late = "NEW.name = 'prune' AND NEW.due_at <> date_trunc('minute', now())"
+    with trigger(stack, "UPDATE OF started_at ON job", late, "NULL") as starts:
         with stopped(stack, "clock", "clock-2"):
             miss_ticks(stack)
 
