@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,12 @@ def clean_up(store):
                 return run_job(clean_up_scans, services)
 
         yield run
+
+
+def await_success(clean_up, hours):
+    """Each try is an hour later, because a file that the storage refused is put off."""
+    tries = count(hours)
+    eventually(lambda: not clean_up(hours=next(tries)).failed)
 
 
 def is_known(store, file):
@@ -159,7 +166,7 @@ def test_with_storage_down_the_run_fails_and_forgets_no_file(store, slot, clean_
         assert clean_up(hours=25).failed == 1
     assert all(is_known(store, upload) for upload in uploads)
 
-    eventually(lambda: not clean_up(hours=27).failed)
+    await_success(clean_up, hours=27)
     assert [store.areas_with(upload) for upload in uploads] == [set(), set()]
 
 
@@ -202,5 +209,5 @@ def test_the_runbooks_check_of_an_erasure_passes_only_once_the_files_are_gone(st
         assert clean_up(hours=0).failed == 1
     assert store.stack.sql(check) == [(1,)]
 
-    eventually(lambda: not clean_up(hours=2).failed)
+    await_success(clean_up, hours=2)
     assert (store.stack.sql(check), store.areas_with(scan)) == ([(0,)], set())
