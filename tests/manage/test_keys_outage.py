@@ -85,7 +85,7 @@ def test_past_the_cache_time_data_is_refused_nothing_fails_and_all_resumes(stack
             )
         )
         stack.publish(user_upserted(newcomer.id, next(versions), LastName="Последняя"))
-        assert logged(stack["clock"], "paused by an outage")
+        eventually(lambda: logged(stack["clock"], "paused by an outage"))
         waiting = "SELECT status, attempts FROM command WHERE owner_id = %s"
         assert stack.sql(waiting, user.id) == [("Pending", 0)]
 
@@ -126,7 +126,7 @@ def test_with_a_used_key_missing_or_wrong_nothing_is_served_or_overwritten(stack
             refused(answer, 503, "CRYPTO_UNAVAILABLE")
             assert not found_in(answer.content, account.marks.values())
         assert cause in stack.run("reencrypt", check=False).stderr
-    assert logged(stack["identity"], "paused by an outage")
+    eventually(lambda: logged(stack["identity"], "paused by an outage"))
     assert dump(stack) == before
 
     key_file(stack).update(lambda _: right)
