@@ -141,6 +141,7 @@ def test_without_the_database_a_known_keyring_serves_on_and_a_changed_one_does_n
     with Keys(KeyFile(path), verify, 1) as keys:
         eventually(lambda: len(checks) > 6 and keys.ready)
         KeyFile(path).update(with_new_key)
+        keys.reload(60)  # or a stall could end the cache before the change is seen
         eventually(lambda: not keys.ready)
         with pytest.raises(DatabaseUnavailable):
             keys.active()
