@@ -169,6 +169,8 @@ def test_topics_create_makes_three_partitions_even_when_run_twice_at_once(apache
     lines = sorted(line for result in results for line in result.stdout.splitlines())
     assert lines == [f"{name}: {word}" for name in TOPICS for word in ("created", "exists")]
     admin = AdminClient({"bootstrap.servers": apache_kafka.address})
+    # The broker learns of a topic after the controller has confirmed it.
+    eventually(lambda: admin.list_topics(timeout=30).topics.keys() >= set(TOPICS))
     topics = admin.list_topics(timeout=30).topics
     assert [len(topics[name].partitions) for name in TOPICS] == [3, 3, 3]
 
