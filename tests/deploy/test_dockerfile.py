@@ -14,6 +14,7 @@ from tests.support.deploy import PROCFILE, shell
 from tests.support.factory import running
 from tests.support.programs import ROOT
 from tests.support.stack import clean_environment
+from tests.support.waiting import eventually
 
 PREFIX = "/opt/pin-profile"
 
@@ -90,5 +91,5 @@ def test_the_build_stage_installs_the_pinned_versions_and_a_working_service(tmp_
     web.command = [prefix / "bin/pin-profile", "web"]
     with running(web):
         visitor = stack.anonymous()
-        assert succeeded(visitor.get("/health/ready"))["checks"]["keys"] == "ok"
+        eventually(lambda: succeeded(visitor.get("/health/ready"))["checks"]["keys"] == "ok")
         assert [visitor.get(page).status_code for page in ("/docs", "/review")] == [200, 200]
