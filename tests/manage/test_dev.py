@@ -28,7 +28,7 @@ from tests.support.factory import running
 from tests.support.faults import alive, descendants
 from tests.support.kafka import read_topic
 from tests.support.scans import follow
-from tests.support.stack import PERSONS_TOPIC
+from tests.support.stack import PATIENT, PERSONS_TOPIC
 from tests.support.waiting import eventually
 
 
@@ -166,7 +166,7 @@ def test_a_process_that_keeps_dying_ends_the_run_with_its_last_words(tmp_path):
 
 
 def test_ctrl_c_leaves_no_process_and_the_next_start_has_the_data(launch):
-    first = launch()
+    first = launch(env=PATIENT)
     first.wait_ready()
     spouse = first.demo_investor().add_person()
     before = first.run_printed_curl()
