@@ -1,5 +1,7 @@
 """Taking requests from the queue, passing them and losing them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -40,6 +42,22 @@ def test_a_request_revoked_meanwhile_says_so_and_leaves_the_page(apply, tab, beg
     assert "Образцов" not in tab.page.content()
 
 
+def test_a_withdrawal_while_the_lists_load_is_not_called_a_take_over(apply, tab, begin):
+    def withdraw(route):
+        succeeded(application.user.post(f"{application.path}/revoke"))
+        route.continue_()
+
+    application = apply()
+    tab.page.clock.install()
+    begin()
+    expect(group(tab, "My claims")).to_have_count(1)
+    tab.page.route(re.compile("assignee=me"), withdraw, times=1)
+
+    tab.page.clock.fast_forward("00:30")
+
+    tab.sees("The applicant withdrew it")
+
+
 def test_a_take_over_is_noticed_and_next_passes_what_others_took(apply, tab, begin, stack):
     lost, snatched, _ = apply(), apply(), apply("Третий")
     colleague = stack.staff("reviewer")
@@ -65,7 +83,6 @@ def test_typing_through_a_loss_claims_and_decides_nothing(apply, tab, begin, bef
     lost, following = apply(), apply("Второй")
     tab.page.clock.install()
     begin()
-    # The lists are read apart, and a revocation between two of them would look like a take-over.
     expect(group(tab, "My claims")).to_have_count(1)
     tab.press(*before)
     succeeded(lost.user.post(f"{lost.path}/revoke"))

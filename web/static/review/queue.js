@@ -65,8 +65,9 @@ export class Queue {
   /** Resolves with false if a later load has begun, whose answer is the one to keep. */
   async load() {
     const turn = ++this.#loads;
-    const [mine, claimed, waiting] = await Promise.all([
-      this.#list({ assignee: "me" }),
+    // Mine first: a claim of mine that ends between two reads must not pass for a colleague's.
+    const mine = await this.#list({ assignee: "me" });
+    const [claimed, waiting] = await Promise.all([
       this.#list({ status: "InReview" }),
       this.#list({ status: "Submitted" }, this.#pages),
     ]);
