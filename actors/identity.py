@@ -92,6 +92,8 @@ class IdentitySync:
         return found + self._replay_wanted()
 
     def _measure_lag(self) -> None:
+        if self._backlog and not self._starts:  # the broker did not say at the assignment
+            self._starts = start_offsets(self._consumer, self._consumer.assignment())
         sent_at = self._backlog[0].timestamp()[1] / 1000 if self._backlog else 0
         IDENTITY_LAG_SECONDS.set(max(0.0, time.time() - sent_at) if sent_at > 0 else 0)
         IDENTITY_LAG_RECORDS.set(len(self._backlog) + records_unread(self._consumer, self._starts))

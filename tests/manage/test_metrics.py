@@ -2,17 +2,23 @@
 
 import re
 import socket
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
+from actors.identity import BATCH, IdentitySync
+from contracts.errors import Outage
+from contracts.identity import TOPIC
+from infra.kafka import open_consumer
+from infra.metrics import IDENTITY_LAG_RECORDS, value_of
 from manage.local.identity import user_upserted
 from manage.local.service import PROCESSES
 from manage.local.system import HOST
 from tests.support import kyc
 from tests.support.clients import succeeded
+from tests.support.inprocess import services_of
 from tests.support.marks import found_in
 from tests.support.monitoring import exposition, families, metrics_port, values
 from tests.support.problems import refused
@@ -124,6 +130,24 @@ def test_identity_lag_grows_while_the_consumer_waits_and_ends_when_it_catches_up
     stack.start("postgres")
     eventually(lambda: lag("seconds") == lag("records") == 0)
     assert values(stack["identity"], "pin_identity_events_total", result="applied") == [12]
+
+
+def test_identity_lag_counts_unread_partitions_whose_starts_came_late(new_stack):
+    stack = new_stack([], private_postgres=True)
+    for _ in range(3 * BATCH):
+        stack.publish(user_upserted(stack.user().id))
+
+    with services_of(stack) as services, closing(open_consumer(services.settings.kafka)) as reader:
+        reader.subscribe([TOPIC])  # with no `joined`, as if the broker had not answered it
+        sync = IdentitySync(services, reader)
+        stack.stop("postgres")
+
+        def lag():
+            with suppress(Outage):
+                sync.step()
+            return value_of(IDENTITY_LAG_RECORDS)
+
+        eventually(lambda: lag() == 3 * BATCH)
 
 
 def test_a_scrape_says_which_dependency_is_down(new_stack, embedded_broker):
