@@ -13,6 +13,8 @@ HOST = "127.0.0.1"
 
 # Below the ranges given to outgoing connections, so a port stays free while its server restarts.
 PORTS = range(15000, 32000)
+# A port still looks free until its server starts.
+_given: set[int] = set()
 
 
 class LocalError(click.ClickException):
@@ -37,7 +39,9 @@ def is_free(port: int) -> bool:
 
 def free_port() -> int:
     for _ in range(100):
-        if is_free(port := secrets.choice(PORTS)):
+        port = secrets.choice(PORTS)
+        if port not in _given and is_free(port):
+            _given.add(port)
             return port
     raise LocalError(f"No port is free on {HOST}.")
 

@@ -4,11 +4,10 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import boto3
@@ -17,6 +16,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from infra.storage import StorageSettings
+from manage.local.system import free_port
 
 BUCKET = "scans"
 REGION = "us-east-1"
@@ -51,7 +51,7 @@ class S3Server:
     def __init__(self, weed, folder):
         self._weed = weed
         self._folder = folder
-        self._ports = dict(zip(PORT_FLAGS, _free_ports(len(PORT_FLAGS)), strict=True))
+        self._ports = {flag: free_port() for flag in PORT_FLAGS}
         self._process = None
         self.endpoint = f"http://127.0.0.1:{self._ports['-s3.port']}"
         self.settings = StorageSettings(
@@ -158,9 +158,3 @@ class S3Server:
                     return
                 time.sleep(0.2)
         pytest.fail(f"SeaweedFS did not start:\n{(self._folder / 'log').read_text()[-3000:]}")
-
-
-def _free_ports(count):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
