@@ -134,10 +134,7 @@ def _pause(victims, seconds):
 
 def _kill(victims):
     for each in victims:
-        children = faults.descendants(each.pid)
         faults.kill(each)
-        # PostgreSQL will not start while one of its old children holds the shared memory.
-        eventually(lambda children=children: not faults.alive(children))
 
 
 def _restart(victims):

@@ -5,12 +5,15 @@ import signal
 import subprocess
 from contextlib import suppress
 
+from tests.support.waiting import eventually
+
 
 def kill(process):
     """SIGKILL it and its children, and wait until they are gone."""
-    if process.is_running:
-        _signal_family(process, signal.SIGKILL)
+    family = _signal_family(process, signal.SIGKILL) if process.is_running else []
     process.wait_stopped()
+    # PostgreSQL will not start while one of its old children holds the shared memory.
+    eventually(lambda: not alive(family))
 
 
 def pause(process):
@@ -38,9 +41,11 @@ def alive(pids):
 def _signal_family(process, number):
     # PostgreSQL's children leave its process group. Frozen first, it cannot start new ones.
     os.kill(process.pid, signal.SIGSTOP)
-    for pid in [*descendants(process.pid), process.pid]:
+    family = [*descendants(process.pid), process.pid]
+    for pid in family:
         with suppress(ProcessLookupError):
             os.kill(pid, number)
+    return family
 
 
 def _parents():
