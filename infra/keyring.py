@@ -111,6 +111,8 @@ class KeyFile:
                 os.fsync(folder)
             finally:
                 os.close(folder)
+        except FileNotFoundError:
+            raise KeyringError("cannot write PIN_KEYS: its folder does not exist") from None
         except OSError as error:
             raise KeyringError(f"cannot write PIN_KEYS: {error.strerror}") from None
         return ring

@@ -10,7 +10,7 @@ from infra.keyring import Keyring, KeyringError, KeySource
 from infra.keys import REFRESH_SECONDS
 from manage.opening import operator
 from manage.settings import read_database_url, read_key_source
-from models.key_version import RetiredKey, matching_versions
+from models.key_version import RetiredKey, matching_versions, refuse_retired_active
 from models.reencryption import key_usage
 from models.rotation import activate_key, add_key, remove_key, retire_key
 from models.schema import is_migrated
@@ -79,6 +79,7 @@ def status() -> None:
                 needs = "still in the keyring"
             click.echo(f"{version:>4}  {state:<8}  {needs or 'nothing is under it'}")
         matching_versions(ring)
+        refuse_retired_active(ring)
 
 
 def _state(version: int, ring: Keyring, retired: set[int]) -> str:

@@ -44,10 +44,14 @@ def verify_keyring(ring: Keyring) -> set[int]:
 
 def register_active(ring: Keyring) -> None:
     """Call it under the keys lock."""
-    if RetiredKey.get_or_none(RetiredKey.version == ring.active):
-        raise KeyringError(f"key version {ring.active} has been retired, and cannot be active")
+    refuse_retired_active(ring)
     if ring.active not in matching_versions(ring):
         KeyVersion.create(version=ring.active, check_value=_check_value(ring, ring.active))
+
+
+def refuse_retired_active(ring: Keyring) -> None:
+    if RetiredKey.get_or_none(RetiredKey.version == ring.active):
+        raise KeyringError(f"key version {ring.active} has been retired, and cannot be active")
 
 
 def matching_versions(ring: Keyring) -> set[int]:

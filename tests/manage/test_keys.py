@@ -100,6 +100,23 @@ def test_a_retired_number_is_never_given_out_or_activated_again(stack):
     assert "has been retired" in refusal(stack, "activate", 2)
 
 
+def test_status_fails_on_an_old_copy_whose_active_key_is_retired(stack):
+    activate_new_key(stack)
+    both = key_file(stack).read()
+    retire(stack, 1)
+    key_file(stack).update(lambda _: replace(both, active=1))
+
+    run = stack.run("keys", "status", check=False)
+
+    assert run.returncode == 1
+    assert "key version 1 has been retired, and cannot be active" in run.stderr
+
+
+def test_init_names_a_missing_folder(stack, tmp_path):
+    missing = {"PIN_KEYS": tmp_path / "unmounted" / "keyring.json"}
+    assert refusal(stack, "init", env=missing).endswith("PIN_KEYS: its folder does not exist")
+
+
 def test_two_adds_at_once_give_two_keys(stack):
     runs = at_once([partial(stack.run, "keys", "add")] * 2)
     assert sorted(run.stdout for run in runs) == ["2\n", "3\n"]
