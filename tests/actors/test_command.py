@@ -1,5 +1,7 @@
 """A command takes effect once, in its turn, and never after its caller was told an error."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.support.commands import (
@@ -131,12 +133,17 @@ def test_a_parked_command_that_cannot_be_decrypted_fails_and_blocks_nothing(stac
     assert children(investor) == ["Вторая"]
 
 
-def test_a_command_whose_worker_is_killed_halfway_takes_effect_once(stack, investor):
-    with on_write(stack, investor, WAIT_AT_GATE) as runs, closed_gate(stack):
-        accepted = create(investor)
+def test_a_command_whose_worker_is_killed_halfway_takes_effect_once(new_stack):
+    # With no clock yet, only the worker can reach the gate. The wait gives it time to.
+    stack = new_stack(["web", "worker", "identity"], env={"PIN_COMMAND_WAIT": "5"})
+    investor = stack.new_investor()
+    stall = on_write(stack, investor, WAIT_AT_GATE)
+    with ThreadPoolExecutor(1) as pool, stall as runs, closed_gate(stack):
+        sending = pool.submit(create, investor)
         eventually(runs)
         stack.kill("worker")
-    stack.start("worker")
+    accepted = sending.result()
+    stack.start("worker", "clock")
 
     assert outcome(investor, accepted)[0] == 201
     assert children(investor) == ["Проба"]
