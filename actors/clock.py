@@ -17,8 +17,8 @@ from infra.database import transaction
 from infra.logs import log
 from infra.queue import JOBS_QUEUE, QUEUES
 from infra.services import Services
-from models.job import JobRow
-from models.parking import accounts_waiting
+from models.messaging.parking import accounts_waiting
+from models.ops.job import JobRow
 
 THREADS = 4
 PARKED_POLL_SECONDS = 0.1

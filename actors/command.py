@@ -22,10 +22,10 @@ from infra.delivery import open_delivery, seal_reply
 from infra.logs import log
 from infra.metrics import count_run
 from infra.services import Services
-from models import parking
 from models.account import Account, lock_account
-from models.audit import Audit
-from models.command import CommandRow, KeyTaken, Known
+from models.messaging import parking
+from models.messaging.command import CommandRow, KeyTaken, Known
+from models.privacy.audit import Audit
 
 MAX_ATTEMPTS = 4
 RETRY_PAUSE = timedelta(milliseconds=250)

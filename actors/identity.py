@@ -19,8 +19,8 @@ from infra.kafka import open_consumer, records_unread, start_offsets
 from infra.logs import log
 from infra.metrics import IDENTITY_EVENTS, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS
 from infra.services import Services
-from models.dead_letter import DeadLetter, KafkaRecord
-from models.identity import apply_message
+from models.messaging.dead_letter import DeadLetter, KafkaRecord
+from models.messaging.identity import apply_message
 
 NAME = "identity-users-sync"
 BATCH = 100

@@ -11,7 +11,7 @@ from infra.database import transaction
 from infra.logs import log
 from infra.metrics import count_run
 from infra.services import Services
-from models.job import JobRow
+from models.ops.job import JobRow
 
 RENEW_SECONDS = 2.0
 RETRY_PAUSE = timedelta(minutes=5)

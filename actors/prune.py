@@ -7,9 +7,9 @@ from actors.declare import Progress, job
 from contracts.values import now
 from infra.database import transaction
 from infra.services import Services
-from models.command import PENDING, CommandRow
-from models.identity import SeenMessage
-from models.outbox import Outbox
+from models.messaging.command import PENDING, CommandRow
+from models.messaging.identity import SeenMessage
+from models.messaging.outbox import Outbox
 
 KEPT_FOR = timedelta(days=7)
 BATCH = 2000

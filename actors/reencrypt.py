@@ -9,7 +9,7 @@ from infra.database import transaction
 from infra.keys import Keys
 from infra.logs import log
 from infra.services import Services
-from models.reencryption import (
+from models.keys.reencryption import (
     MASTER_SEALED,
     Moved,
     accounts_under,
@@ -20,7 +20,7 @@ from models.reencryption import (
     old_versions,
     rows_under,
 )
-from models.sealed import MasterSealed
+from models.orm.sealed import MasterSealed
 
 BATCH = 100
 # A pass misses rows that are busy, or written by a process that has not yet seen the new key.

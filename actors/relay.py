@@ -14,7 +14,7 @@ from infra.database import Lock, transaction, try_lock
 from infra.kafka import DELIVERY_SECONDS, KafkaOptions, open_producer
 from infra.logs import log
 from infra.services import Services
-from models.outbox import Outbox
+from models.messaging.outbox import Outbox
 
 BATCH = 2000
 POLL_SECONDS = 0.1

@@ -7,7 +7,7 @@ from infra.services import Services
 from manage.opening import open_ready_services, operator
 from manage.settings import read_database_url
 from manage.table import echo_table
-from models.dead_letter import DeadLetter
+from models.messaging.dead_letter import DeadLetter
 
 
 @click.group()

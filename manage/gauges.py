@@ -18,9 +18,9 @@ from contracts.values import now
 from infra.database import db, transaction
 from infra.kafka import is_reachable, open_producer
 from infra.services import Services
-from models.backlogs import read_backlogs
-from models.job import JobRow
-from models.process import KINDS, Process
+from models.ops.backlogs import read_backlogs
+from models.ops.job import JobRow
+from models.ops.process import KINDS, Process
 
 
 class ServiceGauges(Collector):

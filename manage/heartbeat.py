@@ -11,8 +11,8 @@ from infra.database import transaction
 from infra.keys import Keys
 from infra.logs import log
 from infra.metrics import IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, take_tally, value_of
-from models.activity import Activity
-from models.process import BEAT_SECONDS, Process
+from models.ops.activity import Activity
+from models.ops.process import BEAT_SECONDS, Process
 
 TIDY_EVERY = 30
 

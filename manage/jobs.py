@@ -6,7 +6,7 @@ from actors.declare import Job, Progress
 from actors.registry import JOBS
 from infra.database import transaction
 from manage.opening import open_ready_services, operator
-from models.audit import Audit
+from models.privacy.audit import Audit
 
 
 @click.command()

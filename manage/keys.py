@@ -10,10 +10,10 @@ from infra.keyring import Keyring, KeyringError, KeySource
 from infra.keys import REFRESH_SECONDS
 from manage.opening import operator
 from manage.settings import read_database_url, read_key_source
-from models.key_version import RetiredKey, matching_versions, refuse_retired_active
-from models.reencryption import key_usage
-from models.rotation import activate_key, add_key, remove_key, retire_key
-from models.schema import is_migrated
+from models.keys.key_version import RetiredKey, matching_versions, refuse_retired_active
+from models.keys.reencryption import key_usage
+from models.keys.rotation import activate_key, add_key, remove_key, retire_key
+from models.orm.schema import is_migrated
 
 version_argument = click.argument("version", type=click.IntRange(1, 2**31 - 1))
 

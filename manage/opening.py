@@ -13,7 +13,7 @@ from infra.database import open_database
 from infra.keys import Keys
 from infra.services import Services
 from manage.settings import read_settings
-from models.key_version import verify_keyring
+from models.keys.key_version import verify_keyring
 
 
 @contextmanager

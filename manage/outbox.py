@@ -6,7 +6,7 @@ from infra.database import lift_time_limits, open_database, transaction
 from manage.opening import operator
 from manage.settings import read_database_url
 from manage.table import cell, echo_table
-from models.outbox import Outbox
+from models.messaging.outbox import Outbox
 
 HELD_SHOWN = 50
 

@@ -15,8 +15,8 @@ from manage.gauges import ServiceGauges
 from manage.heartbeat import heartbeat
 from manage.opening import open_services
 from manage.settings import read_database_url
-from models import schema
-from models.process import KINDS
+from models.ops.process import KINDS
+from models.orm import schema
 
 
 @click.command()

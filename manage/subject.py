@@ -17,8 +17,8 @@ from contracts.subject import ErasurePlan, Export, KycChoice
 from infra.database import lift_time_limits, transaction
 from infra.storage import Storage
 from manage.opening import open_ready_services, operator
-from models.erasure import Erasure, KycChoiceNeeded
-from models.export import export_subject as read_export
+from models.privacy.erasure import Erasure, KycChoiceNeeded
+from models.privacy.export import export_subject as read_export
 from models.scan import storage_key
 
 CHOOSE_KYC = (

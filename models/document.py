@@ -14,9 +14,9 @@ from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFai
 from contracts.schema import REQUIRED
 from contracts.snapshot import ClearDocument
 from contracts.values import Country, Language, Status, Value, today
-from models.base import BytesColumn, EnumColumn
+from models.orm.base import BytesColumn, EnumColumn
+from models.orm.sealed import Held, SealedColumn
 from models.reminders import Reminders
-from models.sealed import Held, SealedColumn
 
 OTHER_COUNTRY = Reason(
     "This type of document belongs to another country.",

@@ -9,12 +9,12 @@ from contracts.errors import DocumentDuplicate, SelfExists
 from contracts.person import Relation
 from contracts.values import Status
 from infra.keys import Keys
-from models.base import MAX_WITH_ARCHIVED, find, require_room
 from models.document import Document, DocumentDetails
-from models.key_version import KeyVersion
+from models.keys.key_version import KeyVersion
+from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
+from models.orm.statements import compiled
 from models.person import Person, PersonDetails
 from models.profile import Profile
-from models.statements import compiled
 
 MAX_PERSONS = 20
 

@@ -22,14 +22,14 @@ from contracts.events import VerificationCompleted, VerificationSubmitted
 from contracts.profile import VerificationStatus
 from contracts.values import now
 from contracts.verification import DraftChanges, RequestStatus
-from models.audit import Audit
-from models.base import MAX_WITH_ARCHIVED
 from models.evidence import NO_SELF, Evidence
 from models.household import Household
-from models.outbox import Outbox
+from models.messaging.outbox import Outbox
+from models.orm.base import MAX_WITH_ARCHIVED
+from models.orm.statements import compiled
+from models.privacy.audit import Audit
 from models.profile import Profile
 from models.scan import Scan
-from models.statements import compiled
 from models.verification import OPEN, UNDER_REVIEW, Verification
 
 _STATUS_AFTER = {

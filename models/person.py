@@ -20,14 +20,14 @@ from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
 from contracts.typed_text import tidy_name
 from contracts.values import Country, Status, patched, today
-from models.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
 from models.document import Document, DocumentDetails
-from models.outbox import Outbox
+from models.messaging.outbox import Outbox
+from models.orm.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
+from models.orm.sealed import KeyHolder, SealedColumn
+from models.orm.statements import compiled
 from models.profile import FullName
 from models.reminders import Reminders
 from models.scan import Scan, ScanState
-from models.sealed import KeyHolder, SealedColumn
-from models.statements import compiled
 
 MAX_DOCUMENTS = 20
 MAX_SCANS = 10

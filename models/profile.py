@@ -12,9 +12,9 @@ from contracts.errors import Blocked, Erased, UserTypeNotAllowed
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
 from contracts.profile import Capabilities, ProfileView, SettingsChanges, VerificationStatus
 from contracts.values import Value, differences, now, patched
-from models.base import Aggregate, Column, EnumColumn
-from models.sealed import KeyHolder, SealedColumn
-from models.statements import rows_with
+from models.orm.base import Aggregate, Column, EnumColumn
+from models.orm.sealed import KeyHolder, SealedColumn
+from models.orm.statements import rows_with
 
 
 class FullName(Value):

@@ -19,11 +19,11 @@ from contracts.errors import (
 from contracts.snapshot import RequisiteSnapshot
 from contracts.template import ContactChanges, Contacts, NewTemplate, TemplateChanges
 from contracts.values import Status, differences, now
-from models.base import MAX_WITH_ARCHIVED, find, require_room
 from models.household import Household
+from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
+from models.orm.statements import rows_with
 from models.person import Person
 from models.profile import Profile
-from models.statements import rows_with
 from models.template import Template, TemplateDetails
 
 MAX_TEMPLATES = 20

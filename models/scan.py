@@ -11,8 +11,8 @@ from peewee import BooleanField, UUIDField
 from contracts.document import ScanView
 from contracts.errors import LimitReached
 from contracts.values import Value, now
-from models.base import MAX_WITH_ARCHIVED, Column, EnumColumn
-from models.sealed import Held, KeyHolder, SealedColumn
+from models.orm.base import MAX_WITH_ARCHIVED, Column, EnumColumn
+from models.orm.sealed import Held, KeyHolder, SealedColumn
 
 KEPT_UNUSED = timedelta(days=1)
 # Attaching ends well before the clean-up begins, so the two never meet on one file.

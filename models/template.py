@@ -8,8 +8,8 @@ from contracts.errors import TemplateArchived
 from contracts.snapshot import TemplateReference
 from contracts.template import Contacts, TemplateView
 from contracts.values import Status, Value, now
-from models.base import Aggregate, Column, EnumColumn
-from models.sealed import Held, SealedColumn
+from models.orm.base import Aggregate, Column, EnumColumn
+from models.orm.sealed import Held, SealedColumn
 
 
 class TemplateDetails(Value):

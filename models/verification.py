@@ -19,9 +19,9 @@ from contracts.review import Rejection, ReviewView
 from contracts.values import Value, now
 from contracts.verification import Fault, RejectionCode, RequestStatus, RequestView
 from infra.database import db
-from models.base import Aggregate, Column, EnumColumn
 from models.evidence import Evidence
-from models.sealed import KeyHolder, SealedColumn
+from models.orm.base import Aggregate, Column, EnumColumn
+from models.orm.sealed import KeyHolder, SealedColumn
 
 CLAIM_IDLE = timedelta(hours=1)
 

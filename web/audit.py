@@ -6,7 +6,7 @@ from contracts.errors import ProfileNotFound
 from contracts.listing import PageQuery
 from contracts.values import Page
 from models.account import Account
-from models.audit import Audit
+from models.privacy.audit import Audit
 from models.profile import Profile
 from web.declare import query
 from web.paths import SELF, USER

@@ -6,7 +6,7 @@ import msgspec
 
 from contracts.command import CommandStatus, CommandView
 from contracts.errors import Erased, RecordNotFound
-from models.command import CommandRow
+from models.messaging.command import CommandRow
 from web.answers import problem_body
 from web.declare import query
 from web.paths import COMMANDS

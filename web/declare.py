@@ -14,8 +14,8 @@ from contracts.schema import Input, camel_case
 from contracts.values import Value
 from infra.database import transaction
 from models.account import Account, lock_account
-from models.audit import Audit
-from models.identity import require_not_blocked
+from models.messaging.identity import require_not_blocked
+from models.privacy.audit import Audit
 from web import reading
 from web.answers import accept, answer
 from web.auth import Needs

@@ -10,7 +10,7 @@ from confluent_kafka import Producer
 from contracts.errors import Problem
 from infra.database import db, transaction
 from infra.kafka import is_reachable, open_producer
-from models.schema import is_migrated
+from models.orm.schema import is_migrated
 from web.runtime import Runtime
 
 CHECK_SECONDS = 1.5

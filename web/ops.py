@@ -9,14 +9,14 @@ from contracts.access import Permission
 from contracts.ops import Affected, JobRunSchema, KeyView, Overview, ReplaySchema
 from contracts.values import now
 from infra.keys import Keys
-from models.activity import Activity
-from models.backlogs import read_backlogs
-from models.dead_letter import DeadLetter
-from models.job import JobRow
-from models.key_version import KeyVersion
-from models.outbox import Outbox
-from models.process import Process
-from models.reencryption import old_versions
+from models.keys.key_version import KeyVersion
+from models.keys.reencryption import old_versions
+from models.messaging.dead_letter import DeadLetter
+from models.messaging.outbox import Outbox
+from models.ops.activity import Activity
+from models.ops.backlogs import read_backlogs
+from models.ops.job import JobRow
+from models.ops.process import Process
 from web.declare import action, query
 from web.paths import ADMIN
 from web.route import Call

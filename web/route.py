@@ -15,7 +15,7 @@ from contracts.errors import Forbidden, RecordNotFound, Unavailable, ValidationF
 from contracts.schema import Input, snake_case
 from infra.database import transaction
 from models.account import Account
-from models.identity import require_not_blocked
+from models.messaging.identity import require_not_blocked
 from web import reading
 from web.answers import OPERATION, TRACEPARENT
 from web.auth import Caller, Needs

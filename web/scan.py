@@ -6,7 +6,7 @@ from contracts.document import ScanView
 from contracts.scan import ATTACH_SCAN, CREATE_UPLOAD, REMOVE_SCAN, LinkView
 from infra.storage import Storage
 from models.account import Account
-from models.base import find
+from models.orm.base import find
 from models.scan import storage_key
 from web.declare import command, query
 from web.paths import DOCUMENT

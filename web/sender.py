@@ -17,7 +17,7 @@ from infra.delivery import open_reply, seal_delivery
 from infra.logs import log
 from infra.queue import send_from_loop
 from infra.services import Services
-from models.parking import park
+from models.messaging.parking import park
 from web.replies import Replies
 from web.threads import Threads
 

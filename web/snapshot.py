@@ -14,7 +14,7 @@ from contracts.snapshot import (
 from contracts.template import OnTemplate
 from contracts.values import Items
 from models.account import Account
-from models.command import once_per_key
+from models.messaging.command import once_per_key
 from web import reading
 from web.declare import audited, named_by, query
 from web.paths import INTERNAL

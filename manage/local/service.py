@@ -12,7 +12,7 @@ from typing import Any
 from manage.local.identity import AUDIENCE, ISSUER
 from manage.local.process import Process
 from manage.local.system import HOST
-from models.process import KINDS
+from models.ops.process import KINDS
 
 PROCESSES = KINDS
 

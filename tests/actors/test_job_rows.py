@@ -6,7 +6,7 @@ import pytest
 
 from contracts.values import now
 from manage.opening import operator
-from models.job import JobRow
+from models.ops.job import JobRow
 from tests.support.database import opened
 
 NAME = "specimen"

@@ -10,7 +10,7 @@ import pytest
 
 from infra.database import transaction
 from manage.local.service import ServiceProcess
-from models.dead_letter import DeadLetter, KafkaRecord
+from models.messaging.dead_letter import DeadLetter, KafkaRecord
 from tests.support import faults, kyc
 from tests.support.clients import passport_fields, succeeded
 from tests.support.commands import (

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from infra.database import transaction
 from infra.keyring import Keyring, KeyringError
 from manage.local.service import PIN_PROFILE
-from models.dead_letter import DeadLetter, KafkaRecord
+from models.messaging.dead_letter import DeadLetter, KafkaRecord
 from tests.support.commands import at_once
 from tests.support.full_account import decrypt_everything
 from tests.support.inprocess import services_of

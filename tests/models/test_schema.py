@@ -10,10 +10,10 @@ from contracts.access import Author, Role
 from contracts.trace import continue_trace
 from infra.database import db
 from models import migrations
-from models.audit import Audit
-from models.base import Row
-from models.schema import is_migrated
-from models.sealed import SealedColumn
+from models.orm.base import Row
+from models.orm.schema import is_migrated
+from models.orm.sealed import SealedColumn
+from models.privacy.audit import Audit
 from tests.support.commands import at_once
 from tests.support.database import opened
 
@@ -59,8 +59,8 @@ def test_migrations_run_at_once_apply_each_step_once_and_only_in_our_schema(new_
 
 
 def test_the_models_match_the_migrated_schema(database):
-    for module in pkgutil.iter_modules(models.__path__):
-        import_module(f"models.{module.name}")
+    for module in pkgutil.walk_packages(models.__path__, "models."):
+        import_module(module.name)
     fields = {
         (model._meta.table_name, field.column_name): field
         for model in leaves(Row)

@@ -7,10 +7,10 @@ from prometheus_client import REGISTRY
 
 from contracts.errors import RecordUnreadable
 from infra.database import transaction
+from models.keys.reencryption import MASTER_SEALED
+from models.orm.sealed import Held, Sealed
 from models.person import Person
 from models.profile import Profile
-from models.reencryption import MASTER_SEALED
-from models.sealed import Held, Sealed
 from tests.support.clients import succeeded
 from tests.support.full_account import (
     decrypt_everything,

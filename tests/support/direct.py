@@ -14,7 +14,7 @@ from contracts.trace import continue_trace
 from infra.database import transaction
 from manage.local.identity import user_upserted
 from models.account import Account, lock_account
-from models.identity import apply_message
+from models.messaging.identity import apply_message
 from models.scan import storage_key
 from tests.support.scans import PNG
 

@@ -11,8 +11,8 @@ import models
 from contracts.errors import RecordUnreadable
 from infra.cipher import Cipher
 from infra.keyring import KeyFile, MasterKey
-from models.base import Row
-from models.sealed import SealedColumn
+from models.orm.base import Row
+from models.orm.sealed import SealedColumn
 from tests.support import kyc
 from tests.support.clients import Client, User, succeeded
 from tests.support.scans import PNG, upload_scan
@@ -136,7 +136,7 @@ class Cell:
 def sealed_columns():
     """Every `(table, column)` that a model declares as encrypted and the database stores."""
     found = set()
-    for module in pkgutil.iter_modules(models.__path__, "models."):
+    for module in pkgutil.walk_packages(models.__path__, "models."):
         for each in vars(importlib.import_module(module.name)).values():
             # The classes of models.sealed are bases, with no tables of their own.
             is_model = isinstance(each, type) and issubclass(each, Row)

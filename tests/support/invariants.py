@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec import to_builtins
 
-from models.outbox import Outbox
+from models.messaging.outbox import Outbox
 from models.verification import Verification
 
 UNDER_REVIEW = ("Submitted", "InReview")

@@ -10,7 +10,7 @@ from actors.reencrypt import reencrypt
 from contracts.access import Author, Role
 from contracts.trace import continue_trace
 from infra.keyring import KeyFile
-from models.rotation import activate_key, add_key, remove_key, retire_key
+from models.keys.rotation import activate_key, add_key, remove_key, retire_key
 from tests.support.database import opened
 from tests.support.full_account import sealed_columns
 from tests.support.inprocess import run_job, services_of

@@ -7,7 +7,7 @@ from peewee import IntegerField
 from contracts.values import now
 from infra.database import Lock, lock, transaction
 from infra.keyring import Keyring, KeyringError, MasterKey
-from models.base import BytesColumn, Column, Row
+from models.orm.base import BytesColumn, Column, Row
 
 
 class KeyVersion(Row):

@@ -18,9 +18,9 @@ from contracts.command import CommandStatus, Order, Outcome
 from contracts.errors import Erased, IdempotencyKeyReused, Problem
 from contracts.values import V, Value
 from infra.keys import Keys
-from models.base import BytesColumn, Column, EnumColumn
-from models.sealed import MasterSealed, SealedColumn
-from models.statements import compiled
+from models.orm.base import BytesColumn, Column, EnumColumn
+from models.orm.sealed import MasterSealed, SealedColumn
+from models.orm.statements import compiled
 
 PENDING = CommandStatus.PENDING
 

@@ -8,9 +8,9 @@ from peewee import fn
 from contracts.ops import Backlog, Backlogs
 from contracts.values import now
 from contracts.verification import RequestStatus
-from models.command import PENDING, CommandRow
-from models.dead_letter import DeadLetter
-from models.outbox import Outbox
+from models.messaging.command import PENDING, CommandRow
+from models.messaging.dead_letter import DeadLetter
+from models.messaging.outbox import Outbox
 from models.verification import CLAIM_IDLE, Verification
 
 REVIEW_DUE_WITHIN = timedelta(hours=48)

@@ -11,7 +11,7 @@ from contracts.access import Author, Role
 from contracts.audit import AccessView, AuditView
 from contracts.trace import trace_id
 from contracts.values import now
-from models.base import Column, EnumColumn, Row
+from models.orm.base import Column, EnumColumn, Row
 
 
 class Audit(Row):

@@ -9,8 +9,8 @@ from contracts.command import Order, Outcome
 from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
 from infra.database import Lock, lock
 from infra.keys import Keys
-from models.command import PENDING, CommandContent, CommandRow, Known
-from models.identity import require_not_blocked
+from models.messaging.command import PENDING, CommandContent, CommandRow, Known
+from models.messaging.identity import require_not_blocked
 
 LEASE = timedelta(seconds=5)
 

@@ -11,16 +11,16 @@ from contracts.errors import RecordUnreadable
 from contracts.values import Value
 from infra.keys import Keys
 from models.account import lock_account
-from models.command import CommandRow
-from models.dead_letter import DeadLetter
 from models.document import Document
-from models.erasure import ErasureRecord
-from models.key_version import KeyVersion
+from models.keys.key_version import KeyVersion
+from models.messaging.command import CommandRow
+from models.messaging.dead_letter import DeadLetter
+from models.orm.sealed import Held, KeyHolder, MasterSealed, Sealed
+from models.orm.statements import rows_with
 from models.person import Person
+from models.privacy.erasure import ErasureRecord
 from models.profile import Profile
 from models.scan import Scan
-from models.sealed import Held, KeyHolder, MasterSealed, Sealed
-from models.statements import rows_with
 from models.template import Template
 from models.verification import Verification
 

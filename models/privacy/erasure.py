@@ -15,13 +15,13 @@ from contracts.values import Status, now
 from contracts.verification import RequestStatus
 from infra.database import Lock, lock
 from models.account import Account, Deployment
-from models.audit import Audit
-from models.command import PENDING, CommandRow
-from models.dead_letter import DeadLetter
 from models.document import Document
+from models.messaging.command import PENDING, CommandRow
+from models.messaging.dead_letter import DeadLetter
+from models.orm.sealed import MasterSealed, SealedColumn
+from models.privacy.audit import Audit
+from models.privacy.subject import Subject
 from models.scan import ScanState
-from models.sealed import MasterSealed, SealedColumn
-from models.subject import Subject
 from models.template import Template
 from models.verification import CLAIM_IDLE, OPEN, Verification
 

@@ -10,10 +10,10 @@ from contracts.errors import Blocked
 from contracts.identity import IdentityMessage, UserBlocked, UserStatus, UserUpserted
 from contracts.values import now
 from models.account import Account, Deployment, lock_account
-from models.audit import Audit
-from models.base import Column, Row
+from models.orm.base import Column, Row
+from models.orm.statements import rows_with
+from models.privacy.audit import Audit
 from models.profile import Profile
-from models.statements import rows_with
 
 
 class SeenMessage(Row):

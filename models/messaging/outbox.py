@@ -10,9 +10,9 @@ from contracts.access import Author
 from contracts.events import Event
 from contracts.ops import HeldEvent
 from contracts.values import Value, now
-from models.audit import Audit
-from models.base import Column, Row
-from models.statements import compiled
+from models.orm.base import Column, Row
+from models.orm.statements import compiled
+from models.privacy.audit import Audit
 
 
 class OutboxStatus(Value):

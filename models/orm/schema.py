@@ -27,4 +27,4 @@ def is_migrated() -> bool:
 
 
 def _runner() -> Runner:
-    return Runner(db, str(Path(__file__).with_name("migrations")), schema=SCHEMA)
+    return Runner(db, str(Path(__file__).parents[1] / "migrations"), schema=SCHEMA)

@@ -24,15 +24,15 @@ from contracts.subject import (
 )
 from contracts.values import Status, now
 from models.account import Account, Deployment
-from models.audit import Audit
-from models.base import Record
-from models.command import CommandRow
-from models.dead_letter import DeadLetter
 from models.document import Document, DocumentDetails
-from models.erasure import ErasureRecord
+from models.messaging.command import CommandRow
+from models.messaging.dead_letter import DeadLetter
+from models.orm.base import Record
 from models.person import Person
+from models.privacy.audit import Audit
+from models.privacy.erasure import ErasureRecord
+from models.privacy.subject import Subject, ids_in
 from models.scan import Scan, ScanState
-from models.subject import Subject, ids_in
 from models.template import Template
 from models.verification import Verification
 

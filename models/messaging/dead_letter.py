@@ -13,9 +13,9 @@ from contracts.ops import LetterView
 from contracts.values import Value
 from infra.keys import Keys
 from models.account import lock_account
-from models.audit import Audit
+from models.orm.sealed import MasterSealed, SealedColumn
+from models.privacy.audit import Audit
 from models.profile import Profile
-from models.sealed import MasterSealed, SealedColumn
 
 
 class KafkaRecord(Value):

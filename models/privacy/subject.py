@@ -11,15 +11,15 @@ from uuid import UUID
 from contracts.errors import ProfileNotFound, RecordUnreadable
 from infra.keys import Keys
 from models.account import lock_account
-from models.audit import Audit
-from models.base import find
-from models.command import CommandRow
-from models.dead_letter import DeadLetter
 from models.document import Document
+from models.messaging.command import CommandRow
+from models.messaging.dead_letter import DeadLetter
+from models.orm.base import find
+from models.orm.sealed import UnderMaster
 from models.person import Person
+from models.privacy.audit import Audit
 from models.profile import Profile
 from models.scan import Scan
-from models.sealed import UnderMaster
 from models.template import Template
 from models.verification import Verification
 

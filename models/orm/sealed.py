@@ -10,7 +10,7 @@ from peewee import IntegerField
 from infra.cipher import Cipher, Ciphertext, unreadable
 from infra.keyring import MasterKey
 from infra.keys import Keys
-from models.base import Column, Record
+from models.orm.base import Column, Record
 
 T = TypeVar("T")
 H = TypeVar("H", bound="Held")

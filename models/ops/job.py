@@ -10,8 +10,8 @@ from contracts.access import Author
 from contracts.errors import RecordNotFound
 from contracts.ops import JobView
 from contracts.values import now
-from models.audit import Audit
-from models.base import Column, Row
+from models.orm.base import Column, Row
+from models.privacy.audit import Audit
 
 RESEND = timedelta(seconds=5)
 LEASE = timedelta(seconds=15)

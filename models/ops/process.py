@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from peewee import BigIntegerField, DoubleField, IntegerField, TextField, fn
 
 from contracts.ops import IdentityLag, ProcessView
-from models.base import Column, Record
+from models.orm.base import Column, Record
 
 KINDS = ("web", "worker", "relay", "identity", "clock")
 BEAT_SECONDS = 2.0

@@ -9,7 +9,7 @@ from peewee import EXCLUDED, BigIntegerField, CompositeKey, DoubleField, Integer
 from contracts.ops import ActorMinute, ActorView
 from infra.database import db
 from infra.metrics import BUCKETS, Tally
-from models.base import Column, Row
+from models.orm.base import Column, Row
 
 SHOWN = timedelta(hours=1)
 

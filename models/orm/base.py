@@ -12,7 +12,7 @@ from contracts.access import Author
 from contracts.errors import LimitReached, RecordNotFound, VersionConflict
 from contracts.values import now
 from infra.database import SCHEMA, db
-from models.statements import insertion, updating
+from models.orm.statements import insertion, updating
 
 T = TypeVar("T")
 E = TypeVar("E", bound=StrEnum)

@@ -8,9 +8,9 @@ from contracts.access import Author
 from infra.cipher import KEY_BYTES
 from infra.database import Lock, StaleKeyring, lock, transaction
 from infra.keyring import Keyring, KeyringError, KeySource
-from models.audit import Audit
-from models.key_version import KeyVersion, RetiredKey, matching_versions, register_active
-from models.reencryption import key_usage
+from models.keys.key_version import KeyVersion, RetiredKey, matching_versions, register_active
+from models.keys.reencryption import key_usage
+from models.privacy.audit import Audit
 
 
 def add_key(source: KeySource, operator: Author) -> int:

@@ -1,0 +1,1 @@
+"""Master keys: their versions, rotation and re-encryption."""

@@ -1,0 +1,1 @@
+"""What travels: commands, our events and identity's."""

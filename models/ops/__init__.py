@@ -1,0 +1,1 @@
+"""What operators watch: jobs, processes and backlogs."""

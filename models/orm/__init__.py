@@ -1,0 +1,1 @@
+"""What every table is built from: rows, sealed columns, compiled SQL and the schema."""

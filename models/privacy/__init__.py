@@ -1,0 +1,1 @@
+"""What is owed to a data subject: the audit trail, export and erasure."""
