@@ -2,8 +2,8 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 
-from actors.country import AskedCountry, ask_country
-from actors.declare import asking_actor, command_actor
+from actors.kit.country import AskedCountry, ask_country
+from actors.kit.declare import asking_actor, command_actor
 from contracts.document import (
     ADD_DOCUMENT,
     ARCHIVE_DOCUMENT,

@@ -1,7 +1,7 @@
 from uuid import UUID
 
-from actors.country import AskedCountry, ask_country
-from actors.declare import asking_actor, command_actor
+from actors.kit.country import AskedCountry, ask_country
+from actors.kit.declare import asking_actor, command_actor
 from contracts.person import (
     ARCHIVE_PERSON,
     CREATE_PERSON,

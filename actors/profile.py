@@ -1,4 +1,4 @@
-from actors.declare import command_actor
+from actors.kit.declare import command_actor
 from contracts.profile import UPDATE_SETTINGS, ProfileView, SettingsChanges
 from models.account import Account
 

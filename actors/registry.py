@@ -6,22 +6,11 @@ from typing import TypeVar
 
 import dramatiq
 
-from actors import (
-    document,
-    person,
-    profile,
-    prune,
-    reencrypt,
-    reminder,
-    review,
-    scan,
-    scan_cleanup,
-    template,
-    verification,
-)
-from actors.command import CommandRunner
-from actors.declare import CommandActor, Job
-from actors.jobs import run_if_due
+from actors import document, person, profile, review, scan, template, verification
+from actors.jobs import prune, reencrypt, reminder, scan_cleanup
+from actors.kit.command import CommandRunner
+from actors.kit.declare import CommandActor, Job
+from actors.kit.job import run_if_due
 from infra.queue import JOBS_QUEUE, Broker
 from infra.services import Services
 

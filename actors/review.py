@@ -1,6 +1,6 @@
 from functools import partial
 
-from actors.declare import command_actor
+from actors.kit.declare import command_actor
 from contracts.review import (
     APPROVE_REQUEST,
     REJECT_REQUEST,

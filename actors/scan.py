@@ -1,6 +1,6 @@
 from uuid import UUID, uuid4
 
-from actors.declare import asking_actor, command_actor
+from actors.kit.declare import asking_actor, command_actor
 from contracts.document import DocumentView
 from contracts.errors import RecordNotFound
 from contracts.scan import (

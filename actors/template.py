@@ -1,4 +1,4 @@
-from actors.declare import command_actor
+from actors.kit.declare import command_actor
 from contracts.template import (
     ARCHIVE_TEMPLATE,
     CREATE_TEMPLATE,

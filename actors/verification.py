@@ -1,4 +1,4 @@
-from actors.declare import command_actor
+from actors.kit.declare import command_actor
 from contracts.verification import (
     CREATE_REQUEST,
     REVOKE_REQUEST,

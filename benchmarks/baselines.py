@@ -13,13 +13,13 @@ import psycopg2
 from aiohttp.web import Application, Response, patch, run_app
 from dramatiq.brokers.redis import RedisBroker
 
-from actors import worker
-from actors.command import CommandRunner
+from actors.kit.command import CommandRunner
+from actors.processes import worker
 from actors.registry import COMMAND_ACTORS
 from infra.queue import Broker
 from manage.cli import main
-from web import runtime
-from web.threads import Threads
+from web.pipeline import runtime
+from web.pipeline.threads import Threads
 
 THREADS = 4
 

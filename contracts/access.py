@@ -3,7 +3,7 @@
 from enum import Enum, StrEnum, auto
 from uuid import UUID
 
-from contracts.values import Value
+from contracts.kit.values import Value
 
 
 class Permission(StrEnum):

@@ -2,7 +2,7 @@ from datetime import datetime
 from uuid import UUID
 
 from contracts.access import Role
-from contracts.values import Value
+from contracts.kit.values import Value
 
 
 class AuditView(Value):

@@ -6,12 +6,12 @@ from uuid import UUID
 from marshmallow import fields, post_load
 from msgspec import UNSET, UnsetType
 
-from contracts.command import Command, Lane
 from contracts.document_types import DOCUMENT_TYPES, Fields
+from contracts.fields import Choice, Id
+from contracts.fields.schema import REQUIRED, Input, Variants, refuse
+from contracts.kit.command import Command, Lane
+from contracts.kit.values import Status, Value
 from contracts.person import OnPerson
-from contracts.schema import REQUIRED, Input, Variants, refuse
-from contracts.typed import Choice, Id
-from contracts.values import Status, Value
 
 TypeName = StrEnum("TypeName", {name: name for name in DOCUMENT_TYPES})  # type: ignore[misc]
 

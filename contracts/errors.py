@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 from uuid import UUID
 
-from contracts.values import Value, Words
+from contracts.kit.values import Value, Words
 
 Extra = dict[str, int | str | list[str]]
 

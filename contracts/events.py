@@ -7,8 +7,8 @@ from uuid import UUID, uuid4
 
 import msgspec
 
+from contracts.kit.values import Status, Value, now
 from contracts.person import Relation
-from contracts.values import Status, Value, now
 from contracts.verification import RejectionCode, RequestStatus
 
 CONTRACT_VERSION = 1

@@ -8,7 +8,7 @@ from uuid import UUID
 
 import msgspec
 
-from contracts.values import Value
+from contracts.kit.values import Value
 
 TOPIC = "pin.identity.users.v1"
 ENVELOPE_VERSION = 1

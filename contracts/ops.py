@@ -5,9 +5,9 @@ from uuid import UUID
 
 from marshmallow import fields
 
-from contracts.schema import Input
-from contracts.typed import Id, Text
-from contracts.values import Value
+from contracts.fields import Id, Text
+from contracts.fields.schema import Input
+from contracts.kit.values import Value
 
 
 class ProcessView(Value):

@@ -4,10 +4,10 @@ from uuid import UUID
 
 from msgspec import UNSET, UnsetType
 
-from contracts.command import Command, Lane, Payload
-from contracts.schema import Input
-from contracts.typed import Choice, Id, Name, PastDate
-from contracts.values import Stamped, Status
+from contracts.fields import Choice, Id, Name, PastDate
+from contracts.fields.schema import Input
+from contracts.kit.command import Command, Lane, Payload
+from contracts.kit.values import Stamped, Status
 
 
 class Relation(StrEnum):

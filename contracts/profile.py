@@ -4,10 +4,10 @@ from uuid import UUID
 from msgspec import UNSET, UnsetType
 
 from contracts.access import Guard
-from contracts.command import Command, Payload
-from contracts.schema import Input
-from contracts.typed import Locale, TimeZone
-from contracts.values import Stamped, Value
+from contracts.fields import Locale, TimeZone
+from contracts.fields.schema import Input
+from contracts.kit.command import Command, Payload
+from contracts.kit.values import Stamped, Value
 
 
 class VerificationStatus(StrEnum):

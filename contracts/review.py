@@ -8,14 +8,14 @@ from uuid import UUID
 from marshmallow import fields, post_load
 
 from contracts.access import Guard
-from contracts.command import Command
 from contracts.document import ScanView
 from contracts.errors import Reason
-from contracts.listing import PageQuery
-from contracts.schema import Input, refuse
+from contracts.fields import Choice, Id, Text
+from contracts.fields.listing import PageQuery
+from contracts.fields.schema import Input, refuse
+from contracts.kit.command import Command
+from contracts.kit.values import Stamped, Value
 from contracts.snapshot import ClearDocument, ClearPerson
-from contracts.typed import Choice, Id, Text
-from contracts.values import Stamped, Value
 from contracts.verification import Fault, OnRequest, RejectionCode, RequestStatus
 
 EMPTY_FAULT = Reason("Name a document or a field.", "Укажите документ или поле.", "Required")

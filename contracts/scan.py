@@ -2,11 +2,11 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
-from contracts.command import Command, Lane
 from contracts.document import DocumentView, OnDocument
-from contracts.schema import Input
-from contracts.typed import Choice, Count, Id, Text
-from contracts.values import Value
+from contracts.fields import Choice, Count, Id, Text
+from contracts.fields.schema import Input
+from contracts.kit.command import Command, Lane
+from contracts.kit.values import Value
 
 MAX_SCAN_BYTES = 20 * 1024 * 1024
 

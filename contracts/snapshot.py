@@ -4,12 +4,12 @@ from datetime import date, datetime
 from uuid import UUID
 
 from contracts.document_types import Fields
+from contracts.fields import Id
+from contracts.fields.schema import Input
+from contracts.kit.values import Value
 from contracts.person import Relation
 from contracts.profile import VerificationStatus
-from contracts.schema import Input
 from contracts.template import Contacts
-from contracts.typed import Id
-from contracts.values import Value
 
 ISSUE_SNAPSHOT = "getRequisiteSnapshot"
 

@@ -6,13 +6,13 @@ from typing import Any
 from uuid import UUID
 
 from contracts.audit import AccessView
-from contracts.command import CommandStatus
 from contracts.document import ScanView
+from contracts.kit.command import CommandStatus
+from contracts.kit.values import Status, Value
 from contracts.person import PersonView
 from contracts.profile import ProfileView
 from contracts.snapshot import ClearDocument, ClearPerson
 from contracts.template import TemplateView
-from contracts.values import Status, Value
 from contracts.verification import RequestView
 
 

@@ -5,10 +5,10 @@ from marshmallow import fields
 from msgspec import UNSET, UnsetType
 
 from contracts.access import Permission
-from contracts.command import Command, Payload
-from contracts.schema import Input
-from contracts.typed import Email, Id, Phone, Text
-from contracts.values import Stamped, Status, Value
+from contracts.fields import Email, Id, Phone, Text
+from contracts.fields.schema import Input
+from contracts.kit.command import Command, Payload
+from contracts.kit.values import Stamped, Status, Value
 
 ContactChanges = dict[str, str | None]
 

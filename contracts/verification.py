@@ -7,11 +7,11 @@ from uuid import UUID
 from marshmallow import fields
 from msgspec import UNSET, UnsetType
 
-from contracts.command import Command, Payload
+from contracts.fields import Id
+from contracts.fields.schema import Input
+from contracts.kit.command import Command, Payload
+from contracts.kit.values import Stamped, Value
 from contracts.profile import VerificationStatus
-from contracts.schema import Input
-from contracts.typed import Id
-from contracts.values import Stamped, Value
 
 
 class RequestStatus(StrEnum):

@@ -4,7 +4,7 @@ import gettext
 from collections.abc import Iterator
 from uuid import UUID, uuid5
 
-from contracts.values import Words
+from contracts.kit.values import Words
 
 # Stored persons and documents refer to ids made from this, so it can never change.
 NAMESPACE = UUID("6f0c1d52-8a3e-4b57-9c41-2e7d5b90a316")

@@ -3,8 +3,8 @@
 from base64 import b64decode, b64encode
 from uuid import UUID
 
-from contracts.command import Delivery, Outcome
-from contracts.values import Value
+from contracts.kit.command import Delivery, Outcome
+from contracts.kit.values import Value
 from infra.cipher import Cipher
 from infra.keys import Keys
 

@@ -25,8 +25,8 @@ from uuid import UUID
 import msgspec
 
 from contracts.errors import CountryUnknown, HandbookUnavailable
+from contracts.kit.values import Country, Language, Value, Words
 from contracts.profile import CountryView
-from contracts.values import Country, Language, Value, Words
 from infra.countries import country_id, country_names
 from infra.deadline import SOCKET_TIMEOUT, Deadline
 

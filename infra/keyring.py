@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Protocol, Self
 
 import msgspec
 
-from contracts.values import Value
+from contracts.kit.values import Value
 from infra.cipher import KEY_BYTES, Cipher
 
 Version = Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]

@@ -18,7 +18,7 @@ from dramatiq.brokers.redis import RedisBroker, _RedisConsumer
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from contracts.command import Lane
+from contracts.kit.command import Lane
 from infra.logs import log
 
 NAMESPACE = "pin-profile"

@@ -57,7 +57,9 @@ def drop_letters(ids: tuple[UUID, ...]) -> None:
 
 
 def _replay(services: Services, letter_id: UUID) -> bool:
-    from actors.identity import replay_letter  # here, or every process would load the actor
+    from actors.processes.identity import (
+        replay_letter,  # here, or every process would load the actor
+    )
 
     with transaction(read_only=True):
         letter = DeadLetter.get_or_none(DeadLetter.id == letter_id)

@@ -2,7 +2,7 @@
 
 import click
 
-from actors.declare import Job, Progress
+from actors.kit.declare import Job, Progress
 from actors.registry import JOBS
 from infra.database import transaction
 from manage.opening import open_ready_services, operator

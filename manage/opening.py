@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import click
 
 from contracts.access import Author, Role
-from contracts.trace import continue_trace
+from contracts.kit.trace import continue_trace
 from infra.database import open_database
 from infra.keys import Keys
 from infra.services import Services

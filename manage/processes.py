@@ -38,7 +38,7 @@ def web() -> None:
 @click.command()
 def worker() -> None:
     """Run commands and jobs from Redis."""
-    from actors.worker import run_worker
+    from actors.processes.worker import run_worker
 
     _serve("worker", run_worker)
 
@@ -46,7 +46,7 @@ def worker() -> None:
 @click.command()
 def relay() -> None:
     """Publish the outbox to Kafka."""
-    from actors.relay import run_relay
+    from actors.processes.relay import run_relay
 
     _serve("relay", run_relay)
 
@@ -54,7 +54,7 @@ def relay() -> None:
 @click.command()
 def identity() -> None:
     """Apply identity's user events."""
-    from actors.identity import run_identity
+    from actors.processes.identity import run_identity
 
     _serve("identity", run_identity)
 
@@ -62,7 +62,7 @@ def identity() -> None:
 @click.command()
 def clock() -> None:
     """Run parked commands and send due jobs."""
-    from actors.clock import run_clock
+    from actors.processes.clock import run_clock
 
     _serve("clock", run_clock)
 

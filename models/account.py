@@ -15,11 +15,11 @@ from contracts.errors import (
     RecordUnreadable,
     ValidationFailed,
 )
+from contracts.fields.schema import FIXED
+from contracts.kit.values import Country, Language, Status, differences
 from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
 from contracts.scan import NewUpload, OnScan
-from contracts.schema import FIXED
-from contracts.values import Country, Language, Status, differences
 from infra.database import Lock, lock
 from infra.keys import Keys
 from models.document import Document, DocumentDetails

@@ -11,9 +11,9 @@ from peewee import IntegerField, UUIDField
 from contracts.document import DocumentView, ScanView
 from contracts.document_types import DOCUMENT_TYPES, DocumentType, Fields, mask
 from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFailed
-from contracts.schema import REQUIRED
+from contracts.fields.schema import REQUIRED
+from contracts.kit.values import Country, Language, Status, Value, today
 from contracts.snapshot import ClearDocument
-from contracts.values import Country, Language, Status, Value, today
 from models.orm.base import BytesColumn, EnumColumn
 from models.orm.sealed import Held, SealedColumn
 from models.reminders import Reminders

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from contracts.document import ScanView
 from contracts.errors import FieldError, Reason, VerificationIncomplete
+from contracts.kit.values import Value
 from contracts.person import Relation
 from contracts.snapshot import ClearPerson
-from contracts.values import Value
 from models.document import DocumentDetails, is_past
 from models.person import NO_NAME, Person, PersonDetails
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from contracts.errors import RecordUnreadable
+from contracts.kit.values import Status
 from contracts.profile import VerificationStatus
-from contracts.values import Status
 from infra.keys import Keys
 from models.document import Document, is_past
 from models.person import Person

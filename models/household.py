@@ -6,8 +6,8 @@ from uuid import UUID
 from peewee import ModelSelect
 
 from contracts.errors import DocumentDuplicate, SelfExists
+from contracts.kit.values import Status
 from contracts.person import Relation
-from contracts.values import Status
 from infra.keys import Keys
 from models.document import Document, DocumentDetails
 from models.keys.key_version import KeyVersion

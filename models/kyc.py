@@ -19,8 +19,8 @@ from contracts.errors import (
     VerificationInProgress,
 )
 from contracts.events import VerificationCompleted, VerificationSubmitted
+from contracts.kit.values import now
 from contracts.profile import VerificationStatus
-from contracts.values import now
 from contracts.verification import DraftChanges, RequestStatus
 from models.evidence import NO_SELF, Evidence
 from models.household import Household

@@ -16,10 +16,10 @@ from contracts.errors import (
     ValidationFailed,
 )
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
+from contracts.fields.text import tidy_name
+from contracts.kit.values import Country, Status, patched, today
 from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
-from contracts.typed_text import tidy_name
-from contracts.values import Country, Status, patched, today
 from models.document import Document, DocumentDetails
 from models.messaging.outbox import Outbox
 from models.orm.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room

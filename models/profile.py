@@ -10,8 +10,8 @@ from peewee import BigIntegerField, BooleanField, TextField
 from contracts.access import Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
+from contracts.kit.values import Value, differences, now, patched
 from contracts.profile import Capabilities, ProfileView, SettingsChanges, VerificationStatus
-from contracts.values import Value, differences, now, patched
 from models.orm.base import Aggregate, Column, EnumColumn
 from models.orm.sealed import KeyHolder, SealedColumn
 from models.orm.statements import rows_with

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Self
 
 from contracts.events import Stage
-from contracts.values import Value
+from contracts.kit.values import Value
 
 MAX_SHIFT = 13
 

@@ -16,9 +16,9 @@ from contracts.errors import (
     UsedInTemplate,
     ValidationFailed,
 )
+from contracts.kit.values import Status, differences, now
 from contracts.snapshot import RequisiteSnapshot
 from contracts.template import ContactChanges, Contacts, NewTemplate, TemplateChanges
-from contracts.values import Status, differences, now
 from models.household import Household
 from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
 from models.orm.statements import rows_with

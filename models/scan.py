@@ -10,7 +10,7 @@ from peewee import BooleanField, UUIDField
 
 from contracts.document import ScanView
 from contracts.errors import LimitReached
-from contracts.values import Value, now
+from contracts.kit.values import Value, now
 from models.orm.base import MAX_WITH_ARCHIVED, Column, EnumColumn
 from models.orm.sealed import Held, KeyHolder, SealedColumn
 

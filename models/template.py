@@ -5,9 +5,9 @@ from uuid import UUID
 from peewee import BigIntegerField, BooleanField, UUIDField
 
 from contracts.errors import TemplateArchived
+from contracts.kit.values import Status, Value, now
 from contracts.snapshot import TemplateReference
 from contracts.template import Contacts, TemplateView
-from contracts.values import Status, Value, now
 from models.orm.base import Aggregate, Column, EnumColumn
 from models.orm.sealed import Held, SealedColumn
 

@@ -15,8 +15,8 @@ from contracts.errors import (
     ValidationFailed,
     VerificationInvalidState,
 )
+from contracts.kit.values import Value, now
 from contracts.review import Rejection, ReviewView
-from contracts.values import Value, now
 from contracts.verification import Fault, RejectionCode, RequestStatus, RequestView
 from infra.database import db
 from models.evidence import Evidence

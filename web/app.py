@@ -23,12 +23,12 @@ from web import (
     template,
     verification,
 )
-from web.answers import boundary
-from web.consoles import console_routes
-from web.files import file_routes
-from web.health import Health
-from web.openapi import documentation_routes
-from web.runtime import RUNTIME, Runtime
+from web.pipeline.answers import boundary
+from web.pipeline.runtime import RUNTIME, Runtime
+from web.site.consoles import console_routes
+from web.site.files import file_routes
+from web.site.health import Health
+from web.site.openapi import documentation_routes
 
 FEATURES = (
     profile,

@@ -3,13 +3,13 @@ from uuid import UUID
 from contracts.access import Guard, Permission
 from contracts.audit import AccessView, AuditView
 from contracts.errors import ProfileNotFound
-from contracts.listing import PageQuery
-from contracts.values import Page
+from contracts.fields.listing import PageQuery
+from contracts.kit.values import Page
 from models.account import Account
 from models.privacy.audit import Audit
 from models.profile import Profile
-from web.declare import query
 from web.paths import SELF, USER
+from web.pipeline.declare import query
 
 
 def list_my_access_log(account: Account, limit: int, cursor: int | None) -> Page[AccessView]:

@@ -3,8 +3,8 @@ from msgspec.structs import asdict
 from contracts.access import Guard, Permission
 from contracts.care import AccountView, PersonWithDocuments
 from models.account import Account
-from web.declare import audited, named_by
 from web.paths import USER
+from web.pipeline.declare import audited, named_by
 
 
 def view_any_profile(account: Account) -> AccountView:

@@ -4,13 +4,13 @@ from uuid import UUID
 
 import msgspec
 
-from contracts.command import CommandStatus, CommandView
 from contracts.errors import Erased, RecordNotFound
+from contracts.kit.command import CommandStatus, CommandView
 from models.messaging.command import CommandRow
-from web.answers import problem_body
-from web.declare import query
 from web.paths import COMMANDS
-from web.route import Call
+from web.pipeline.answers import problem_body
+from web.pipeline.declare import query
+from web.pipeline.route import Call
 
 
 def get_command(call: Call, command_id: UUID) -> CommandView:

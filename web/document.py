@@ -2,11 +2,11 @@ from uuid import UUID
 
 from contracts.access import Permission
 from contracts.document import ADD_DOCUMENT, ARCHIVE_DOCUMENT, UPDATE_DOCUMENT, DocumentView
-from contracts.listing import ListQuery
-from contracts.values import Items
+from contracts.fields.listing import ListQuery
+from contracts.kit.values import Items
 from models.account import Account
-from web.declare import command, query
 from web.paths import DOCUMENT, DOCUMENTS
+from web.pipeline.declare import command, query
 
 
 def list_person_documents(

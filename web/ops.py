@@ -6,8 +6,8 @@ from uuid import UUID
 import redis
 
 from contracts.access import Permission
+from contracts.kit.values import now
 from contracts.ops import Affected, JobRunSchema, KeyView, Overview, ReplaySchema
-from contracts.values import now
 from infra.keys import Keys
 from models.keys.key_version import KeyVersion
 from models.keys.reencryption import old_versions
@@ -17,10 +17,10 @@ from models.ops.activity import Activity
 from models.ops.backlogs import read_backlogs
 from models.ops.job import JobRow
 from models.ops.process import Process
-from web.declare import action, query
 from web.paths import ADMIN
-from web.route import Call
-from web.runtime import Runtime
+from web.pipeline.declare import action, query
+from web.pipeline.route import Call
+from web.pipeline.runtime import Runtime
 
 OPS = f"{ADMIN}/ops"
 LISTED = 50

@@ -1,7 +1,8 @@
 from uuid import UUID
 
 from contracts.access import Permission
-from contracts.listing import ListQuery
+from contracts.fields.listing import ListQuery
+from contracts.kit.values import Items
 from contracts.person import (
     ARCHIVE_PERSON,
     CREATE_PERSON,
@@ -9,10 +10,9 @@ from contracts.person import (
     UPDATE_PERSON,
     PersonView,
 )
-from contracts.values import Items
 from models.account import Account
-from web.declare import command, query
 from web.paths import PERSON, PERSONS
+from web.pipeline.declare import command, query
 
 
 def list_persons(account: Account, include_archived: bool) -> Items[PersonView]:

@@ -1,12 +1,12 @@
 from contracts.access import Guard, Permission
-from contracts.command import Lane
+from contracts.kit.command import Lane
+from contracts.kit.values import Items
 from contracts.profile import UPDATE_SETTINGS, CountryView, ProfileView
-from contracts.values import Items
 from models.account import Account
-from web import reading
-from web.declare import command, query
 from web.paths import SELF
-from web.route import Call
+from web.pipeline import reading
+from web.pipeline.declare import command, query
+from web.pipeline.route import Call
 
 
 def get_my_profile(account: Account) -> ProfileView:

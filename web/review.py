@@ -3,6 +3,7 @@ from uuid import UUID
 from msgspec.structs import asdict, astuple
 
 from contracts.access import Guard, Permission
+from contracts.kit.values import Page
 from contracts.review import (
     APPROVE_REQUEST,
     REJECT_REQUEST,
@@ -16,16 +17,15 @@ from contracts.review import (
     ReviewSnapshot,
     ReviewView,
 )
-from contracts.values import Page
 from contracts.verification import RequestStatus
 from models.account import Account
 from models.evidence import Evidence, FrozenDocument
 from models.household import count_other_holders
 from models.verification import Verification
-from web import reading
-from web.declare import audited, command, query, the_caller
 from web.paths import ADMIN
-from web.route import Call
+from web.pipeline import reading
+from web.pipeline.declare import audited, command, query, the_caller
+from web.pipeline.route import Call
 from web.scan import link_to
 
 QUEUE = f"{ADMIN}/verification-requests"

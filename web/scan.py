@@ -1,16 +1,16 @@
 from uuid import UUID
 
 from contracts.access import Permission
-from contracts.command import Lane
 from contracts.document import ScanView
+from contracts.kit.command import Lane
 from contracts.scan import ATTACH_SCAN, CREATE_UPLOAD, REMOVE_SCAN, LinkView
 from infra.storage import Storage
 from models.account import Account
 from models.orm.base import find
 from models.scan import storage_key
-from web.declare import command, query
 from web.paths import DOCUMENT
-from web.route import Call
+from web.pipeline.declare import command, query
+from web.pipeline.route import Call
 
 SCANS = f"{DOCUMENT}/scans"
 SCAN = SCANS + "/{fileId}"

@@ -4,7 +4,8 @@ from functools import partial
 from uuid import UUID
 
 from contracts.access import Guard, Scope
-from contracts.command import Order
+from contracts.kit.command import Order
+from contracts.kit.values import Items
 from contracts.snapshot import (
     ISSUE_SNAPSHOT,
     RequisiteSnapshot,
@@ -12,13 +13,12 @@ from contracts.snapshot import (
     TemplateReference,
 )
 from contracts.template import OnTemplate
-from contracts.values import Items
 from models.account import Account
 from models.messaging.command import once_per_key
-from web import reading
-from web.declare import audited, named_by, query
 from web.paths import INTERNAL
-from web.route import Call
+from web.pipeline import reading
+from web.pipeline.declare import audited, named_by, query
+from web.pipeline.route import Call
 
 
 def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> RequisiteSnapshot:

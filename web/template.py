@@ -1,5 +1,6 @@
 from contracts.access import Permission
-from contracts.listing import ListQuery
+from contracts.fields.listing import ListQuery
+from contracts.kit.values import Items
 from contracts.template import (
     ARCHIVE_TEMPLATE,
     CREATE_TEMPLATE,
@@ -7,10 +8,9 @@ from contracts.template import (
     UPDATE_TEMPLATE,
     TemplateView,
 )
-from contracts.values import Items
 from models.account import Account
-from web.declare import command, query
 from web.paths import SELF
+from web.pipeline.declare import command, query
 
 TEMPLATES = f"{SELF}/requisite-templates"
 TEMPLATE = TEMPLATES + "/{templateId}"

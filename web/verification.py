@@ -8,8 +8,8 @@ from contracts.verification import (
     StatusView,
 )
 from models.account import Account
-from web.declare import command, named_by, query
 from web.paths import INTERNAL, SELF
+from web.pipeline.declare import command, named_by, query
 
 REQUESTS = f"{SELF}/verification-requests"
 REQUEST = REQUESTS + "/{requestId}"

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 from marshmallow import validates_schema
 
 from contracts.errors import Reason
-from contracts.schema import Input, camel_case, refuse
-from contracts.typed import Text
-from contracts.values import Words
+from contracts.fields import Text
+from contracts.fields.schema import Input, camel_case, refuse
+from contracts.kit.values import Words
 
 # The stored form: camelCase names, normalised values, ISO dates, absent fields left out.
 Fields = dict[str, str | dict[str, str]]

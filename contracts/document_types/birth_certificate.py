@@ -4,9 +4,9 @@ import re
 
 from contracts.document_types.base import DocumentType, issuer
 from contracts.document_types.numbers import TO_CYRILLIC, TO_LATIN, Digits, Number
-from contracts.typed import PastDate
-from contracts.typed_text import plain
-from contracts.values import Words
+from contracts.fields import PastDate
+from contracts.fields.text import plain
+from contracts.kit.values import Words
 
 _ROMAN = "(?=[IVXLC])C{0,3}(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})"
 _PARTS = re.compile(r"(\w{1,15}?)[ ./-]*(\w\w)[ №.]*")

@@ -9,10 +9,10 @@ from marshmallow import ValidationError, fields
 from contracts.document_types.base import DocumentType, Fields, issuer, text_of
 from contracts.document_types.numbers import SEND_AS_TEXT, TO_LATIN
 from contracts.errors import Reason
-from contracts.schema import WRONG_TYPE, refuse
-from contracts.typed import AnyDate, PastDate, Text
-from contracts.typed_text import plain, tidy
-from contracts.values import Words
+from contracts.fields import AnyDate, PastDate, Text
+from contracts.fields.schema import WRONG_TYPE, refuse
+from contracts.fields.text import plain, tidy
+from contracts.kit.values import Words
 
 MAX_EXTRAS, MAX_NAME, MAX_TEXT = 20, 100, 1000
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from contracts.errors import Reason
-from contracts.schema import refuse
-from contracts.typed_text import Typed, plain
-from contracts.values import Words
+from contracts.fields.schema import refuse
+from contracts.fields.text import Typed, plain
+from contracts.kit.values import Words
 
 SEND_AS_TEXT = Reason(
     "Send this as text: a JSON number loses its leading zeros.",

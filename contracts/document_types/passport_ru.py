@@ -10,10 +10,10 @@ from marshmallow import post_load, validates_schema
 from contracts.document_types.base import DocumentType, Fields, date_of, issuer
 from contracts.document_types.numbers import Digits, digits_of
 from contracts.errors import Reason
-from contracts.schema import REQUIRED, refuse
-from contracts.typed import PastDate, Text
-from contracts.typed_text import tidy
-from contracts.values import Words
+from contracts.fields import PastDate, Text
+from contracts.fields.schema import REQUIRED, refuse
+from contracts.fields.text import tidy
+from contracts.kit.values import Words
 
 FIRST_ISSUED = date(1997, 9, 30)
 FIRST_AGE = 14

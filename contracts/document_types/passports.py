@@ -2,8 +2,8 @@
 
 from contracts.document_types.base import DocumentType, issuer
 from contracts.document_types.numbers import Digits, Number, require_checksum, weighted_sum
-from contracts.typed import AnyDate, PastDate
-from contracts.values import Words
+from contracts.fields import AnyDate, PastDate
+from contracts.kit.values import Words
 
 _IIN_WEIGHTS = (range(1, 12), (*range(3, 12), 1, 2))
 _FREE_FORM = (

@@ -5,8 +5,8 @@ from stdnum.ru import inn
 from contracts.document_types.base import DocumentType
 from contracts.document_types.numbers import Digits, require_checksum, weighted_sum
 from contracts.errors import Reason
-from contracts.schema import refuse
-from contracts.values import Words
+from contracts.fields.schema import refuse
+from contracts.kit.values import Words
 
 LAST_UNCHECKED_SNILS = 1_001_998
 

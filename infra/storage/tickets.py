@@ -11,7 +11,7 @@ import msgspec
 from cryptography.fernet import Fernet, InvalidToken
 
 from contracts.errors import Forbidden
-from contracts.values import Value, now
+from contracts.kit.values import Value, now
 
 
 class Ticket(Value):

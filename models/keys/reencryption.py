@@ -8,7 +8,7 @@ from uuid import UUID
 from peewee import fn
 
 from contracts.errors import RecordUnreadable
-from contracts.values import Value
+from contracts.kit.values import Value
 from infra.keys import Keys
 from models.account import lock_account
 from models.document import Document

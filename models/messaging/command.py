@@ -14,9 +14,9 @@ import msgspec
 from peewee import BigIntegerField, IntegerField, IntegrityError, ModelSelect, TextField, UUIDField
 from psycopg2.errors import UniqueViolation
 
-from contracts.command import CommandStatus, Order, Outcome
 from contracts.errors import Erased, IdempotencyKeyReused, Problem
-from contracts.values import V, Value
+from contracts.kit.command import CommandStatus, Order, Outcome
+from contracts.kit.values import V, Value
 from infra.keys import Keys
 from models.orm.base import BytesColumn, Column, EnumColumn
 from models.orm.sealed import MasterSealed, SealedColumn

@@ -9,8 +9,8 @@ from peewee import BigIntegerField, BooleanField, IntegerField, TextField, UUIDF
 
 from contracts.access import Author
 from contracts.errors import RecordNotFound
+from contracts.kit.values import Value
 from contracts.ops import LetterView
-from contracts.values import Value
 from infra.keys import Keys
 from models.account import lock_account
 from models.orm.sealed import MasterSealed, SealedColumn

@@ -8,7 +8,7 @@ from peewee import BigIntegerField, TextField, UUIDField
 from contracts.access import Author, Guard
 from contracts.errors import Blocked
 from contracts.identity import IdentityMessage, UserBlocked, UserStatus, UserUpserted
-from contracts.values import now
+from contracts.kit.values import now
 from models.account import Account, Deployment, lock_account
 from models.orm.base import Column, Row
 from models.orm.statements import rows_with

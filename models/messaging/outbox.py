@@ -8,8 +8,8 @@ from peewee import BigAutoField, ModelSelect, TextField, UUIDField, fn
 
 from contracts.access import Author
 from contracts.events import Event
+from contracts.kit.values import Value, now
 from contracts.ops import HeldEvent
-from contracts.values import Value, now
 from models.orm.base import Column, Row
 from models.orm.statements import compiled
 from models.privacy.audit import Audit

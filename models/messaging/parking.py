@@ -5,8 +5,8 @@ from uuid import UUID
 
 from peewee import Case, fn
 
-from contracts.command import Order, Outcome
 from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
+from contracts.kit.command import Order, Outcome
 from infra.database import Lock, lock
 from infra.keys import Keys
 from models.messaging.command import PENDING, CommandContent, CommandRow, Known

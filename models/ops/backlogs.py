@@ -5,8 +5,8 @@ from typing import Any
 
 from peewee import fn
 
+from contracts.kit.values import now
 from contracts.ops import Backlog, Backlogs
-from contracts.values import now
 from contracts.verification import RequestStatus
 from models.messaging.command import PENDING, CommandRow
 from models.messaging.dead_letter import DeadLetter

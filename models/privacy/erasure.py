@@ -6,12 +6,12 @@ from uuid import UUID
 from peewee import TextField, UUIDField
 
 from contracts.access import Author
-from contracts.command import CommandStatus
 from contracts.errors import RecordUnreadable
 from contracts.identity import UNKNOWN
+from contracts.kit.command import CommandStatus
+from contracts.kit.values import Status, now
 from contracts.snapshot import ISSUE_SNAPSHOT
 from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, PastErasure
-from contracts.values import Status, now
 from contracts.verification import RequestStatus
 from infra.database import Lock, lock
 from models.account import Account, Deployment

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from contracts.access import Author
 from contracts.document import ScanView
 from contracts.errors import Erased, RecordUnreadable
+from contracts.kit.values import Status, now
 from contracts.review import APPROVE_REQUEST, REJECT_REQUEST, RELEASE_REQUEST, TAKE_REQUEST
 from contracts.subject import (
     Export,
@@ -22,7 +23,6 @@ from contracts.subject import (
     ExportedRequest,
     ExportedScan,
 )
-from contracts.values import Status, now
 from models.account import Account, Deployment
 from models.document import Document, DocumentDetails
 from models.messaging.command import CommandRow

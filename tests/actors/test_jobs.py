@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from actors.clock import SCHEDULE_POLL_SECONDS
+from actors.processes.clock import SCHEDULE_POLL_SECONDS
 from tests.support.commands import CRASH, WAIT_AT_GATE, closed_gate, logged, stopped, trigger
 from tests.support.waiting import eventually
 

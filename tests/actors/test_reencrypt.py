@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from actors import reencrypt as job
+from actors.jobs import reencrypt as job
 from tests.support.clients import succeeded
 from tests.support.full_account import (
     decrypt_everything,

@@ -5,8 +5,8 @@ from datetime import time, timedelta
 
 import pytest
 
-from actors.reminder import NAME
-from contracts.values import PLATFORM_ZONE, now, today
+from actors.jobs.reminder import NAME
+from contracts.kit.values import PLATFORM_ZONE, now, today
 from infra.queue import JOBS_QUEUE, Broker, open_redis
 from tests.support.commands import await_relay
 from tests.support.waiting import eventually

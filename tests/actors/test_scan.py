@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from actors.scan_cleanup import clean_up_scans
+from actors.jobs.scan_cleanup import clean_up_scans
 from tests.support.clients import succeeded
 from tests.support.inprocess import later, run_job, services_of
 from tests.support.problems import refused

@@ -4,7 +4,7 @@ import pytest
 
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.errors import ValidationFailed
-from contracts.schema import Input
+from contracts.fields.schema import Input
 
 
 def read(field, typed):

@@ -8,8 +8,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from contracts.events import Event, topics
+from contracts.kit.values import today
 from contracts.person import Relation
-from contracts.values import today
 from contracts.verification import RejectionCode
 from tests.support import kyc
 from tests.support.clients import succeeded

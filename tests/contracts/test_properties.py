@@ -4,17 +4,17 @@ from hypothesis import strategies as st
 from marshmallow import ValidationError
 from stdnum.ru.inn import calc_personal_check_digits
 
-from contracts import typed
+from contracts import fields
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.errors import Reason
-from contracts.typed_text import tidy
+from contracts.fields.text import tidy
 from tests.contracts import support
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
 
 FIELDS = [
-    *(typed.Text(40), typed.Name(), typed.PastDate(), typed.AnyDate(), typed.Phone()),
-    *(typed.Email(), typed.Id(), typed.Locale(), typed.TimeZone()),
+    *(fields.Text(40), fields.Name(), fields.PastDate(), fields.AnyDate(), fields.Phone()),
+    *(fields.Email(), fields.Id(), fields.Locale(), fields.TimeZone()),
 ]
 AWKWARD = " \n\u00a0\u200b\u200c\u200d\u202a\u0306\u0654\ufe0f\ud800–№.1１иАاßİ"
 ANY_TEXT = st.text(st.sampled_from(AWKWARD) | st.characters(), max_size=30)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from contracts import typed
+from contracts import fields
 from contracts.document_types import DOCUMENT_TYPES
 from tests.contracts.support import clean, read, refusals
 from tests.support.guide import DOCS
@@ -40,7 +40,7 @@ def test_an_example_on_the_page_is_true(where, text, outcome):
         kind, _, field = where.partition(".")
         if field:
             return clean(kind, **{field: text})[field]
-        return str(read(getattr(typed, kind)(), text))
+        return str(read(getattr(fields, kind)(), text))
 
     if outcome.startswith("422 "):
         assert list(refusals(stored).values()) == [outcome.removeprefix("422 ")]

@@ -8,16 +8,16 @@ from jsonschema import Draft202012Validator, FormatChecker
 from marshmallow import validate
 from openapi_spec_validator import validate as validate_openapi
 
-from contracts import typed
+from contracts import fields
 from contracts.document_types import DOCUMENT_TYPES
-from contracts.schema import Input
-from contracts.values import Status, today
+from contracts.fields.schema import Input
+from contracts.kit.values import Status, today
 from tests.contracts.support import example, read, refusals
 
-TEXT, NAME, PHONE, EMAIL = typed.Text(12), typed.Name(), typed.Phone(), typed.Email()
-PAST, ANY_DATE, ID = typed.PastDate(), typed.AnyDate(), typed.Id()
-CHOICE, COUNT = typed.Choice(Status), typed.Count(1, 5)
-LOCALE, ZONE = typed.Locale(), typed.TimeZone()
+TEXT, NAME, PHONE, EMAIL = fields.Text(12), fields.Name(), fields.Phone(), fields.Email()
+PAST, ANY_DATE, ID = fields.PastDate(), fields.AnyDate(), fields.Id()
+CHOICE, COUNT = fields.Choice(Status), fields.Count(1, 5)
+LOCALE, ZONE = fields.Locale(), fields.TimeZone()
 TEXT_LIKE = [TEXT, NAME, PHONE, EMAIL, PAST, ANY_DATE, ID, CHOICE, LOCALE, ZONE]
 SOME_ID = UUID("3f2b8c1e-5d4a-4e6f-9a7b-0c1d2e3f4a5b")
 
@@ -125,8 +125,8 @@ def test_text_fields_refuse_blanks_and_other_json_types(field):
 
 
 def test_a_blank_is_null_where_null_is_allowed_and_skips_validators():
-    assert read(typed.Text(5, allow_none=True, validate=validate.Length(min=2)), " ") is None
-    assert read(typed.PastDate(load_default=None), "") is None
+    assert read(fields.Text(5, allow_none=True, validate=validate.Length(min=2)), " ") is None
+    assert read(fields.PastDate(load_default=None), "") is None
 
 
 @pytest.mark.parametrize("field", [*TEXT_LIKE, COUNT], ids=short)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from contracts.typed import Name, PastDate, Phone
+from contracts.fields import Name, PastDate, Phone
 from tests.contracts.support import clean, read, refusals
 
 CASES = json.loads(Path(__file__).with_name("typed_values.json").read_text(encoding="utf-8"))

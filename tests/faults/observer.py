@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from contracts.trace import trace_id
+from contracts.kit.trace import trace_id
 from tests.faults.history import AuditRecord, Delivery, Observed, Record
 from tests.faults.traffic import outcome_of
 from tests.support.clients import SELF_SERVICE, Client, succeeded

@@ -9,7 +9,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from contracts.errors import CountryUnknown, HandbookUnavailable
-from contracts.values import Country
+from contracts.kit.values import Country
 from infra.handbook import HandbookSettings, open_handbook
 from tests.support.handbook import CLIENT_SECRET, SCOPE, Fault, HandbookStandIn
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from contracts.command import Lane
+from contracts.kit.command import Lane
 from infra.queue import NAMESPACE
 from tests.support.commands import ASYNC, children, create, outcome, state, stopped
 from tests.support.full_account import new_mark

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import pytest
 
-from actors.identity import BATCH, IdentitySync
+from actors.processes.identity import BATCH, IdentitySync
 from contracts.errors import Outage
 from contracts.identity import TOPIC
 from infra.kafka import open_consumer

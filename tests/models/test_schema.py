@@ -7,7 +7,7 @@ import pytest
 
 import models
 from contracts.access import Author, Role
-from contracts.trace import continue_trace
+from contracts.kit.trace import continue_trace
 from infra.database import db
 from models import migrations
 from models.orm.base import Row

@@ -5,12 +5,12 @@ import time
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
-from actors.command import CommandRunner
+from actors.kit.command import CommandRunner
 from actors.registry import COMMAND_ACTORS
 from contracts.access import Author, Guard, Role
-from contracts.command import Order
 from contracts.identity import parse_event
-from contracts.trace import continue_trace
+from contracts.kit.command import Order
+from contracts.kit.trace import continue_trace
 from infra.database import transaction
 from manage.local.identity import user_upserted
 from models.account import Account, lock_account

@@ -7,7 +7,7 @@ from unittest import mock
 
 from psycopg2 import extensions
 
-from contracts import values
+from contracts.kit import values
 from infra.database import db
 from manage.opening import open_services
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from actors.reencrypt import reencrypt
+from actors.jobs.reencrypt import reencrypt
 from contracts.access import Author, Role
-from contracts.trace import continue_trace
+from contracts.kit.trace import continue_trace
 from infra.keyring import KeyFile
 from models.keys.rotation import activate_key, add_key, remove_key, retire_key
 from tests.support.database import opened

@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import contracts
 from actors.registry import COMMAND_ACTORS
-from contracts.command import Command
 from contracts.document_types import DOCUMENT_TYPES
+from contracts.kit.command import Command
 from tests.contracts.support import example
 from tests.support.clients import succeeded
 from tests.support.programs import program

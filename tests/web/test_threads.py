@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from contracts.errors import Overloaded
-from web.threads import Threads
+from web.pipeline.threads import Threads
 
 
 def test_work_past_the_backlog_is_refused_until_there_is_room():

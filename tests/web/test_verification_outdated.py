@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from actors.reminder import remind
+from actors.jobs.reminder import remind
 from manage.local.identity import user_upserted
 from tests.support import kyc
 from tests.support.clients import BIRTH_DATE, passport_fields, succeeded

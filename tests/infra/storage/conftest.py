@@ -14,7 +14,7 @@ from tests.support.s3 import s3_server
 from tests.support.storage import (
     new_key,
 )
-from web.files import file_routes
+from web.site.files import file_routes
 
 
 @middleware

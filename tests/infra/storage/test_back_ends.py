@@ -13,8 +13,8 @@ import pytest
 from structlog.testing import capture_logs
 
 from contracts.errors import RecordNotFound
+from contracts.kit.values import now
 from contracts.scan import MAX_SCAN_BYTES, ScanType
-from contracts.values import now
 from infra.storage import StorageSettings, open_storage
 from infra.storage.content import check_type
 from tests.support.storage import (

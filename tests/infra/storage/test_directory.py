@@ -86,7 +86,7 @@ def test_a_cut_off_upload_leaves_nothing(directory, folder, key, caplog):
 
 
 def test_a_stalled_upload_is_ended(directory, folder, key, monkeypatch):
-    monkeypatch.setattr("web.files.IDLE_SECONDS", 0.05)
+    monkeypatch.setattr("web.site.files.IDLE_SECONDS", 0.05)
     with half_sent(directory.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG) as connection:
         assert connection.getresponse().status == 422
     assert scans_in(folder) == []

@@ -10,7 +10,7 @@ from contracts.scan import ScanType
 from infra.storage import open_storage
 from tests.support.storage import JPEG, assert_unavailable, attach, follow, kept_bytes
 from tests.support.waiting import eventually
-from web.files import file_routes
+from web.site.files import file_routes
 
 
 def test_a_bucket_needs_no_routes(bucket):

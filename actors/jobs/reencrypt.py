@@ -1,0 +1,99 @@
+import time
+from collections.abc import Iterator
+from functools import partial
+from uuid import UUID
+
+from actors.kit.declare import Progress, job
+from contracts.errors import Outage
+from infra.database import transaction
+from infra.keys import Keys
+from infra.logs import log
+from infra.services import Services
+from models.keys.reencryption import (
+    MASTER_SEALED,
+    Moved,
+    accounts_under,
+    count_under,
+    key_usage,
+    move_account,
+    move_rows,
+    old_versions,
+    rows_under,
+)
+from models.orm.sealed import MasterSealed
+
+BATCH = 100
+# A pass misses rows that are busy, or written by a process that has not yet seen the new key.
+MAX_PASSES = 8
+PASS_PAUSE = 0.5
+START = UUID(int=0)
+
+
+@job("re-encrypt", "30 3 * * *", also_when=lambda services: bool(old_versions(services.keys)))
+def reencrypt(services: Services) -> Iterator[Progress]:
+    """What is left is whatever is still under an old key, so a killed run needs no bookmark."""
+    keys = services.keys
+    done = held_back = 0
+    unreadable: set[str] = set()
+    old, left = _what_is_left(keys)
+    for number in range(MAX_PASSES):
+        if left <= held_back:
+            return
+        time.sleep(PASS_PAUSE if number else 0)
+        total, held_back = done + left, 0
+        for moved in _move_everything(keys, old):
+            done += moved.records
+            held_back += moved.held_back
+            for record in set(moved.unreadable) - unreadable:
+                log.error("record unreadable", job="re-encrypt", record=record)
+            unreadable.update(moved.unreadable)
+            yield Progress(done, max(done, total), len(unreadable))
+        old, left = _what_is_left(keys)
+    if (busy := left - held_back) > 0:
+        log.error("records are busy, or still written under an old key", versions=old, count=busy)
+        yield Progress(done, done + left, len(unreadable) + busy)
+
+
+def _what_is_left(keys: Keys) -> tuple[list[int], int]:
+    keys.reload()
+    with transaction(read_only=True):
+        old = old_versions(keys)
+        return old, sum(sum(tables.values()) for tables in key_usage(old).values())
+
+
+def _move_everything(keys: Keys, old: list[int]) -> Iterator[Moved]:
+    after = START
+    while accounts := _next_accounts(old, after):
+        for account_id in accounts:
+            yield keys.writing(partial(_move_account, keys, old, account_id))
+        after = accounts[-1]
+    for table in MASTER_SEALED:
+        last: UUID | None = START
+        while last:
+            moved, last = keys.writing(partial(_move_rows, keys, table, old, last))
+            yield moved
+
+
+def _next_accounts(old: list[int], after: UUID) -> list[UUID]:
+    with transaction(read_only=True):
+        return accounts_under(old, after, BATCH)
+
+
+def _move_account(keys: Keys, old: list[int], account_id: UUID) -> Moved:
+    try:
+        with transaction():
+            return move_account(keys, account_id)
+    except Outage:
+        raise
+    except Exception as error:  # damage outside the ciphertexts must not stop the others either
+        log.error("account not re-encrypted", account_id=str(account_id), error=error)
+        with transaction(read_only=True):
+            return Moved(0, [f"account {account_id}"], count_under(old, account_id))
+
+
+def _move_rows(
+    keys: Keys, table: type[MasterSealed], old: list[int], after: UUID
+) -> tuple[Moved, UUID | None]:
+    with transaction():
+        rows = rows_under(table, old, after, BATCH)
+        return move_rows(keys, rows), rows[-1].id if rows else None

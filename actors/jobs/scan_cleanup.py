@@ -1,0 +1,55 @@
+"""Deleting from storage the files that nothing needs."""
+
+from collections.abc import Iterator
+
+from actors.kit.declare import Progress, job
+from contracts.errors import StorageUnavailable
+from infra.database import transaction
+from infra.logs import log
+from infra.services import Services
+from infra.storage import Storage
+from models.account import lock_account
+from models.scan import Scan, storage_key
+
+BATCH = 200
+
+
+@job("scan-cleanup", "40 * * * *", also_when=lambda _: bool(Scan.due(1)))
+def clean_up_scans(services: Services) -> Iterator[Progress]:
+    done = failed = 0
+    while True:
+        with transaction(read_only=True):
+            scans = Scan.due(BATCH)
+        if not scans:
+            return
+        for scan in scans:
+            is_swept = _sweep(services.storage, scan)
+            done, failed = done + 1, failed + (not is_swept)
+            yield Progress(done, done, failed)
+            if not is_swept and not _answers(services.storage):
+                return
+
+
+def _sweep(storage: Storage, scan: Scan) -> bool:
+    """Return False if the storage refused. That file then waits, and others go first."""
+    remove = storage.discard_upload if scan.is_needed else storage.delete
+    try:
+        remove(storage_key(scan.owner_id, scan.id))
+    except StorageUnavailable:
+        log.warning("scan not swept", file_id=str(scan.id))
+        with transaction():
+            lock_account(scan.owner_id)
+            scan.postpone_sweep()
+        return False
+    with transaction():
+        lock_account(scan.owner_id)
+        scan.mark_swept()
+    return True
+
+
+def _answers(storage: Storage) -> bool:
+    try:
+        storage.ping()
+    except StorageUnavailable:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""What every actor is built from: declarations, and running a command, a job or a loop."""

@@ -1,0 +1,206 @@
+"""Running a command: once, under the account lock, and after the account's parked ones."""
+
+import time
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from uuid import UUID
+
+import msgspec
+import redis
+from structlog.contextvars import bound_contextvars
+
+from actors.kit.declare import CommandActor
+from contracts.errors import InternalError, Outage, Problem, RecordUnreadable
+from contracts.kit.command import Order, Outcome, Payload
+from contracts.kit.trace import trace_id
+from contracts.kit.values import Value
+from infra.database import transaction
+from infra.delivery import open_delivery, seal_reply
+from infra.logs import log
+from infra.metrics import count_run
+from infra.services import Services
+from models.account import Account, lock_account
+from models.messaging import parking
+from models.messaging.command import CommandRow, KeyTaken, Known
+from models.privacy.audit import Audit
+
+MAX_ATTEMPTS = 4
+RETRY_PAUSE = timedelta(milliseconds=250)
+WAIT_SECONDS = 0.02
+
+
+class _NotYet(Exception):
+    """Another command of the account must reach its outcome first."""
+
+
+class CommandRunner:
+    def __init__(self, services: Services, actors: Mapping[str, CommandActor]) -> None:
+        self._services = services
+        self._keys = services.keys
+        self._actors = actors
+        self._interrupted: deque[CommandRow] = deque()
+
+    def deliver(self, key_version: int, sealed: str) -> None:
+        """What Dramatiq calls. It never raises: with no outcome, `web` parks the command."""
+        try:
+            delivery = open_delivery(self._keys, key_version, sealed)
+        except Exception as error:
+            log.warning("delivery not opened", error=error)
+            return
+        outcome = None
+        try:
+            outcome = self.run(delivery.order, delivery.deadline)
+        except Exception as error:
+            log.warning(
+                "command left to parking",
+                command_id=str(delivery.order.id),
+                cause=type(error).__name__,
+            )
+        with suppress(redis.RedisError):
+            self._services.broker.client.publish(delivery.reply_to, seal_reply(delivery, outcome))
+
+    def run(self, order: Order, deadline: float) -> Outcome | None:
+        """Return None if the order is past its deadline, and was dropped or is still parked."""
+        while True:
+            try:
+                return self._attempt(order, deadline)
+            except _NotYet:
+                if not self._clear_the_way(order.account_id, deadline):
+                    return None
+
+    def run_first_parked(self, account_id: UUID) -> bool:
+        """Return False if no parked command of the account can be run now."""
+        self._keys.active()  # without keys, count no attempt
+        self._release_interrupted()
+        with transaction():
+            row = parking.claim_first(self._keys, account_id)
+        if row is None:
+            return False
+        try:
+            self._run_parked(row)
+        except Outage:
+            self._interrupted.append(row)
+            self._release_interrupted()
+            raise
+        except Exception:
+            with transaction():
+                parking.release(row, RETRY_PAUSE * row.attempts, counted=True)
+        return True
+
+    def _clear_the_way(self, account_id: UUID, deadline: float) -> bool:
+        """Run or await the account's parked commands. Return False if they outlast `deadline`."""
+        while True:
+            ran = self.run_first_parked(account_id)
+            with transaction(read_only=True):
+                if not parking.has_parked(account_id):
+                    return True
+            if time.time() > deadline:
+                return False
+            if not ran:
+                time.sleep(WAIT_SECONDS)
+
+    def _release_interrupted(self) -> None:
+        """Take back attempts that an outage cut short. PostgreSQL may hear of it only later."""
+        with suppress(IndexError):
+            while row := self._interrupted.popleft():
+                try:
+                    with transaction():
+                        parking.release(row, RETRY_PAUSE, counted=False)
+                except Outage:
+                    self._interrupted.append(row)
+                    raise
+
+    def _run_parked(self, row: CommandRow) -> None:
+        problem: Problem = InternalError()
+        try:
+            if row.attempts <= MAX_ATTEMPTS and row.clear.order:
+                self._attempt(row.clear.order, deadline=None)
+                return
+        except RecordUnreadable as unreadable:
+            problem = unreadable
+        log.error("parked command failed", command_id=str(row.id), command=row.name)
+        with transaction():
+            row.fail_unread(problem)
+
+    def _attempt(self, order: Order, deadline: float | None) -> Outcome | None:
+        """A claimed parked command has no deadline."""
+        trace = trace_id(order.author.traceparent)
+        with bound_contextvars(trace_id=trace, command_id=str(order.id), command=order.name):
+            started = time.perf_counter()
+            try:
+                outcome = self._keys.writing(partial(self._decide, order, deadline))
+            except _NotYet:
+                raise
+            except Exception as error:
+                count_run(order.name, started, failed=True)
+                log.error("command interrupted", error=error)
+                raise
+            count_run(order.name, started)
+            log.info(
+                "command ran" if outcome else "command dropped", status=outcome and outcome.status
+            )
+            return outcome
+
+    def _decide(self, order: Order, deadline: float | None) -> Outcome | None:
+        actor = self._actors[order.name]
+        payload = msgspec.json.decode(order.payload, type=actor.command.takes)
+        answer = self._ask(actor, payload, order.account_id)
+        try:
+            with transaction():
+                lock_account(order.account_id)
+                known = Known(self._keys, order)
+                if known.own and not known.own.is_parked:
+                    return known.own.outcome
+                if deadline is not None and known.parked:
+                    raise _NotYet
+                if not known.own and (deadline is None or time.time() > deadline):
+                    return None
+                account = Account.open(
+                    self._services, order.account_id, order.author, actor.command.guard
+                )
+                return known.replay() or self._apply(actor, order, payload, account, answer)
+        except KeyTaken:
+            raise _NotYet from None
+        except Outage:
+            raise
+        except Problem as problem:
+            return self._refuse(order, problem)
+
+    def _ask(self, actor: CommandActor, payload: Payload, account_id: UUID) -> object:
+        """A neighbour's refusal waits its turn: a guard or an earlier success comes first."""
+        try:
+            return actor.ask(payload, self._services, account_id)
+        except Outage:
+            raise
+        except Problem as problem:
+            return problem
+
+    def _apply(
+        self, actor: CommandActor, order: Order, payload: Payload, account: Account, answer: object
+    ) -> Outcome:
+        if isinstance(answer, Problem):
+            raise answer
+        result = actor.handle(payload, account, answer)
+        outcome = Outcome.of(result, 201 if actor.command.creates else 200)
+        records = _record_ids(payload) + _record_ids(result)
+        Audit.add(order.name, order.author, account.id, records, account.changed_fields)
+        if not CommandRow.finish(self._keys, order, outcome):
+            raise _NotYet
+        return outcome
+
+    def _refuse(self, order: Order, problem: Problem) -> Outcome | None:
+        outcome = Outcome.refused(problem)
+        with transaction():
+            if CommandRow.finish(self._keys, order, outcome):
+                return outcome
+            own = Known(self._keys, order).own
+            return own.outcome if own else outcome
+
+
+def _record_ids(value: Value) -> list[UUID]:
+    """A country's id would tell a citizenship, so only our own records are named."""
+    names = ("id", "person_id", "document_id", "replaces_document_id", "template_id", "file_id")
+    return [record_id for name in names if (record_id := getattr(value, name, None))]

@@ -1,0 +1,1 @@
+"""What each process but `web` does."""

@@ -1,0 +1,158 @@
+"""The `identity` process: applying identity's user events, and keeping those that fail."""
+
+import time
+from collections import deque
+from contextlib import suppress
+from functools import partial
+from threading import Event, Thread
+
+from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
+from structlog.contextvars import bound_contextvars
+
+from actors.kit.loop import drive
+from contracts.access import Author, Role
+from contracts.errors import Outage, Problem, RecordUnreadable
+from contracts.identity import TOPIC, MalformedEvent, parse_event, subject_of
+from contracts.kit.trace import continue_trace, trace_id
+from infra.database import transaction
+from infra.kafka import open_consumer, records_unread, start_offsets
+from infra.logs import log
+from infra.metrics import IDENTITY_EVENTS, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS
+from infra.services import Services
+from models.messaging.dead_letter import DeadLetter, KafkaRecord
+from models.messaging.identity import apply_message
+
+NAME = "identity-users-sync"
+BATCH = 100
+REPLAY_CHECK_SECONDS = 1.0
+CLOSE_SECONDS = 5.0
+
+
+def apply_record(services: Services, record: KafkaRecord) -> str | None:
+    """Return None, or why the record cannot be applied. An outage is raised instead."""
+    try:
+        result = services.keys.writing(partial(_apply, services, record))
+    except Outage:
+        raise
+    except MalformedEvent as malformed:
+        return str(malformed)
+    except Exception as error:
+        log.error("identity event crashed", error=error)
+        return error.code if isinstance(error, Problem) else type(error).__name__
+    IDENTITY_EVENTS.labels(result).inc()
+    return None
+
+
+def _apply(services: Services, record: KafkaRecord) -> str:
+    message = parse_event(record.value)
+    if message is None:
+        return "unknown_type"
+    if message.surprises:
+        log.warning("identity event is unusual", surprises=message.surprises)
+    with transaction():
+        applied = apply_message(services, message, Author(NAME, Role.SYSTEM, record.traceparent))
+    return "applied" if applied else "skipped"
+
+
+def replay_letter(services: Services, letter: DeadLetter) -> bool:
+    """Apply a dead letter again. It is deleted if that works, and keeps the new reason if not."""
+    letter.keys = services.keys
+    try:
+        reason = apply_record(services, letter.read(DeadLetter.record))
+    except RecordUnreadable as unreadable:
+        reason = unreadable.code
+    with transaction():
+        letter.settle(reason)
+    log.info("dead letter replayed", letter_id=str(letter.id), reason=reason)
+    return reason is None
+
+
+class IdentitySync:
+    """Offsets are stored only after the database commit, so a crash repeats and never skips."""
+
+    def __init__(self, services: Services, consumer: Consumer) -> None:
+        self._services = services
+        self._consumer = consumer
+        self._backlog: deque[Message] = deque()
+        self._replays_checked = 0.0
+        self._starts: dict[int, int] = {}
+
+    def joined(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        self._starts = start_offsets(consumer, partitions)
+        log.info("partitions assigned", partitions=[each.partition for each in partitions])
+
+    def step(self) -> int:
+        if not self._backlog and (first := self._consumer.poll(0.2)) is not None:
+            self._backlog.extend([first, *self._consumer.consume(BATCH, 0)])
+        found = len(self._backlog)
+        self._measure_lag()
+        while self._backlog:
+            self._handle(self._backlog[0])
+            self._backlog.popleft()
+        return found + self._replay_wanted()
+
+    def _measure_lag(self) -> None:
+        if self._backlog and not self._starts:  # the broker did not say at the assignment
+            self._starts = start_offsets(self._consumer, self._consumer.assignment())
+        sent_at = self._backlog[0].timestamp()[1] / 1000 if self._backlog else 0
+        IDENTITY_LAG_SECONDS.set(max(0.0, time.time() - sent_at) if sent_at > 0 else 0)
+        IDENTITY_LAG_RECORDS.set(len(self._backlog) + records_unread(self._consumer, self._starts))
+
+    def _handle(self, message: Message) -> None:
+        if (error := message.error()) is not None:
+            log.warning("identity topic not read", code=error.name())
+            return
+        if (record := _record_of(message)) is None:
+            IDENTITY_EVENTS.labels("tombstone").inc()
+        else:
+            place = f"{record.partition}/{record.offset}"
+            with bound_contextvars(trace_id=trace_id(record.traceparent), record=place):
+                if reason := apply_record(self._services, record):
+                    self._keep(record, reason)
+        # After a rebalance the partition's new owner repeats the record, which is harmless.
+        with suppress(KafkaException):
+            self._consumer.store_offsets(message)
+
+    def _keep(self, record: KafkaRecord, reason: str) -> None:
+        with transaction():
+            owner_id = subject_of(record.key, record.value)
+            DeadLetter.keep(self._services.keys, record, owner_id, reason)
+        IDENTITY_EVENTS.labels("dead_letter").inc()
+        log.error("identity event became a dead letter", reason=reason)
+
+    def _replay_wanted(self) -> int:
+        if time.monotonic() - self._replays_checked < REPLAY_CHECK_SECONDS:
+            return 0
+        self._replays_checked = time.monotonic()
+        with transaction(read_only=True):
+            letters = DeadLetter.wanted(BATCH)
+        for letter in letters:
+            replay_letter(self._services, letter)
+        return len(letters)
+
+
+def _record_of(message: Message) -> KafkaRecord | None:
+    value = message.value()
+    if value is None:
+        return None
+    header = dict(message.headers() or ()).get("traceparent")
+    return KafkaRecord(
+        partition=message.partition() or 0,
+        offset=message.offset() or 0,
+        timestamp=message.timestamp()[1],
+        key=message.key(),
+        value=value,
+        traceparent=continue_trace(header.decode("latin-1") if isinstance(header, bytes) else None),
+    )
+
+
+def run_identity(services: Services, stopping: Event) -> None:
+    consumer = open_consumer(services.settings.kafka)
+    sync = IdentitySync(services, consumer)
+    consumer.subscribe([TOPIC], on_assign=sync.joined)
+    log.info("started")
+    drive(NAME, sync.step, services.broker, stopping)
+    # Closing commits offsets, and would wait long for a frozen broker. A lost commit only repeats.
+    closing = Thread(target=consumer.close, daemon=True)
+    closing.start()
+    closing.join(CLOSE_SECONDS)

@@ -1,0 +1,20 @@
+"""Fields that take values as people type them. A refusal names the cause, never the value."""
+
+from contracts.fields.codes import Choice, Count, Id, Locale, TimeZone
+from contracts.fields.contacts import Email, Phone
+from contracts.fields.dates import AnyDate, PastDate
+from contracts.fields.text import Name, Text
+
+__all__ = [
+    "AnyDate",
+    "Choice",
+    "Count",
+    "Email",
+    "Id",
+    "Locale",
+    "Name",
+    "PastDate",
+    "Phone",
+    "Text",
+    "TimeZone",
+]

@@ -1,0 +1,1 @@
+"""What every contract is built from: values, commands, time and traces."""

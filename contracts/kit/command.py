@@ -1,0 +1,126 @@
+"""How a write is declared once, travels from `web` to an actor, and is answered."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Generic, Self, TypeVar
+from uuid import UUID, uuid4
+
+import msgspec
+
+from contracts.access import Author, Guard, Permission, Role
+from contracts.errors import Problem, Refusal
+from contracts.fields.schema import Input
+from contracts.kit.values import Value
+
+
+class Lane(StrEnum):
+    """A queue with threads of its own, so that a slow neighbour delays only those who need it."""
+
+    COMMANDS = "commands"
+    HANDBOOK = "commands.handbook"
+    STORAGE = "commands.storage"
+
+
+class Payload(Value):
+    """What a command takes: the ids in its path and the clean values of its body."""
+
+    @property
+    def lane(self) -> Lane:
+        return Lane.COMMANDS
+
+    @property
+    def also_needs(self) -> Permission | None:
+        """A permission that these values need beyond the route's."""
+        return None
+
+
+P = TypeVar("P", bound=Payload)
+R = TypeVar("R", bound=Value)
+
+
+@dataclass(frozen=True)
+class Command(Generic[P, R]):
+    name: str
+    summary: str
+    takes: type[P]
+    gives: type[R]
+    body: Input | None = None
+    creates: bool = False
+    guard: Guard = Guard.INVESTOR
+
+
+class Order(Value):
+    """One request to run a command."""
+
+    id: UUID
+    name: str
+    account_id: UUID
+    author: Author
+    payload: str
+    idempotency_key: bytes | None
+
+    @classmethod
+    def new(
+        cls, name: str, payload: Value, account_id: UUID, author: Author, key: str | None
+    ) -> Self:
+        text = msgspec.json.encode(payload, order="deterministic").decode()
+        # Hashed, because clients put anything into a key and it is stored in a clear column.
+        hashed = _hash(author.role is Role.SERVICE, author.id, key) if key else None
+        return cls(uuid4(), name, account_id, author, text, hashed)
+
+    @property
+    def digest(self) -> bytes:
+        """Equal for two sendings of the same request."""
+        return _hash(self.name, self.account_id, self.payload)
+
+
+class Outcome(Value):
+    """A command's final answer: a resource as JSON, or a refusal."""
+
+    status: int
+    body: str = "null"
+    version: int | None = None
+    refusal: Refusal | None = None
+
+    @classmethod
+    def of(cls, result: Value, status: int = 200) -> Self:
+        version = getattr(result, "version", None) or getattr(result, "person_version", None)
+        return cls(status, msgspec.json.encode(result).decode(), version)
+
+    @classmethod
+    def refused(cls, problem: Problem) -> Self:
+        return cls(problem.status, refusal=problem.refusal())
+
+
+class Delivery(Value):
+    """What goes through Redis, encrypted. Past `deadline`, only a parked order may run."""
+
+    order: Order
+    deadline: float
+    reply_to: str
+    reply_key: bytes
+
+
+class CommandStatus(StrEnum):
+    PENDING = "Pending"
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+
+
+class Accepted(Value):
+    """The command is stored and will run. Its outcome will be at `Location`."""
+
+    command_id: UUID
+    status: CommandStatus = CommandStatus.PENDING
+
+
+class CommandView(Value):
+    command_id: UUID
+    status: CommandStatus
+    http_status: int | None
+    body: Any
+
+
+def _hash(*parts: object) -> bytes:
+    return hashlib.sha256(msgspec.json.encode(parts)).digest()

@@ -1,0 +1,142 @@
+"""Outcomes as HTTP responses, and every error as RFC 9457 problem+json."""
+
+import time
+from collections.abc import Awaitable, Callable
+from uuid import UUID
+
+import msgspec
+from aiohttp.web import (
+    HTTPException,
+    HTTPMethodNotAllowed,
+    HTTPNotFound,
+    Request,
+    RequestKey,
+    Response,
+    StreamResponse,
+    middleware,
+)
+from structlog.contextvars import bound_contextvars
+
+from contracts.errors import (
+    Forbidden,
+    InternalError,
+    MethodNotAllowed,
+    Problem,
+    Refusal,
+    RouteNotFound,
+)
+from contracts.kit.command import Accepted, Outcome
+from contracts.kit.trace import continue_trace, trace_id
+from contracts.kit.values import Value
+from infra.logs import log
+from infra.metrics import PROBLEMS, REQUESTS
+from web.paths import COMMANDS
+from web.pipeline import reading
+
+TRACEPARENT = RequestKey("traceparent", str)
+OPERATION = RequestKey("operation", tuple[str, str])
+
+
+class FieldProblem(Value):
+    field: str
+    code: str
+    message: str
+
+
+class ProblemView(Value, omit_defaults=True):
+    """RFC 9457. Some codes add members, such as `templateIds`."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    trace_id: str
+    errors: list[FieldProblem] | None = None
+
+
+def answer(request: Request, outcome: Outcome) -> Response:
+    if outcome.refusal:
+        return _refuse(request, outcome.refusal)
+    headers = {"ETag": f'"{outcome.version}"'} if outcome.version else {}
+    return Response(
+        status=outcome.status, text=outcome.body, content_type="application/json", headers=headers
+    )
+
+
+def accept(request: Request, command_id: UUID) -> Response:
+    response = answer(request, Outcome.of(Accepted(command_id), 202))
+    response.headers["Location"] = f"{COMMANDS}/{command_id}"
+    return response
+
+
+def problem_body(request: Request, refusal: Refusal) -> dict[str, object]:
+    language = reading.language(request)
+    errors = [
+        FieldProblem(each.field, each.reason.code, each.reason.spoken(language))
+        for each in refusal.errors
+    ]
+    view = ProblemView(
+        type=f"urn:pin:problem:{refusal.code}",
+        title=refusal.title.spoken(language),
+        status=refusal.status,
+        code=refusal.code,
+        trace_id=trace_id(request[TRACEPARENT]),
+        errors=errors or None,
+    )
+    return {**msgspec.to_builtins(view), **refusal.extra}
+
+
+@middleware
+async def boundary(
+    request: Request, handler: Callable[[Request], Awaitable[StreamResponse]]
+) -> StreamResponse:
+    """Trace, time and log a request. The log gets the operation's name, never the URL."""
+    started = time.perf_counter()
+    request[TRACEPARENT] = continue_trace(request.headers.get("traceparent"))
+    with bound_contextvars(trace_id=trace_id(request[TRACEPARENT])):
+        response = await _handle(request, handler)
+        seconds = time.perf_counter() - started
+        if OPERATION in request:
+            area, operation = request[OPERATION]
+            REQUESTS.labels(area, operation, response.status).observe(seconds)
+            log.info(
+                "request", operation=operation, status=response.status, ms=round(seconds * 1000, 1)
+            )
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers.setdefault("X-Content-Type-Options", "nosniff")
+    return response
+
+
+async def _handle(
+    request: Request, handler: Callable[[Request], Awaitable[StreamResponse]]
+) -> StreamResponse:
+    try:
+        return await handler(request)
+    except Problem as problem:
+        return _refuse(request, problem.refusal())
+    except HTTPMethodNotAllowed as error:
+        response = _refuse(request, MethodNotAllowed().refusal())
+        response.headers["Allow"] = error.headers["Allow"]
+        return response
+    except HTTPNotFound:
+        return _refuse(request, RouteNotFound().refusal())
+    except HTTPException:  # a refused CORS preflight
+        return _refuse(request, Forbidden().refusal())
+    except Exception as error:
+        log.error("request crashed", error=error)
+        return _refuse(request, InternalError().refusal())
+
+
+def _refuse(request: Request, refusal: Refusal) -> Response:
+    PROBLEMS.labels(refusal.code).inc()
+    headers: dict[str, str] = {"Content-Language": reading.language(request)}
+    if refusal.retry_after:
+        headers["Retry-After"] = str(refusal.retry_after)
+    if refusal.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    return Response(
+        status=refusal.status,
+        body=msgspec.json.encode(problem_body(request, refusal)),
+        content_type="application/problem+json",
+        headers=headers,
+    )

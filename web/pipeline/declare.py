@@ -1,0 +1,182 @@
+"""The kinds of operation. Guards, locks, audit and OpenAPI follow from the declaration."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_type_hints
+from uuid import UUID
+
+from aiohttp.web import Response
+
+from contracts.access import Guard, Permission, Role
+from contracts.fields.schema import Input, camel_case
+from contracts.kit.command import Command, Lane, Order, Outcome
+from contracts.kit.values import Value
+from infra.database import transaction
+from models.account import Account, lock_account
+from models.messaging.identity import require_not_blocked
+from models.privacy.audit import Audit
+from web.pipeline import reading
+from web.pipeline.answers import accept, answer
+from web.pipeline.route import Call, Route
+from web.tokens.auth import Needs
+
+# Finds the account that a call is about. It runs inside a transaction.
+Whose = Callable[[Call], UUID]
+
+
+def the_caller(call: Call) -> UUID:
+    return UUID(call.caller.id)
+
+
+def named_by(value: str) -> Whose:
+    return lambda call: call.values[value]
+
+
+def query(
+    path: str,
+    read: Callable[..., Value],
+    *,
+    needs: Needs,
+    of: Whose | None = the_caller,
+    guard: Guard = Guard.INVESTOR,
+    takes: Input | None = None,
+    lane: Lane | None = None,
+) -> Route:
+    """A GET, answered from one consistent view of the database.
+
+    `read` gives the operation its name, summary and result type. Its parameters are filled by
+    name from `call`, `account` and the call's values. `lane` names a neighbour that it calls.
+    """
+    handler = _Handler(read)
+
+    def run(call: Call) -> Outcome:
+        with transaction(read_only=True):
+            if of is not the_caller:
+                _require_caller_active(call)
+            account = _open(call, of(call), guard) if of else None
+            return Outcome.of(handler(call, account))
+
+    async def respond(call: Call) -> Response:
+        threads = call.runtime.neighbours[lane] if lane else call.runtime.reads
+        return answer(call.request, await threads.run(partial(run, call)))
+
+    return handler.route(
+        method="GET",
+        path=path,
+        needs=needs,
+        query=takes,
+        answer=respond,
+        own_guard=guard if of is the_caller else None,
+    )
+
+
+def audited(
+    method: str,
+    path: str,
+    read: Callable[..., Value],
+    *,
+    needs: Needs,
+    of: Whose,
+    guard: Guard,
+    body: Input | None = None,
+    headers: tuple[str, ...] = (),
+) -> Route:
+    """A query of someone else's personal data, answered only once its audit record is committed."""
+    handler = _Handler(read)
+
+    def run(call: Call) -> Outcome:
+        with transaction():
+            _require_caller_active(call)
+            account_id = of(call)
+            lock_account(account_id)
+            account = _open(call, account_id, guard)
+            outcome = Outcome.of(handler(call, account))
+            Audit.add(handler.name, call.author, account_id, account.shown_ids, discloses=True)
+        return outcome
+
+    async def respond(call: Call) -> Response:
+        write = partial(call.runtime.services.keys.writing, partial(run, call))
+        return answer(call.request, await call.runtime.writes.run(write))
+
+    return handler.route(
+        method=method, path=path, needs=needs, body=body, headers=headers, answer=respond
+    )
+
+
+def command(
+    method: str, path: str, declared: Command[Any, Any], *, needs: Needs, of: Whose = the_caller
+) -> Route:
+    """A write, run by the actor of the same declaration."""
+
+    def find_account(call: Call) -> UUID:
+        with transaction(read_only=True):
+            _require_caller_active(call)
+            return of(call)
+
+    async def respond(call: Call) -> Response:
+        request, runtime = call.request, call.runtime
+        payload = declared.takes(**call.values)
+        if payload.also_needs:
+            call.caller.require(payload.also_needs)
+        key = reading.idempotency_key(request)
+        is_own = of is the_caller
+        account_id = of(call) if is_own else await runtime.reads.run(partial(find_account, call))
+        order = Order.new(declared.name, payload, account_id, call.author, key)
+        wait = not reading.prefers_async(request)
+        result = await runtime.sender.submit(order, payload.lane, wait=wait)
+        return accept(request, result) if isinstance(result, UUID) else answer(request, result)
+
+    return Route(
+        method=method,
+        path=path,
+        name=declared.name,
+        summary=declared.summary,
+        needs=needs,
+        gives=declared.gives,
+        status=201 if declared.creates else 200,
+        body=declared.body,
+        headers=("Idempotency-Key", "If-Match", "Prefer"),
+        own_guard=declared.guard if of is the_caller else None,
+        answer=respond,
+    )
+
+
+def action(path: str, act: Callable[..., Value], *, body: Input | None = None) -> Route:
+    """An operator's POST. It runs here in one transaction, so it works while Redis is down."""
+    handler = _Handler(act)
+
+    def run(call: Call) -> Outcome:
+        with transaction():
+            _require_caller_active(call)
+            return Outcome.of(handler(call, None))
+
+    async def respond(call: Call) -> Response:
+        return answer(call.request, await call.runtime.writes.run(partial(run, call)))
+
+    return handler.route(method="POST", path=path, needs=Permission.OPS, body=body, answer=respond)
+
+
+class _Handler:
+    def __init__(self, function: Callable[..., Value]) -> None:
+        self.name = camel_case(function.__name__)
+        self._function = function
+        self._wants = list(inspect.signature(function).parameters)
+
+    def __call__(self, call: Call, account: Account | None) -> Value:
+        offered = call.values | {"call": call, "account": account}
+        return self._function(**{name: offered[name] for name in self._wants})
+
+    def route(self, **rest: Any) -> Route:
+        gives = get_type_hints(self._function)["return"]
+        summary = inspect.getdoc(self._function) or ""
+        return Route(name=self.name, summary=summary, gives=gives, **rest)
+
+
+def _open(call: Call, account_id: UUID, guard: Guard) -> Account:
+    return Account.open(call.runtime.services, account_id, call.author, guard)
+
+
+def _require_caller_active(call: Call) -> None:
+    if call.author.role is not Role.SERVICE:
+        require_not_blocked(the_caller(call))

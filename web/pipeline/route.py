@@ -1,0 +1,125 @@
+"""What every operation goes through: the token, the rate limit, the permission and validation."""
+
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+from uuid import UUID
+
+from aiohttp.web import Request, Response
+
+from contracts.access import Author, Guard, Role
+from contracts.errors import Forbidden, RecordNotFound, Unavailable, ValidationFailed
+from contracts.fields.schema import Input, snake_case
+from infra.database import transaction
+from models.account import Account
+from models.messaging.identity import require_not_blocked
+from web.paths import INTERNAL, SELF
+from web.pipeline import reading
+from web.pipeline.answers import OPERATION, TRACEPARENT
+from web.pipeline.runtime import RUNTIME, Runtime
+from web.tokens.auth import Caller, Needs
+
+
+@dataclass(frozen=True, repr=False)
+class Call:
+    """An admitted request. `values` holds its path ids, query and body, by snake_case name."""
+
+    request: Request
+    runtime: Runtime
+    caller: Caller
+    author: Author
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route:
+    method: str
+    path: str
+    name: str
+    summary: str
+    needs: Needs
+    gives: Any
+    answer: Callable[[Call], Awaitable[Response]]
+    status: int = 200
+    body: Input | None = None
+    query: Input | None = None
+    headers: tuple[str, ...] = ()
+    own_guard: Guard | None = None  # where the account is the caller's
+
+    @cached_property
+    def area(self) -> str:
+        if self.path.startswith(SELF):
+            return "self-service"
+        return "internal" if self.path.startswith(INTERNAL) else "admin"
+
+    @cached_property
+    def is_command(self) -> bool:
+        return "Prefer" in self.headers
+
+    @cached_property
+    def path_ids(self) -> list[str]:
+        return re.findall(r"{(\w+)}", self.path)
+
+    @cached_property
+    def requires_body(self) -> bool:
+        """A POST with no required field may come without one. A PATCH would then say nothing."""
+        if self.body is None:
+            return False
+        return self.method != "POST" or any(each.required for each in self.body.fields.values())
+
+    async def handle(self, request: Request) -> Response:
+        request[OPERATION] = self.area, self.name
+        runtime = request.app[RUNTIME]
+        # First, so that a refusal for load costs next to nothing.
+        room = runtime.commands if self.is_command else runtime.queries
+        room.require()
+        caller = await runtime.tokens.caller(request.headers.get("Authorization", ""))
+        role = caller.require(self.needs)
+        if self.area == "admin":
+            _refuse_foreign_page(request, runtime)
+        author = Author(caller.id, role, request[TRACEPARENT], reading.if_match(request))
+        if role is not Role.SERVICE:
+            with room:
+                await runtime.rate_limit.count(caller.id)
+        try:
+            # This holds no place, or a few slow senders could take them all.
+            values = await self._values(request, runtime)
+        except ValidationFailed:
+            # Someone who may not call at all should hear that, not what to correct.
+            with suppress(Unavailable):
+                await runtime.reads.run(partial(self._check_caller, runtime, author))
+            raise
+        with room:
+            return await self.answer(Call(request, runtime, caller, author, values))
+
+    def _check_caller(self, runtime: Runtime, author: Author) -> None:
+        with transaction(read_only=True):
+            if self.own_guard:
+                Account.open(runtime.services, UUID(author.id), author, self.own_guard)
+            elif author.role is not Role.SERVICE:
+                require_not_blocked(UUID(author.id))
+
+    async def _values(self, request: Request, runtime: Runtime) -> dict[str, Any]:
+        try:
+            values: dict[str, Any] = {
+                snake_case(name): UUID(request.match_info[name]) for name in self.path_ids
+            }
+        except ValueError:
+            raise RecordNotFound from None
+        if self.query:
+            values |= self.query.read(dict(request.query))
+        if self.body:
+            limits = runtime.services.settings.limits
+            typed = await reading.json_body(request, limits, required=self.requires_body)
+            values |= self.body.read(typed)
+        return values
+
+
+def _refuse_foreign_page(request: Request, runtime: Runtime) -> None:
+    """A proxy may turn a staff cookie into a token, and then any site could post a form."""
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if is_foreign and request.headers.get("Origin") not in runtime.services.settings.cors_origins:
+        raise Forbidden

@@ -1,0 +1,81 @@
+"""What the web process keeps open while it serves."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import redis.asyncio
+from aiohttp.web import AppKey, Application
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from contracts.errors import HandbookUnavailable, Overloaded, StorageUnavailable
+from contracts.kit.command import Lane
+from infra.queue import REDIS_TIMEOUTS
+from infra.services import Services
+from web.pipeline.rate import RateLimit
+from web.pipeline.replies import Replies
+from web.pipeline.sender import Sender
+from web.pipeline.threads import Threads
+from web.tokens.auth import Tokens
+
+
+class InFlight:
+    """Counts the requests inside its `with` blocks, and refuses one too many."""
+
+    def __init__(self, limit: int) -> None:
+        self._free = limit
+
+    def require(self) -> None:
+        if self._free <= 0:
+            raise Overloaded
+
+    def __enter__(self) -> None:
+        self.require()
+        self._free -= 1
+
+    def __exit__(self, *_: object) -> None:
+        self._free += 1
+
+
+class Runtime:
+    def __init__(self, services: Services) -> None:
+        settings = services.settings
+        backlog = settings.limits.in_flight
+        self.services = services
+        self.commands, self.queries = InFlight(backlog), InFlight(backlog)
+        self.redis = redis.asyncio.Redis.from_url(
+            settings.redis_url,
+            retry=Retry(NoBackoff(), 0),
+            max_connections=2 * backlog + 1,
+            **REDIS_TIMEOUTS,
+        )
+        self.tokens = Tokens(settings.tokens)
+        self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
+        self.replies = Replies(self.redis)
+        self.sender = Sender(services, self.redis, self.replies)
+        # Work that may wait, for an account lock or a neighbour, never takes a plain read's thread.
+        self.reads = Threads("reads", 4, backlog)
+        self.writes = Threads("writes", 4, backlog)
+        self.probes = Threads("probes", 3, backlog)
+        # A queue before these means that the neighbour hangs, so the refusal names it.
+        self.neighbours = {
+            Lane.HANDBOOK: Threads("handbook", 2, backlog // 2 + 1, HandbookUnavailable),
+            Lane.STORAGE: Threads("storage", 2, backlog // 2 + 1, StorageUnavailable),
+        }
+
+    async def lifetime(self, _: Application) -> AsyncIterator[None]:
+        listening = asyncio.create_task(self.replies.listen())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.replies.connected.wait(), 1.0)
+        yield
+        listening.cancel()
+        await asyncio.wait([listening], timeout=1.0)
+        await self.redis.aclose()
+        self.tokens.close()
+        self.sender.close()
+        for threads in (self.reads, self.writes, self.probes, *self.neighbours.values()):
+            threads.close()
+
+
+RUNTIME = AppKey("runtime", Runtime)

@@ -1,0 +1,1 @@
+"""What is served beside the API: consoles, documentation, probes and files."""
