@@ -34,7 +34,7 @@ def update_document(
     changes: DocumentChanges, account: Account, asked: AskedCountry
 ) -> ChangedDocumentView:
     document = account.persons.get(changes.person_id).document(changes.document_id)
-    stored = document.clear
+    stored = document.decrypted
     country = asked.over(stored.country, is_implied=bool(stored.kind.implied_country))
     changed = account.change_document(changes, country)
     return ChangedDocumentView(**asdict(account.document_view(document)), changed_fields=changed)

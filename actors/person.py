@@ -30,7 +30,7 @@ def create_person(new: NewPerson, account: Account, citizenship: AskedCountry) -
 def update_person(
     changes: PersonChanges, account: Account, citizenship: AskedCountry
 ) -> PersonView:
-    stored = account.persons.get(changes.person_id).clear.citizenship
+    stored = account.persons.get(changes.person_id).decrypted.citizenship
     return account.change_person(changes, citizenship.over(stored)).view()
 
 

@@ -48,7 +48,7 @@ def _keep_file(target: Attachment, services: Services, account_id: UUID) -> bool
         scan = Scan.awaiting(person, target.document_id, target.file_id)
     if scan:
         key = storage_key(account_id, scan.id)
-        services.storage.keep(key, scan.clear.content_type, scan.clear.size)
+        services.storage.keep(key, scan.decrypted.content_type, scan.decrypted.size)
     return scan is not None
 
 

@@ -31,8 +31,8 @@ class DirectSender:
         self._runner = CommandRunner(services, COMMAND_ACTORS)
         self._threads = Threads("commands", THREADS, services.settings.limits.in_flight)
 
-    async def submit(self, order, _lane, *, wait):
-        return await self._threads.run(partial(self._runner.run, order, time.time() + 60))
+    async def submit(self, invocation, _lane, *, wait):
+        return await self._threads.run(partial(self._runner.run, invocation, time.time() + 60))
 
     def close(self):
         self._threads.close()

@@ -1,4 +1,4 @@
-"""How an order and its reply are encrypted for their way through Redis."""
+"""How an invocation and its reply are encrypted for their way through Redis."""
 
 from base64 import b64decode, b64encode
 from uuid import UUID
@@ -24,12 +24,12 @@ def open_delivery(keys: Keys, key_version: int, sealed: str) -> Delivery:
 
 
 def seal_reply(delivery: Delivery, outcome: Outcome | None) -> bytes:
-    """No outcome asks the sender to park the order. Only the sender holds the reply's key."""
+    """No outcome asks the sender to park the invocation. Only the sender holds the reply's key."""
     sealed = Cipher(delivery.reply_key).seal(_Reply(outcome), "reply")
-    return delivery.order.id.bytes + sealed
+    return delivery.invocation.id.bytes + sealed
 
 
-def replied_order(reply: bytes) -> UUID:
+def replied_to(reply: bytes) -> UUID:
     return UUID(bytes=reply[:16])
 
 

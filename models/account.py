@@ -36,7 +36,9 @@ ChosenCountry = Country | UnsetType | None
 DOCUMENT_FIELDS = "fields"
 
 
-class Deployment(Protocol):
+class Switches(Protocol):
+    """The settings that an account's rules depend on."""
+
     keys: Keys
     verification_enabled: bool
 
@@ -49,8 +51,8 @@ def lock_account(account_id: UUID) -> None:
 class Account:
     """Lives for one transaction. After a refusal, roll that back and drop the object."""
 
-    def __init__(self, deployment: Deployment, profile: Profile, author: Author) -> None:
-        profile.keys = deployment.keys
+    def __init__(self, switches: Switches, profile: Profile, author: Author) -> None:
+        profile.keys = switches.keys
         self.id = profile.id
         self.profile = profile
         self.author = author
@@ -59,16 +61,16 @@ class Account:
         self.shown_ids: list[UUID] = []
         self.persons = Household(profile)
         self.requisites = Requisites(profile, self.persons, author, self.changed_fields)
-        self.kyc = Kyc(profile, self.persons, author, deployment.verification_enabled)
-        self._verification_enabled = deployment.verification_enabled
+        self.kyc = Kyc(profile, self.persons, author, switches.verification_enabled)
+        self._verification_enabled = switches.verification_enabled
 
     @classmethod
-    def open(cls, deployment: Deployment, account_id: UUID, author: Author, guard: Guard) -> Self:
+    def open(cls, switches: Switches, account_id: UUID, author: Author, guard: Guard) -> Self:
         profile = Profile.find(account_id)
         if profile is None:
             raise ProfileNotFound
         profile.require(guard)
-        return cls(deployment, profile, author)
+        return cls(switches, profile, author)
 
     # The profile
 
@@ -91,7 +93,7 @@ class Account:
             self.profile.save()
             self._store(self.persons.add(Relation.SELF, self._named_by_identity(PersonDetails())))
         elif self.profile.is_managed and (oneself := self.persons.oneself):
-            self._edit(oneself, self._named_by_identity(oneself.clear))
+            self._edit(oneself, self._named_by_identity(oneself.decrypted))
 
     # Persons
 
@@ -111,12 +113,12 @@ class Account:
         person = self._editable(changes.person_id)
         if changes.relation not in (None, person.relation):
             raise ValidationFailed(FieldError("relation", FIXED))
-        details = person.clear.edited(changes, citizenship)
-        self._require_own_name(person, person.clear, details)
-        if details != person.clear:
+        details = person.decrypted.edited(changes, citizenship)
+        self._require_own_name(person, person.decrypted, details)
+        if details != person.decrypted:
             self.kyc.require_not_under_review(person.id)
         # A `Self` may come from identity with no name, and get its other fields first.
-        if details.name != person.clear.name:
+        if details.name != person.decrypted.name:
             details.require_named()
         self._edit(person, details)
         return person
@@ -134,7 +136,7 @@ class Account:
         person.require_version(self.author)
         self.persons.restore(person)
         if self._is_managed(person.relation):
-            person.fill(self._named_by_identity(person.clear))
+            person.fill(self._named_by_identity(person.decrypted))
         self._store(person)
         return person
 
@@ -158,10 +160,10 @@ class Account:
     def change_document(self, changes: DocumentChanges, country: ChosenCountry) -> list[str]:
         """Name the fields that changed."""
         person, document = self._editable_pair(changes)
-        if changes.type not in (None, document.clear.type):
+        if changes.type not in (None, document.decrypted.type):
             raise ValidationFailed(FieldError("type", FIXED))
-        details = document.clear.merged(changes.values, country)
-        if changed := details.changes_from(document.clear):
+        details = document.decrypted.merged(changes.values, country)
+        if changed := details.changes_from(document.decrypted):
             self.persons.refuse_duplicates([details], ignoring=document.id)
             person.change_document(document, details)
             self.changed_fields.append(DOCUMENT_FIELDS)
@@ -179,7 +181,7 @@ class Account:
         person = self.persons.get(document.person_id)
         language: Language = "ru" if (self.profile.locale or "ru").startswith("ru") else "en"
         scans = [scan.view() for scan in person.scans_of(document.id)]
-        return document.view(person.version, person.clear.birth_date, scans, language)
+        return document.view(person.version, person.decrypted.birth_date, scans, language)
 
     def follow_calendar(self) -> None:
         """Do what today's date calls for."""
@@ -222,7 +224,7 @@ class Account:
         return document
 
     def _edit(self, person: Person, details: PersonDetails) -> None:
-        if changed := differences(person.clear, details):
+        if changed := differences(person.decrypted, details):
             person.fill(details)
             self.changed_fields += changed
             self._store(person)
@@ -236,7 +238,7 @@ class Account:
         return relation is Relation.SELF and self.profile.is_managed
 
     def _named_by_identity(self, details: PersonDetails) -> PersonDetails:
-        return details.renamed(self.profile.clear)
+        return details.renamed(self.profile.decrypted)
 
     def _require_own_name(self, person: Person, old: PersonDetails, new: PersonDetails) -> None:
         if self._is_managed(person.relation) and new.name != old.name:

@@ -15,7 +15,7 @@ from contracts.fields.schema import REQUIRED
 from contracts.kit.values import Country, Language, Status, Value, today
 from contracts.snapshot import ClearDocument
 from models.orm.base import BytesColumn, EnumColumn
-from models.orm.sealed import Held, SealedColumn
+from models.orm.sealed import HolderSealed, SealedColumn
 from models.reminders import Reminders
 
 OTHER_COUNTRY = Reason(
@@ -85,7 +85,7 @@ class DocumentDetails(Value):
 DocumentKind = type[DocumentType]
 
 
-class Document(Held):
+class Document(HolderSealed):
     """Part of its person's aggregate, and encrypted with the person's key."""
 
     owner_id = UUIDField()
@@ -97,7 +97,7 @@ class Document(Held):
     fingerprint = BytesColumn[bytes | None](null=True)
 
     @cached_property
-    def clear(self) -> DocumentDetails:
+    def decrypted(self) -> DocumentDetails:
         return self.read(Document.details)
 
     @property
@@ -110,11 +110,11 @@ class Document(Held):
 
     def fill(self, details: DocumentDetails) -> None:
         self.write(Document.details, details)
-        self.clear = details
+        self.decrypted = details
         self.refresh_fingerprint()
 
     def refresh_fingerprint(self) -> None:
-        master, identity = self.holder.keys.active(), self.clear.identity
+        master, identity = self.holder.keys.active(), self.decrypted.identity
         self.key_version = master.version if identity else None
         self.fingerprint = master.fingerprint(identity) if identity else None
 
@@ -125,17 +125,17 @@ class Document(Held):
         scans: list[ScanView],
         language: Language,
     ) -> DocumentView:
-        kind, values = self.clear.kind, self.clear.values
+        kind, values = self.decrypted.kind, self.decrypted.values
         number = kind.full_number(values)
-        expires_at = self.clear.expiry(birth_date)
+        expires_at = self.decrypted.expiry(birth_date)
         return DocumentView(
             id=self.id,
             person_version=person_version,
-            type=self.clear.type,
+            type=self.decrypted.type,
             status=self.status,
-            title=self.clear.title(language),
-            country_id=self.clear.country.id if self.clear.country else None,
-            country_iso_code2=self.clear.iso_code2,
+            title=self.decrypted.title(language),
+            country_id=self.decrypted.country.id if self.decrypted.country else None,
+            country_iso_code2=self.decrypted.iso_code2,
             number_mask=mask(number) if number else None,
             expires_at=expires_at,
             is_expired=is_past(expires_at),

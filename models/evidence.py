@@ -34,11 +34,13 @@ class Evidence(Value):
     def freeze(cls, person: Person, document_ids: list[UUID]) -> Self:
         documents = [
             FrozenDocument(
-                each, person.document(each).clear, [scan.view() for scan in person.scans_of(each)]
+                each,
+                person.document(each).decrypted,
+                [scan.view() for scan in person.scans_of(each)],
             )
             for each in document_ids
         ]
-        return cls(person.id, person.version, person.clear, documents)
+        return cls(person.id, person.version, person.decrypted, documents)
 
     @property
     def file_ids(self) -> list[UUID]:
@@ -63,11 +65,11 @@ class Evidence(Value):
 
     def matches(self, oneself: Person | None) -> bool:
         """Whether the account still holds exactly this data. Scans may come and go."""
-        if oneself is None or (oneself.id, oneself.clear) != (self.person_id, self.person):
+        if oneself is None or (oneself.id, oneself.decrypted) != (self.person_id, self.person):
             return False
         active = {document.id: document for document in oneself.active_documents}
         return all(
-            each.id in active and active[each.id].clear.reads_as(each.details)
+            each.id in active and active[each.id].decrypted.reads_as(each.details)
             for each in self.documents
         )
 

@@ -57,5 +57,5 @@ def survey(keys: Keys, after: UUID, limit: int) -> Survey:
 
 
 def _has_expired_document(person: Person) -> bool:
-    born = person.clear.birth_date
-    return any(is_past(document.clear.expiry(born)) for document in person.active_documents)
+    born = person.decrypted.birth_date
+    return any(is_past(document.decrypted.expiry(born)) for document in person.active_documents)

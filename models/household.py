@@ -53,7 +53,7 @@ class Household:
     def restore(self, person: Person) -> None:
         person.require_archived()
         self._require_place(person.relation)
-        self.refuse_duplicates([document.clear for document in person.active_documents])
+        self.refuse_duplicates([document.decrypted for document in person.active_documents])
         person.status = Status.ACTIVE
 
     def refuse_duplicates(

@@ -100,7 +100,7 @@ class Person(Aggregate, KeyHolder):
     erased_at = Column[datetime | None](null=True)
 
     @cached_property
-    def clear(self) -> PersonDetails:
+    def decrypted(self) -> PersonDetails:
         return self.read(Person.details)
 
     @cached_property
@@ -144,11 +144,11 @@ class Person(Aggregate, KeyHolder):
             raise PersonNotArchived
 
     def fill(self, details: PersonDetails) -> None:
-        if self.documents_count and details.birth_date not in (None, self.clear.birth_date):
+        if self.documents_count and details.birth_date not in (None, self.decrypted.birth_date):
             for document in self.active_documents:
-                _require_issued_in_life(document.clear, details.birth_date, "birthDate")
+                _require_issued_in_life(document.decrypted, details.birth_date, "birthDate")
         self.write(Person.details, details)
-        self.clear = details
+        self.decrypted = details
 
     def add_document(self, details: DocumentDetails) -> Document:
         require_room("documents", self.active_documents, MAX_DOCUMENTS)
@@ -191,7 +191,7 @@ class Person(Aggregate, KeyHolder):
         return [
             (document, expiry, stage)
             for document in self.active_documents
-            if (expiry := document.clear.expiry(self.clear.birth_date))
+            if (expiry := document.decrypted.expiry(self.decrypted.birth_date))
             and (stage := document.read(Document.reminders).due(expiry, today()))
         ]
 
@@ -210,25 +210,25 @@ class Person(Aggregate, KeyHolder):
         Outbox.add(event, author)
 
     def view(self) -> PersonView:
-        citizenship = self.clear.citizenship
+        citizenship = self.decrypted.citizenship
         return PersonView(
             *self.stamp(),
             relation=self.relation,
             status=self.status,
-            last_name=self.clear.last_name,
-            first_name=self.clear.first_name,
-            middle_name=self.clear.middle_name,
-            birth_date=self.clear.birth_date,
+            last_name=self.decrypted.last_name,
+            first_name=self.decrypted.first_name,
+            middle_name=self.decrypted.middle_name,
+            birth_date=self.decrypted.birth_date,
             citizenship_country_id=citizenship.id if citizenship else None,
             citizenship_iso_code2=citizenship.iso_code2 if citizenship else None,
             documents_count=self.documents_count,
         )
 
     def disclosed(self) -> ClearPerson:
-        return self.clear.disclosed(self.id, self.version, self.relation)
+        return self.decrypted.disclosed(self.id, self.version, self.relation)
 
     def _fill_document(self, document: Document, details: DocumentDetails) -> None:
-        _require_issued_in_life(details, self.clear.birth_date, "fields.issuedAt")
+        _require_issued_in_life(details, self.decrypted.birth_date, "fields.issuedAt")
         document.fill(details)
 
 

@@ -56,7 +56,7 @@ class Profile(Aggregate, KeyHolder):
         return self.id
 
     @cached_property
-    def clear(self) -> Replica:
+    def decrypted(self) -> Replica:
         return self.read(Profile.replica) if self.version else Replica()
 
     @property
@@ -91,13 +91,13 @@ class Profile(Aggregate, KeyHolder):
         replica = patched(Replica(), user)
         if blocked:
             replica = replace(replica, status=UserStatus.BLOCKED.value)
-        changed = differences(replace(self.clear, status=self._shown_status), replica)
+        changed = differences(replace(self.decrypted, status=self._shown_status), replica)
         self.user_type = _known(UserType, replica.user_type)
         self.status = _known(UserStatus, replica.status)
         self.contacts_managed_by = _known(ManagedBy, replica.contacts_managed_by)
         self.identity_version = user.version
         self.write(Profile.replica, replica)
-        self.clear = replica
+        self.decrypted = replica
         return changed
 
     def view(self, self_person_id: UUID | None, *, verification_enabled: bool) -> ProfileView:
@@ -105,14 +105,14 @@ class Profile(Aggregate, KeyHolder):
         settled = (VerificationStatus.PENDING, VerificationStatus.VERIFIED)
         return ProfileView(
             *self.stamp(),
-            user_type=self.clear.user_type,
+            user_type=self.decrypted.user_type,
             status=self._shown_status,
-            contacts_managed_by=self.clear.contacts_managed_by,
-            last_name=self.clear.last_name,
-            first_name=self.clear.first_name,
-            middle_name=self.clear.middle_name,
-            email=self.clear.email,
-            phone=self.clear.phone,
+            contacts_managed_by=self.decrypted.contacts_managed_by,
+            last_name=self.decrypted.last_name,
+            first_name=self.decrypted.first_name,
+            middle_name=self.decrypted.middle_name,
+            email=self.decrypted.email,
+            phone=self.decrypted.phone,
             locale=self.locale,
             timezone=self.timezone,
             verification_status=self.verification_status,
@@ -131,7 +131,7 @@ class Profile(Aggregate, KeyHolder):
     @property
     def _shown_status(self) -> str:
         """A block changes the column alone, since it needs no keys."""
-        return self.clear.status if self.status == UNKNOWN else self.status
+        return self.decrypted.status if self.status == UNKNOWN else self.status
 
 
 def _known(members: type[StrEnum], word: str) -> str:

@@ -65,7 +65,11 @@ class Requisites:
 
     def change(self, changes: TemplateChanges) -> Template:
         template = self._editable(changes.template_id)
-        old, old_person, old_documents = template.clear, template.person_id, template.document_ids
+        old, old_person, old_documents = (
+            template.decrypted,
+            template.person_id,
+            template.document_ids,
+        )
         documents = old_documents if changes.document_ids is UNSET else changes.document_ids
         person = self._point(template, changes.person_id or old_person, documents or [])
         new = replace(old, name=changes.name or old.name)
@@ -122,10 +126,10 @@ class Requisites:
     def issue_snapshot(self, template_id: UUID) -> RequisiteSnapshot:
         template = find(self.active, template_id)
         person = self._persons.get(template.person_id)
-        if not person.clear.is_named:
+        if not person.decrypted.is_named:
             raise PersonIncomplete
         template.count_usage()
-        born = person.clear.birth_date
+        born = person.decrypted.birth_date
         return RequisiteSnapshot(
             snapshot_id=uuid4(),
             issued_at=now(),
@@ -135,9 +139,10 @@ class Requisites:
             verification_status=self._profile.verification_status,
             person=person.disclosed(),
             documents=[
-                person.document(each).clear.disclosed(each, born) for each in template.document_ids
+                person.document(each).decrypted.disclosed(each, born)
+                for each in template.document_ids
             ],
-            contacts=self._contacts_of(person, template.clear.contacts),
+            contacts=self._contacts_of(person, template.decrypted.contacts),
         )
 
     def _contacts_of(self, person: Person, given: Contacts) -> Contacts:
@@ -146,7 +151,7 @@ class Requisites:
         if self._profile.is_managed:
             # They may have been entered before identity took the contacts over.
             given = Contacts(address=given.address)
-        account = self._profile.clear
+        account = self._profile.decrypted
         return Contacts(given.email or account.email, given.phone or account.phone, given.address)
 
     def _editable(self, template_id: UUID) -> Template:
@@ -168,7 +173,7 @@ class Requisites:
             raise ManagedExternally
 
     def _fill(self, template: Template, details: TemplateDetails) -> None:
-        taken = (other.clear.name.casefold() for other in self.active if other is not template)
+        taken = (other.decrypted.name.casefold() for other in self.active if other is not template)
         if details.name.casefold() in taken:
             raise TemplateNameTaken
         template.fill(details)

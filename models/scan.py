@@ -12,7 +12,7 @@ from contracts.document import ScanView
 from contracts.errors import LimitReached
 from contracts.kit.values import Value, now
 from models.orm.base import MAX_WITH_ARCHIVED, Column, EnumColumn
-from models.orm.sealed import Held, KeyHolder, SealedColumn
+from models.orm.sealed import HolderSealed, KeyHolder, SealedColumn
 
 KEPT_UNUSED = timedelta(days=1)
 # Attaching ends well before the clean-up begins, so the two never meet on one file.
@@ -34,8 +34,8 @@ class ScanDetails(Value):
     size: int
 
 
-class Scan(Held):
-    """Encrypted with its person's key. `is_held` means that a KYC snapshot shows the file."""
+class Scan(HolderSealed):
+    """Encrypted with its person's key. `is_held` means that a KYC request shows the file."""
 
     owner_id = UUIDField()
     person_id = UUIDField()
@@ -82,7 +82,7 @@ class Scan(Held):
         return list(cls.select().where(cls.sweep_at <= now()).order_by(cls.sweep_at).limit(limit))
 
     @cached_property
-    def clear(self) -> ScanDetails:
+    def decrypted(self) -> ScanDetails:
         return self.read(Scan.details)
 
     @property
@@ -117,7 +117,9 @@ class Scan(Held):
         Scan.update(sweep_at=now() + RETRY_AFTER).where(unchanged).execute()
 
     def view(self) -> ScanView:
-        return ScanView(self.id, self.clear.file_name, self.clear.content_type, self.clear.size)
+        return ScanView(
+            self.id, self.decrypted.file_name, self.decrypted.content_type, self.decrypted.size
+        )
 
 
 def storage_key(owner_id: UUID, file_id: UUID) -> str:

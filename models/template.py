@@ -9,7 +9,7 @@ from contracts.kit.values import Status, Value, now
 from contracts.snapshot import TemplateReference
 from contracts.template import Contacts, TemplateView
 from models.orm.base import Aggregate, Column, EnumColumn
-from models.orm.sealed import Held, SealedColumn
+from models.orm.sealed import HolderSealed, SealedColumn
 
 
 class TemplateDetails(Value):
@@ -17,7 +17,7 @@ class TemplateDetails(Value):
     contacts: Contacts
 
 
-class Template(Aggregate, Held):
+class Template(Aggregate, HolderSealed):
     """A named choice of a person, documents and contacts. Encrypted with the account's key."""
 
     owner_id = UUIDField()
@@ -30,7 +30,7 @@ class Template(Aggregate, Held):
     details = SealedColumn(TemplateDetails)
 
     @cached_property
-    def clear(self) -> TemplateDetails:
+    def decrypted(self) -> TemplateDetails:
         return self.read(Template.details)
 
     @property
@@ -46,7 +46,7 @@ class Template(Aggregate, Held):
 
     def fill(self, details: TemplateDetails) -> None:
         self.write(Template.details, details)
-        self.clear = details
+        self.decrypted = details
 
     def count_usage(self) -> None:
         """Not a new version: a deal must not break the owner's `If-Match`."""
@@ -57,10 +57,10 @@ class Template(Aggregate, Held):
     def view(self) -> TemplateView:
         return TemplateView(
             *self.stamp(),
-            name=self.clear.name,
+            name=self.decrypted.name,
             person_id=self.person_id,
             document_ids=self.document_ids,
-            contacts=self.clear.contacts,
+            contacts=self.decrypted.contacts,
             status=self.status,
             is_default=self.is_default,
             usage_count=self.usage_count,

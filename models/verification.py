@@ -52,7 +52,7 @@ class Verification(Aggregate, KeyHolder):
     decided_at = Column[datetime | None](null=True)
     completed_at = Column[datetime | None](null=True)
     rejection_code = EnumColumn[RejectionCode](RejectionCode, null=True)
-    snapshot = SealedColumn(Evidence)
+    sealed_evidence = SealedColumn(Evidence, column_name="snapshot")
     remarks = SealedColumn(Remarks)
     erased_at = Column[datetime | None](null=True)
 
@@ -77,7 +77,7 @@ class Verification(Aggregate, KeyHolder):
 
     @cached_property
     def evidence(self) -> Evidence:
-        return self.read(Verification.snapshot)
+        return self.read(Verification.sealed_evidence)
 
     @property
     def claim_ends_at(self) -> datetime | None:
@@ -89,7 +89,7 @@ class Verification(Aggregate, KeyHolder):
 
     def submit(self, evidence: Evidence) -> None:
         evidence.require_complete()
-        self.write(Verification.snapshot, evidence)
+        self.write(Verification.sealed_evidence, evidence)
         self.status = RequestStatus.SUBMITTED
         self.person_id = evidence.person_id
         self.submitted_at = now()
@@ -112,7 +112,7 @@ class Verification(Aggregate, KeyHolder):
         """To the reviewer who holds the claim, or who decided it within the last hour."""
         is_current = self.status is RequestStatus.IN_REVIEW
         just_decided = self.decided_at and not self.erased_at and not self._claim_has_ended()
-        if not self._is_held_by(reviewer) or not (is_current or just_decided):
+        if not self._is_claimed_by(reviewer) or not (is_current or just_decided):
             raise ReviewNotAssigned
         if is_current:
             self.claim_used_at = now()
@@ -166,7 +166,7 @@ class Verification(Aggregate, KeyHolder):
         self.close(status)
         self.decided_at = self.claim_used_at = self.completed_at
 
-    def _is_held_by(self, reviewer: Author) -> bool:
+    def _is_claimed_by(self, reviewer: Author) -> bool:
         return self.reviewer_id is not None and reviewer.is_user(self.reviewer_id)
 
     def _claim_has_ended(self) -> bool:
@@ -174,5 +174,5 @@ class Verification(Aggregate, KeyHolder):
 
     def _require_claim(self, reviewer: Author) -> None:
         self.require(RequestStatus.IN_REVIEW)
-        if not self._is_held_by(reviewer):
+        if not self._is_claimed_by(reviewer):
             raise ReviewNotAssigned

@@ -4,7 +4,7 @@ from functools import partial
 from uuid import UUID
 
 from contracts.access import Guard, Scope
-from contracts.kit.command import Order
+from contracts.kit.command import Invocation
 from contracts.kit.values import Items
 from contracts.snapshot import (
     ISSUE_SNAPSHOT,
@@ -24,9 +24,11 @@ from web.pipeline.route import Call
 def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> RequisiteSnapshot:
     """A template's requisites in the clear, for a deal. Audited."""
     key = reading.idempotency_key(call.request)
-    order = Order.new(ISSUE_SNAPSHOT, OnTemplate(template_id), account.id, call.author, key)
+    invocation = Invocation.new(
+        ISSUE_SNAPSHOT, OnTemplate(template_id), account.id, call.author, key
+    )
     issue = partial(account.requisites.issue_snapshot, template_id)
-    snapshot = once_per_key(call.runtime.services.keys, order, RequisiteSnapshot, issue)
+    snapshot = once_per_key(call.runtime.services.keys, invocation, RequisiteSnapshot, issue)
     account.shown_ids += [snapshot.snapshot_id, template_id, snapshot.person.id]
     account.shown_ids += [document.id for document in snapshot.documents]
     return snapshot

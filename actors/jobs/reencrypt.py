@@ -33,23 +33,23 @@ START = UUID(int=0)
 def reencrypt(services: Services) -> Iterator[Progress]:
     """What is left is whatever is still under an old key, so a killed run needs no bookmark."""
     keys = services.keys
-    done = held_back = 0
+    done = left_behind = 0
     unreadable: set[str] = set()
     old, left = _what_is_left(keys)
     for number in range(MAX_PASSES):
-        if left <= held_back:
+        if left <= left_behind:
             return
         time.sleep(PASS_PAUSE if number else 0)
-        total, held_back = done + left, 0
+        total, left_behind = done + left, 0
         for moved in _move_everything(keys, old):
             done += moved.records
-            held_back += moved.held_back
+            left_behind += moved.left_behind
             for record in set(moved.unreadable) - unreadable:
                 log.error("record unreadable", job="re-encrypt", record=record)
             unreadable.update(moved.unreadable)
             yield Progress(done, max(done, total), len(unreadable))
         old, left = _what_is_left(keys)
-    if (busy := left - held_back) > 0:
+    if (busy := left - left_behind) > 0:
         log.error("records are busy, or still written under an old key", versions=old, count=busy)
         yield Progress(done, done + left, len(unreadable) + busy)
 

@@ -14,7 +14,7 @@ from structlog.contextvars import bound_contextvars
 
 from actors.kit.declare import CommandActor
 from contracts.errors import InternalError, Outage, Problem, RecordUnreadable
-from contracts.kit.command import Order, Outcome, Payload
+from contracts.kit.command import Invocation, Outcome, Payload
 from contracts.kit.trace import trace_id
 from contracts.kit.values import Value
 from infra.database import transaction
@@ -24,7 +24,7 @@ from infra.metrics import count_run
 from infra.services import Services
 from models.account import Account, lock_account
 from models.messaging import parking
-from models.messaging.command import CommandRow, KeyTaken, Known
+from models.messaging.command import CommandRow, KeyTaken, RelatedCommands
 from models.privacy.audit import Audit
 
 MAX_ATTEMPTS = 4
@@ -52,23 +52,23 @@ class CommandRunner:
             return
         outcome = None
         try:
-            outcome = self.run(delivery.order, delivery.deadline)
+            outcome = self.run(delivery.invocation, delivery.deadline)
         except Exception as error:
             log.warning(
                 "command left to parking",
-                command_id=str(delivery.order.id),
+                command_id=str(delivery.invocation.id),
                 cause=type(error).__name__,
             )
         with suppress(redis.RedisError):
             self._services.broker.client.publish(delivery.reply_to, seal_reply(delivery, outcome))
 
-    def run(self, order: Order, deadline: float) -> Outcome | None:
-        """Return None if the order is past its deadline, and was dropped or is still parked."""
+    def run(self, invocation: Invocation, deadline: float) -> Outcome | None:
+        """Return None if it is past its deadline, and was dropped or is still parked."""
         while True:
             try:
-                return self._attempt(order, deadline)
+                return self._attempt(invocation, deadline)
             except _NotYet:
-                if not self._clear_the_way(order.account_id, deadline):
+                if not self._clear_the_way(invocation.account_id, deadline):
                     return None
 
     def run_first_parked(self, account_id: UUID) -> bool:
@@ -116,8 +116,8 @@ class CommandRunner:
     def _run_parked(self, row: CommandRow) -> None:
         problem: Problem = InternalError()
         try:
-            if row.attempts <= MAX_ATTEMPTS and row.clear.order:
-                self._attempt(row.clear.order, deadline=None)
+            if row.attempts <= MAX_ATTEMPTS and row.decrypted.invocation:
+                self._attempt(row.decrypted.invocation, deadline=None)
                 return
         except RecordUnreadable as unreadable:
             problem = unreadable
@@ -125,49 +125,51 @@ class CommandRunner:
         with transaction():
             row.fail_unread(problem)
 
-    def _attempt(self, order: Order, deadline: float | None) -> Outcome | None:
+    def _attempt(self, invocation: Invocation, deadline: float | None) -> Outcome | None:
         """A claimed parked command has no deadline."""
-        trace = trace_id(order.author.traceparent)
-        with bound_contextvars(trace_id=trace, command_id=str(order.id), command=order.name):
+        trace = trace_id(invocation.author.traceparent)
+        with bound_contextvars(
+            trace_id=trace, command_id=str(invocation.id), command=invocation.name
+        ):
             started = time.perf_counter()
             try:
-                outcome = self._keys.writing(partial(self._decide, order, deadline))
+                outcome = self._keys.writing(partial(self._decide, invocation, deadline))
             except _NotYet:
                 raise
             except Exception as error:
-                count_run(order.name, started, failed=True)
+                count_run(invocation.name, started, failed=True)
                 log.error("command interrupted", error=error)
                 raise
-            count_run(order.name, started)
+            count_run(invocation.name, started)
             log.info(
                 "command ran" if outcome else "command dropped", status=outcome and outcome.status
             )
             return outcome
 
-    def _decide(self, order: Order, deadline: float | None) -> Outcome | None:
-        actor = self._actors[order.name]
-        payload = msgspec.json.decode(order.payload, type=actor.command.takes)
-        answer = self._ask(actor, payload, order.account_id)
+    def _decide(self, invocation: Invocation, deadline: float | None) -> Outcome | None:
+        actor = self._actors[invocation.name]
+        payload = msgspec.json.decode(invocation.payload, type=actor.command.takes)
+        answer = self._ask(actor, payload, invocation.account_id)
         try:
             with transaction():
-                lock_account(order.account_id)
-                known = Known(self._keys, order)
-                if known.own and not known.own.is_parked:
-                    return known.own.outcome
-                if deadline is not None and known.parked:
+                lock_account(invocation.account_id)
+                related = RelatedCommands(self._keys, invocation)
+                if related.own and not related.own.is_parked:
+                    return related.own.outcome
+                if deadline is not None and related.parked:
                     raise _NotYet
-                if not known.own and (deadline is None or time.time() > deadline):
+                if not related.own and (deadline is None or time.time() > deadline):
                     return None
                 account = Account.open(
-                    self._services, order.account_id, order.author, actor.command.guard
+                    self._services, invocation.account_id, invocation.author, actor.command.guard
                 )
-                return known.replay() or self._apply(actor, order, payload, account, answer)
+                return related.replay() or self._apply(actor, invocation, payload, account, answer)
         except KeyTaken:
             raise _NotYet from None
         except Outage:
             raise
         except Problem as problem:
-            return self._refuse(order, problem)
+            return self._refuse(invocation, problem)
 
     def _ask(self, actor: CommandActor, payload: Payload, account_id: UUID) -> object:
         """A neighbour's refusal waits its turn: a guard or an earlier success comes first."""
@@ -179,24 +181,29 @@ class CommandRunner:
             return problem
 
     def _apply(
-        self, actor: CommandActor, order: Order, payload: Payload, account: Account, answer: object
+        self,
+        actor: CommandActor,
+        invocation: Invocation,
+        payload: Payload,
+        account: Account,
+        answer: object,
     ) -> Outcome:
         if isinstance(answer, Problem):
             raise answer
         result = actor.handle(payload, account, answer)
         outcome = Outcome.of(result, 201 if actor.command.creates else 200)
         records = _record_ids(payload) + _record_ids(result)
-        Audit.add(order.name, order.author, account.id, records, account.changed_fields)
-        if not CommandRow.finish(self._keys, order, outcome):
+        Audit.add(invocation.name, invocation.author, account.id, records, account.changed_fields)
+        if not CommandRow.finish(self._keys, invocation, outcome):
             raise _NotYet
         return outcome
 
-    def _refuse(self, order: Order, problem: Problem) -> Outcome | None:
+    def _refuse(self, invocation: Invocation, problem: Problem) -> Outcome | None:
         outcome = Outcome.refused(problem)
         with transaction():
-            if CommandRow.finish(self._keys, order, outcome):
+            if CommandRow.finish(self._keys, invocation, outcome):
                 return outcome
-            own = Known(self._keys, order).own
+            own = RelatedCommands(self._keys, invocation).own
             return own.outcome if own else outcome
 
 

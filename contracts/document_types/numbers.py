@@ -6,7 +6,7 @@ from typing import Any
 
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
-from contracts.fields.text import Typed, plain
+from contracts.fields.text import ParsedText, plain
 from contracts.kit.values import Words
 
 SEND_AS_TEXT = Reason(
@@ -61,7 +61,7 @@ def weighted_sum(digits: str, weights: Iterable[int]) -> int:
     return sum(int(digit) * weight for digit, weight in zip(digits, weights, strict=True))
 
 
-class Number(Typed[str]):
+class Number(ParsedText[str]):
     """Latin letters and digits that match `pattern`, which `shape` puts into words."""
 
     not_text = SEND_AS_TEXT

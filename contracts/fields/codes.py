@@ -12,7 +12,7 @@ from marshmallow import fields
 
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
-from contracts.fields.text import Typed, plain, preferably
+from contracts.fields.text import ParsedText, plain, preferably
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -33,7 +33,7 @@ _UUID = re.compile("[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 _LOCALE = re.compile("([a-z]{2,3})(?:[-_ ]([a-z]{2}|[0-9]{3}))?")
 
 
-class Id(Typed[UUID]):
+class Id(ParsedText[UUID]):
     def describe(self) -> dict[str, object]:
         return {
             **preferably(format="uuid"),
@@ -48,7 +48,7 @@ class Id(Typed[UUID]):
         return UUID(spelled)
 
 
-class Choice(Typed[E]):
+class Choice(ParsedText[E]):
     """A member of an enum, by its value in any case."""
 
     def __init__(self, enum_class: type[E], **kwargs: Any) -> None:
@@ -105,7 +105,7 @@ class Count(fields.Field[int]):
         return value
 
 
-class Locale(Typed[str]):
+class Locale(ParsedText[str]):
     def describe(self) -> dict[str, object]:
         return {"description": "An ISO 639 language with an optional region.", "example": "ru-RU"}
 
@@ -125,7 +125,7 @@ def _is_region(code: str) -> bool:
     return code.isdigit() or code == "xk" or pycountry.countries.get(alpha_2=code) is not None
 
 
-class TimeZone(Typed[str]):
+class TimeZone(ParsedText[str]):
     def describe(self) -> dict[str, object]:
         return {"description": "An IANA time zone, in any case.", "example": "Europe/Moscow"}
 

@@ -10,7 +10,7 @@ from marshmallow import ValidationError, validate
 
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
-from contracts.fields.text import Text, Typed, plain, preferably
+from contracts.fields.text import ParsedText, Text, plain, preferably
 
 NOT_A_PHONE = Reason(
     "A phone number takes digits and a leading plus, with no letters or extension.",
@@ -37,7 +37,7 @@ NOT_AN_EMAIL = Reason(
 _FOREIGN_WITHOUT_PLUS = re.compile("37[34][0-9]{8}|[1-69][0-9]{11,}")
 
 
-class Phone(Typed[str]):
+class Phone(ParsedText[str]):
     """A phone number, stored in E.164. One with no country code is read as dialled in Russia."""
 
     def describe(self) -> dict[str, object]:

@@ -5,7 +5,7 @@ from datetime import date
 
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
-from contracts.fields.text import Typed, plain, preferably
+from contracts.fields.text import ParsedText, plain, preferably
 from contracts.kit.values import today
 
 EARLIEST = date(1900, 1, 1)
@@ -69,7 +69,7 @@ _LAYOUTS = (
 _WITH_SHORT_YEAR = re.compile(r"([0-9]{1,2} \w+|[^0-9 ]+ [0-9]{1,2}) [0-9]{2}|[0-9]{6}")
 
 
-class AnyDate(Typed[date]):
+class AnyDate(ParsedText[date]):
     """A date from 1900 to 2199, which leaves room for any arithmetic on it."""
 
     span = f"from {EARLIEST.year} to {LATEST.year}"

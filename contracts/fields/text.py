@@ -85,7 +85,7 @@ def preferably(**canonical: object) -> dict[str, object]:
     return {"anyOf": [canonical, {"description": "Another spelling of the same value."}]}
 
 
-class Typed(fields.Field[T], ABC):
+class ParsedText(fields.Field[T], ABC):
     """A string, tidied before it is parsed. A blank one counts as null."""
 
     not_text = NOT_TEXT
@@ -113,7 +113,7 @@ class Typed(fields.Field[T], ABC):
         return self.parse(value)
 
 
-class Text(Typed[str]):
+class Text(ParsedText[str]):
     """One line of free text. Markup stays text: escaping is for whoever displays it."""
 
     def __init__(self, max_length: int, **kwargs: Any) -> None:

@@ -50,7 +50,7 @@ class Command(Generic[P, R]):
     guard: Guard = Guard.INVESTOR
 
 
-class Order(Value):
+class Invocation(Value):
     """One request to run a command."""
 
     id: UUID
@@ -94,12 +94,12 @@ class Outcome(Value):
 
 
 class Delivery(Value):
-    """What goes through Redis, encrypted. Past `deadline`, only a parked order may run."""
+    """What goes through Redis, encrypted. Past `deadline`, only a parked invocation may run."""
 
-    order: Order
     deadline: float
     reply_to: str
     reply_key: bytes
+    invocation: Invocation = msgspec.field(name="order")
 
 
 class CommandStatus(StrEnum):

@@ -15,7 +15,7 @@ from models.document import Document
 from models.keys.key_version import KeyVersion
 from models.messaging.command import CommandRow
 from models.messaging.dead_letter import DeadLetter
-from models.orm.sealed import Held, KeyHolder, MasterSealed, Sealed
+from models.orm.sealed import HolderSealed, KeyHolder, MasterSealed, Sealed
 from models.orm.statements import rows_with
 from models.person import Person
 from models.privacy.erasure import ErasureRecord
@@ -35,11 +35,11 @@ _VERSIONED: tuple[Any, ...] = (*_OWNERS, *MASTER_SEALED)
 
 
 class Moved(Value):
-    """`unreadable` names rows by table and id. They keep `held_back` records under an old key."""
+    """`unreadable` names rows by table and id. They keep `left_behind` records under an old key."""
 
     records: int
     unreadable: list[str]
-    held_back: int
+    left_behind: int
 
 
 def key_usage(only: list[int] | None = None) -> dict[int, dict[str, int]]:
@@ -91,7 +91,7 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
         *rows_with(Person, "owner_id", account_id),
         *rows_with(Verification, "owner_id", account_id),
     ]
-    held: dict[UUID, list[Held]] = defaultdict(list)
+    held: dict[UUID, list[HolderSealed]] = defaultdict(list)
     held[account_id].extend(rows_with(Template, "owner_id", account_id))
     for document in rows_with(Document, "owner_id", account_id):
         held[document.person_id].append(document)
@@ -99,7 +99,7 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
         held[scan.person_id].append(scan)
 
     active = keys.active().version
-    records, unreadable, held_back = 0, [], 0
+    records, unreadable, left_behind = 0, [], 0
     for holder in holders:
         holder.keys = keys
         rows: list[Sealed] = [holder, *holder.holding(held.pop(holder.id, []))]
@@ -107,13 +107,13 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
             # A group with a damaged row stays as it is, so that a backup of the row still fits.
             if damaged := _unreadable_among(rows):
                 unreadable += damaged
-                held_back += stale
+                left_behind += stale
             else:
                 _rekey(keys, holder, rows)
                 records += stale
     strays = [row for rows in held.values() for row in rows]  # their person is not in this account
     unreadable += map(_named, strays)
-    return Moved(records, unreadable, held_back + _count_stale(strays, active))
+    return Moved(records, unreadable, left_behind + _count_stale(strays, active))
 
 
 def rows_under(
@@ -135,7 +135,7 @@ def move_rows(keys: Keys, rows: Sequence[MasterSealed]) -> Moved:
         if damaged := _unreadable_among([row]):
             unreadable += damaged
             continue
-        contents = row.decrypted()
+        contents = row.plaintexts()
         row.key_version = keys.active().version
         row.encrypt(contents)
         row.save()
@@ -146,7 +146,7 @@ def _unreadable_among(rows: Sequence[Sealed]) -> list[str]:
     unreadable = []
     for row in rows:
         try:
-            row.decrypted()
+            row.plaintexts()
             if isinstance(row, Document):
                 row.read(Document.details)  # its hash is made from them, so they must be there
         except RecordUnreadable:
@@ -163,7 +163,7 @@ def _count_stale(rows: Sequence[Sealed], active: int) -> int:
 
 
 def _rekey(keys: Keys, holder: KeyHolder, rows: list[Sealed]) -> None:
-    contents = [row.decrypted() for row in rows]
+    contents = [row.plaintexts() for row in rows]
     holder.take_new_key(keys)
     for row, content in zip(rows, contents, strict=True):
         row.encrypt(content)

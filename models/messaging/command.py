@@ -15,7 +15,7 @@ from peewee import BigIntegerField, IntegerField, IntegrityError, ModelSelect, T
 from psycopg2.errors import UniqueViolation
 
 from contracts.errors import Erased, IdempotencyKeyReused, Problem
-from contracts.kit.command import CommandStatus, Order, Outcome
+from contracts.kit.command import CommandStatus, Invocation, Outcome
 from contracts.kit.values import V, Value
 from infra.keys import Keys
 from models.orm.base import BytesColumn, Column, EnumColumn
@@ -40,7 +40,7 @@ class CommandContent(Value):
     """The digest is kept encrypted: a bare hash of a name or a date is easy to guess."""
 
     digest: bytes
-    order: Order | None = None
+    invocation: Invocation | None = msgspec.field(name="order", default=None)
     outcome: Outcome | None = None
 
 
@@ -59,7 +59,7 @@ class CommandRow(MasterSealed):
     content = SealedColumn(CommandContent)
 
     @cached_property
-    def clear(self) -> CommandContent:
+    def decrypted(self) -> CommandContent:
         return self.read(CommandRow.content)
 
     @property
@@ -70,7 +70,7 @@ class CommandRow(MasterSealed):
     def outcome(self) -> Outcome | None:
         if self.is_parked:
             return None
-        return Outcome.refused(Erased()) if self.content is None else self.clear.outcome
+        return Outcome.refused(Erased()) if self.content is None else self.decrypted.outcome
 
     @classmethod
     def where(cls, keys: Keys, condition: object) -> list[Self]:
@@ -80,12 +80,12 @@ class CommandRow(MasterSealed):
         return rows
 
     @classmethod
-    def finish(cls, keys: Keys, order: Order, outcome: Outcome) -> bool:
+    def finish(cls, keys: Keys, invocation: Invocation, outcome: Outcome) -> bool:
         """Record the outcome, unless the command has one already. Only a success keeps its key."""
         status = CommandStatus.FAILED if outcome.refusal else CommandStatus.SUCCEEDED
         # Nothing is compared with a refusal, and erasure could not tell whose values it hashes.
-        digest = b"" if outcome.refusal else order.digest
-        row = cls.of(keys, order, status, CommandContent(digest, outcome=outcome))
+        digest = b"" if outcome.refusal else invocation.digest
+        row = cls.of(keys, invocation, status, CommandContent(digest, outcome=outcome))
         if outcome.refusal:
             row.idempotency_key = None
         try:
@@ -108,13 +108,15 @@ class CommandRow(MasterSealed):
         ).where(cls.id == self.id, cls.status == PENDING).execute()
 
     @classmethod
-    def of(cls, keys: Keys, order: Order, status: CommandStatus, content: CommandContent) -> Self:
+    def of(
+        cls, keys: Keys, invocation: Invocation, status: CommandStatus, content: CommandContent
+    ) -> Self:
         row = cls(
-            id=order.id,
-            owner_id=order.account_id,
-            caller_id=order.author.id,
-            name=order.name,
-            idempotency_key=order.idempotency_key,
+            id=invocation.id,
+            owner_id=invocation.account_id,
+            caller_id=invocation.author.id,
+            name=invocation.name,
+            idempotency_key=invocation.idempotency_key,
             status=status,
         )
         row.keys = keys
@@ -122,54 +124,58 @@ class CommandRow(MasterSealed):
         return row
 
 
-class Known:
-    """The rows that bear on an order, read in one statement."""
+class RelatedCommands:
+    """The rows that bear on an invocation, read in one statement."""
 
-    def __init__(self, keys: Keys, order: Order) -> None:
-        key = order.idempotency_key
-        rows = _related(order.id, order.account_id, key)
+    def __init__(self, keys: Keys, invocation: Invocation) -> None:
+        key = invocation.idempotency_key
+        rows = _related(invocation.id, invocation.account_id, key)
         for row in rows:
             row.keys = keys
-        self._order = order
-        self.own = next((row for row in rows if row.id == order.id), None)
+        self._invocation = invocation
+        self.own = next((row for row in rows if row.id == invocation.id), None)
         self.first = next(
             (row for row in rows if key and row.idempotency_key == key and row is not self.own),
             None,
         )
-        self.parked = [row for row in rows if row.is_parked and row.owner_id == order.account_id]
+        self.parked = [
+            row for row in rows if row.is_parked and row.owner_id == invocation.account_id
+        ]
 
     @property
     def is_repeat(self) -> bool:
-        """Whether the first request under the order's key was the same one."""
+        """Whether the first request under the invocation's key was the same one."""
         first = self.first
-        return bool(first and (first.content is None or first.clear.digest == self._order.digest))
+        return bool(
+            first and (first.content is None or first.decrypted.digest == self._invocation.digest)
+        )
 
     def replay(self) -> Outcome | None:
-        """The first success under the order's key, if there was one."""
+        """The first success under the invocation's key, if there was one."""
         if self.first and not self.is_repeat:
             raise IdempotencyKeyReused
         return self.first.outcome if self.first else None
 
 
-def once_per_key(keys: Keys, order: Order, kind: type[V], make: Callable[[], V]) -> V:
+def once_per_key(keys: Keys, invocation: Invocation, kind: type[V], make: Callable[[], V]) -> V:
     """Give a synchronous operation a command's idempotency. Call it under the account lock."""
-    if order.idempotency_key is None:
+    if invocation.idempotency_key is None:
         return make()
-    if first := Known(keys, order).replay():
+    if first := RelatedCommands(keys, invocation).replay():
         if first.refusal:
             raise Erased
         return msgspec.json.decode(first.body, type=kind)
     result = make()
     try:
-        CommandRow.finish(keys, order, Outcome.of(result))
+        CommandRow.finish(keys, invocation, Outcome.of(result))
     except KeyTaken:  # by a request about another account, or the lock would have held it
         raise IdempotencyKeyReused from None
     return result
 
 
 @compiled
-def _related(order_id: UUID, account_id: UUID, key: bytes | None) -> "ModelSelect[CommandRow]":
+def _related(command_id: UUID, account_id: UUID, key: bytes | None) -> "ModelSelect[CommandRow]":
     parked = (CommandRow.owner_id == account_id) & (CommandRow.status == PENDING)
     return CommandRow.select().where(
-        (CommandRow.id == order_id) | (CommandRow.idempotency_key == key) | parked
+        (CommandRow.id == command_id) | (CommandRow.idempotency_key == key) | parked
     )

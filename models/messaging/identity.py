@@ -9,7 +9,7 @@ from contracts.access import Author, Guard
 from contracts.errors import Blocked
 from contracts.identity import IdentityMessage, UserBlocked, UserStatus, UserUpserted
 from contracts.kit.values import now
-from models.account import Account, Deployment, lock_account
+from models.account import Account, Switches, lock_account
 from models.orm.base import Column, Row
 from models.orm.statements import rows_with
 from models.privacy.audit import Audit
@@ -31,7 +31,7 @@ class IdentityBlock(Row):
     version = BigIntegerField()
 
 
-def apply_message(deployment: Deployment, message: IdentityMessage, author: Author) -> bool:
+def apply_message(switches: Switches, message: IdentityMessage, author: Author) -> bool:
     """Return False if the message was skipped."""
     event = message.event
     lock_account(event.id)
@@ -50,7 +50,7 @@ def apply_message(deployment: Deployment, message: IdentityMessage, author: Auth
     else:
         if event.version <= known_version:
             return False
-        _upsert(deployment, event, profile, author, blocked=event.version <= blocked_at)
+        _upsert(switches, event, profile, author, blocked=event.version <= blocked_at)
     return True
 
 
@@ -74,7 +74,7 @@ def _block(event: UserBlocked, profile: Profile | None, author: Author) -> None:
 
 
 def _upsert(
-    deployment: Deployment,
+    switches: Switches,
     event: UserUpserted,
     profile: Profile | None,
     author: Author,
@@ -83,8 +83,8 @@ def _upsert(
 ) -> None:
     if profile is None:
         profile = Profile(id=event.id)
-        profile.take_new_key(deployment.keys)
-    account = Account(deployment, profile, author)
+        profile.take_new_key(switches.keys)
+    account = Account(switches, profile, author)
     changed = profile.follow(event, blocked=blocked)
     if profile.version and not changed:
         profile.save()

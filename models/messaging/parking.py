@@ -6,43 +6,45 @@ from uuid import UUID
 from peewee import Case, fn
 
 from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
-from contracts.kit.command import Order, Outcome
+from contracts.kit.command import Invocation, Outcome
 from infra.database import Lock, lock
 from infra.keys import Keys
-from models.messaging.command import PENDING, CommandContent, CommandRow, Known
+from models.messaging.command import PENDING, CommandContent, CommandRow, RelatedCommands
 from models.messaging.identity import require_not_blocked
 
 LEASE = timedelta(seconds=5)
 
 
-def park(keys: Keys, order: Order, limit: int, *, sent: bool) -> UUID | Outcome:
+def park(keys: Keys, invocation: Invocation, limit: int, *, sent: bool) -> UUID | Outcome:
     """Return the outcome if there is one, else the id of the parked command that will give it.
 
-    `sent` says that an actor may yet get the order. Then any answer other than the order's own
+    `sent` says that an actor may yet get the invocation. Then any answer other than its own
     is recorded as its refusal, so that the actor cannot apply it afterwards.
     """
-    lock(Lock.PARKING, order.account_id)
-    known = Known(keys, order)
-    barred = _bar(order)
-    if not (known.own or known.first or barred) and len(known.parked) < limit:
-        row = CommandRow.of(keys, order, PENDING, CommandContent(order.digest, order=order))
+    lock(Lock.PARKING, invocation.account_id)
+    related = RelatedCommands(keys, invocation)
+    barred = _bar(invocation)
+    if not (related.own or related.first or barred) and len(related.parked) < limit:
+        row = CommandRow.of(
+            keys, invocation, PENDING, CommandContent(invocation.digest, invocation=invocation)
+        )
         if row.insert_or("ON CONFLICT DO NOTHING"):
-            return order.id
-        known = Known(keys, order)
+            return invocation.id
+        related = RelatedCommands(keys, invocation)
 
     refusal = Outcome.refused(
-        barred or (IdempotencyKeyReused() if known.first else TooManyParked())
+        barred or (IdempotencyKeyReused() if related.first else TooManyParked())
     )
-    if not known.own and sent and not CommandRow.finish(keys, order, refusal):
-        known = Known(keys, order)
-    answering = known.own or (known.first if known.is_repeat and not barred else None)
+    if not related.own and sent and not CommandRow.finish(keys, invocation, refusal):
+        related = RelatedCommands(keys, invocation)
+    answering = related.own or (related.first if related.is_repeat and not barred else None)
     return (answering.outcome or answering.id) if answering else refusal
 
 
-def _bar(order: Order) -> Problem | None:
+def _bar(invocation: Invocation) -> Problem | None:
     """A blocked or erased caller could never read the outcome, and nothing of theirs is stored."""
     try:
-        require_not_blocked(UUID(order.author.id))
+        require_not_blocked(UUID(invocation.author.id))
     except (Blocked, Erased) as problem:
         return problem
     return None

@@ -13,12 +13,12 @@ from infra.keys import Keys
 from models.orm.base import Column, Record
 
 T = TypeVar("T")
-H = TypeVar("H", bound="Held")
+H = TypeVar("H", bound="HolderSealed")
 
 
 class SealedColumn(Column[Ciphertext | None], Generic[T]):
-    def __init__(self, holds: type[T]) -> None:
-        super().__init__(null=True)
+    def __init__(self, holds: type[T], column_name: str | None = None) -> None:
+        super().__init__(null=True, column_name=column_name)
         self.holds = holds
 
     def db_value(self, value: object) -> bytes | None:
@@ -50,7 +50,7 @@ class Sealed(Record):
     def sealed_columns(cls) -> list[SealedColumn[Any]]:
         return [each for each in cls._meta.sorted_fields if isinstance(each, SealedColumn)]
 
-    def decrypted(self) -> dict[str, bytes]:
+    def plaintexts(self) -> dict[str, bytes]:
         """What each filled column holds, unparsed, for encrypting it again."""
         return {
             column.name: self.cipher().decrypt(self._stored(column), self._place(column))
@@ -76,7 +76,7 @@ class Sealed(Record):
         return sealed
 
     def _place(self, column: SealedColumn[T]) -> str:
-        return f"{self._meta.table_name}.{column.name}/{self.id}/{self.owner()}"
+        return f"{self._meta.table_name}.{column.column_name}/{self.id}/{self.owner()}"
 
 
 class UnderMaster(Sealed):
@@ -124,10 +124,10 @@ class KeyHolder(UnderMaster):
             self._cipher = Cipher(key)
         return self._cipher
 
-    def decrypted(self) -> dict[str, bytes]:
+    def plaintexts(self) -> dict[str, bytes]:
         if self.wrapped_key is not None:
             self.cipher()  # a damaged key must show even while it encrypts nothing
-        return super().decrypted()
+        return super().plaintexts()
 
     def take_new_key(self, keys: Keys) -> None:
         """Whatever the old key encrypted must be written again."""
@@ -146,8 +146,8 @@ class KeyHolder(UnderMaster):
         return held
 
 
-class Held(Sealed):
-    """A row that is encrypted with another row's data key."""
+class HolderSealed(Sealed):
+    """A row that is encrypted with the data key of another row, its `holder`."""
 
     holder: KeyHolder
 

@@ -55,15 +55,19 @@ def _by_column(table: type[M], column: str) -> Callable[[object], list[M]]:
 
 @cache
 def insertion(table: type[Model], names: tuple[str, ...]) -> str:
-    columns = ", ".join(f'"{name}"' for name in names)
+    columns = ", ".join(f'"{_column(table, name)}"' for name in names)
     values = ", ".join(["%s"] * len(names))
     return f'INSERT INTO "{table._meta.table_name}" ({columns}) VALUES ({values})'  # noqa: S608
 
 
 @cache
 def updating(table: type[Model], names: tuple[str, ...]) -> str:
-    assignments = ", ".join(f'"{name}" = %s' for name in names)
+    assignments = ", ".join(f'"{_column(table, name)}" = %s' for name in names)
     return f'UPDATE "{table._meta.table_name}" SET {assignments} WHERE id = %s'  # noqa: S608
+
+
+def _column(table: type[Model], name: str) -> str:
+    return str(table._meta.fields[name].column_name)
 
 
 def _loader(table: type[M], columns: Sequence[Any]) -> Callable[[Sequence[object]], M]:

@@ -14,7 +14,7 @@ from contracts.snapshot import ISSUE_SNAPSHOT
 from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, PastErasure
 from contracts.verification import RequestStatus
 from infra.database import Lock, lock
-from models.account import Account, Deployment
+from models.account import Account, Switches
 from models.document import Document
 from models.messaging.command import PENDING, CommandRow
 from models.messaging.dead_letter import DeadLetter
@@ -70,11 +70,11 @@ class Erasure:
 
     @classmethod
     def open(
-        cls, deployment: Deployment, user_id: UUID, person_id: UUID | None, operator: Author
+        cls, switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
     ) -> Self:
-        subject = Subject.open(deployment.keys, user_id, person_id)
+        subject = Subject.open(switches.keys, user_id, person_id)
         lock(Lock.PARKING, user_id)
-        return cls(Account(deployment, subject.profile, operator), subject)
+        return cls(Account(switches, subject.profile, operator), subject)
 
     def plan(self) -> ErasurePlan:
         subject = self._subject

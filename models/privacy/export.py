@@ -23,7 +23,7 @@ from contracts.subject import (
     ExportedRequest,
     ExportedScan,
 )
-from models.account import Account, Deployment
+from models.account import Account, Switches
 from models.document import Document, DocumentDetails
 from models.messaging.command import CommandRow
 from models.messaging.dead_letter import DeadLetter
@@ -44,13 +44,13 @@ _REVIEWS = {each.name for each in (TAKE_REQUEST, RELEASE_REQUEST, APPROVE_REQUES
 
 
 def export_subject(
-    deployment: Deployment, user_id: UUID, person_id: UUID | None, operator: Author
+    switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
 ) -> Export:
     """Audited: use the result only once the transaction is committed."""
-    subject = Subject.open(deployment.keys, user_id, person_id)
+    subject = Subject.open(switches.keys, user_id, person_id)
     if subject.is_erased and all(request.erased_at for request in subject.requests):
         raise Erased
-    export = _Reader(subject).export(Account(deployment, subject.profile, operator))
+    export = _Reader(subject).export(Account(switches, subject.profile, operator))
     ids = [person.id for person in subject.persons]
     Audit.add("exportSubject", operator, user_id, ids, discloses=True)
     return export
@@ -99,15 +99,15 @@ class _Reader:
         def document(row: Document) -> ExportedDocument:
             scans = [scan for scan in self._subject.scans if scan.document_id == row.id]
             files = self._each(scans, _live_scan)
-            return _document(row.id, row.clear, row.status, view.birth_date, files)
+            return _document(row.id, row.decrypted, row.status, view.birth_date, files)
 
         return ExportedPerson(**asdict(view), documents=self._each(person.documents, document))
 
     def _command(self, row: CommandRow) -> ExportedCommand | None:
         if ids_in(row) & self._subject.other_person_ids:
             return None
-        order, outcome = row.clear.order, row.clear.outcome
-        text = order.payload if order else outcome.body if outcome else "null"
+        invocation, outcome = row.decrypted.invocation, row.decrypted.outcome
+        text = invocation.payload if invocation else outcome.body if outcome else "null"
         return ExportedCommand(row.name, row.created_at, row.status, msgspec.json.decode(text))
 
     def _record(self, record: Audit) -> ExportedRecord:
@@ -117,7 +117,7 @@ class _Reader:
 
 def _request(request: Verification) -> ExportedRequest:
     view = asdict(request.view())
-    if request.snapshot is None:
+    if request.sealed_evidence is None:
         return ExportedRequest(**view, person=None, documents=[])
     evidence = request.evidence
     documents = [

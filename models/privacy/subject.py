@@ -135,5 +135,5 @@ class Subject:
 
 def ids_in(command: CommandRow) -> set[UUID]:
     """Every id in the command's request or outcome."""
-    text = b" ".join(command.decrypted().values()).decode()
+    text = b" ".join(command.plaintexts().values()).decode()
     return {UUID(found) for found in _ID.findall(text)}

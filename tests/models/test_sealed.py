@@ -8,7 +8,7 @@ from prometheus_client import REGISTRY
 from contracts.errors import RecordUnreadable
 from infra.database import transaction
 from models.keys.reencryption import MASTER_SEALED
-from models.orm.sealed import Held, Sealed
+from models.orm.sealed import HolderSealed, Sealed
 from models.person import Person
 from models.profile import Profile
 from tests.support.clients import succeeded
@@ -65,7 +65,7 @@ def load(keys, cell):
     model = next(each for each in descendants(Sealed) if each._meta.table_name == cell.table)
     with transaction(read_only=True):
         row = keyed = model.get_by_id(cell.row_id)
-        if isinstance(row, Held):
+        if isinstance(row, HolderSealed):
             is_accounts = cell.table == "template"
             holder = (Profile, cell.owner_id) if is_accounts else (Person, row.person_id)
             row.holder = keyed = holder[0].get_by_id(holder[1])
@@ -80,7 +80,7 @@ def counted():
 def assert_refused_and_counted(row):
     before = counted()
     with pytest.raises(RecordUnreadable):
-        row.decrypted()
+        row.plaintexts()
     assert counted() == before + 1
 
 
@@ -114,7 +114,7 @@ def test_an_encrypted_column_refuses_plain_bytes():
 @each_column
 def test_one_changed_bit_is_refused_and_counted(stack, keys, cells, column):
     cell = in_column(cells, column)[0]
-    load(keys, cell).decrypted()
+    load(keys, cell).plaintexts()
     with replaced(stack, cell, flipped(cell.sealed)):
         assert_refused_and_counted(load(keys, cell))
 

@@ -9,7 +9,7 @@ from actors.kit.command import CommandRunner
 from actors.registry import COMMAND_ACTORS
 from contracts.access import Author, Guard, Role
 from contracts.identity import parse_event
-from contracts.kit.command import Order
+from contracts.kit.command import Invocation
 from contracts.kit.trace import continue_trace
 from infra.database import transaction
 from manage.local.identity import user_upserted
@@ -46,8 +46,8 @@ class DirectAccount:
         """Run a command and return its resource. `ids` are those of its path."""
         command = COMMAND_ACTORS[name].command
         payload = command.takes(**ids, **command.body.read(body) if command.body else {})
-        order = Order.new(name, payload, self.id, by or author(Role.OWNER, self.id), None)
-        outcome = self._runner.run(order, time.time() + 600)
+        invocation = Invocation.new(name, payload, self.id, by or author(Role.OWNER, self.id), None)
+        outcome = self._runner.run(invocation, time.time() + 600)
         if outcome.refusal:
             assert outcome.status < 500
             raise Refused(outcome.refusal.code.removeprefix("PROFILE_"))

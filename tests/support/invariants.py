@@ -72,7 +72,7 @@ def read_state(account):
         persons=to_builtins([person.view() for person in account.persons.all]),
         documents=[
             to_builtins(account.document_view(document))
-            | {"personId": str(person.id), "fields": to_builtins(document.clear.values)}
+            | {"personId": str(person.id), "fields": to_builtins(document.decrypted.values)}
             for person in account.persons.all
             for document in person.documents
         ],

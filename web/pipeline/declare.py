@@ -10,7 +10,7 @@ from aiohttp.web import Response
 
 from contracts.access import Guard, Permission, Role
 from contracts.fields.schema import Input, camel_case
-from contracts.kit.command import Command, Lane, Order, Outcome
+from contracts.kit.command import Command, Invocation, Lane, Outcome
 from contracts.kit.values import Value
 from infra.database import transaction
 from models.account import Account, lock_account
@@ -122,9 +122,9 @@ def command(
         key = reading.idempotency_key(request)
         is_own = of is the_caller
         account_id = of(call) if is_own else await runtime.reads.run(partial(find_account, call))
-        order = Order.new(declared.name, payload, account_id, call.author, key)
+        invocation = Invocation.new(declared.name, payload, account_id, call.author, key)
         wait = not reading.prefers_async(request)
-        result = await runtime.sender.submit(order, payload.lane, wait=wait)
+        result = await runtime.sender.submit(invocation, payload.lane, wait=wait)
         return accept(request, result) if isinstance(result, UUID) else answer(request, result)
 
     return Route(

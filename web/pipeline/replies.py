@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 import redis.asyncio
 
-from infra.delivery import replied_order
+from infra.delivery import replied_to
 from infra.logs import log
 from infra.queue import NAMESPACE
 
@@ -25,13 +25,13 @@ class Replies:
         self._awaited: dict[UUID, asyncio.Future[bytes | None]] = {}
 
     @contextmanager
-    def expecting(self, order_id: UUID) -> Iterator[asyncio.Future[bytes | None]]:
+    def expecting(self, command_id: UUID) -> Iterator[asyncio.Future[bytes | None]]:
         """The future gives the reply, or None as soon as the channel is lost."""
-        self._awaited[order_id] = asyncio.get_running_loop().create_future()
+        self._awaited[command_id] = asyncio.get_running_loop().create_future()
         try:
-            yield self._awaited[order_id]
+            yield self._awaited[command_id]
         finally:
-            del self._awaited[order_id]
+            del self._awaited[command_id]
 
     async def listen(self) -> None:
         while True:
@@ -41,8 +41,8 @@ class Replies:
                 if self.connected.is_set():
                     log.warning("replies unavailable; commands will be parked", error=error)
             self.connected.clear()
-            for order_id in self._awaited:
-                self._settle(order_id, None)
+            for command_id in self._awaited:
+                self._settle(command_id, None)
             await asyncio.sleep(RECONNECT_SECONDS)
 
     async def _receive(self) -> None:
@@ -57,10 +57,10 @@ class Replies:
                 heard = time.monotonic()
                 self.connected.set()
                 if message["type"] == "message":
-                    self._settle(replied_order(message["data"]), message["data"])
+                    self._settle(replied_to(message["data"]), message["data"])
         raise redis.TimeoutError
 
-    def _settle(self, order_id: UUID, reply: bytes | None) -> None:
-        future = self._awaited.get(order_id)
+    def _settle(self, command_id: UUID, reply: bytes | None) -> None:
+        future = self._awaited.get(command_id)
         if future and not future.done():
             future.set_result(reply)
