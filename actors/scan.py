@@ -44,7 +44,6 @@ def _keep_file(target: Attachment, services: Services, account_id: UUID) -> bool
         person = Person.get_or_none(Person.id == target.person_id, Person.owner_id == account_id)
         if person is None or person.erased_at:
             raise RecordNotFound
-        person.keys = services.keys
         scan = Scan.awaiting(person, target.document_id, target.file_id)
     if scan:
         key = storage_key(account_id, scan.id)

@@ -55,8 +55,8 @@ def _take_settings(environment):
 
 
 def _seed_chunk(numbers):
-    with open_ready_services() as services:
-        families = [_family(services.keys, number) for number in numbers]
+    with open_ready_services():
+        families = [_family(number) for number in numbers]
     tables = defaultdict(list)
     for family in families:
         for row in family:
@@ -67,11 +67,11 @@ def _seed_chunk(numbers):
     return [Seeded(str(each[0].id), str(each[1].id), str(each[2].id)) for each in families]
 
 
-def _family(keys, number):
+def _family(number):
     """Starts with the profile, `Self` and the template."""
     chance = random.Random(number)
     profile = _stamped(Profile(self_created=True))
-    profile.take_new_key(keys)
+    profile.take_new_key()
     names = ("Образцов", "Образец", "Образцович")
     contacts = (f"specimen{number}@example.com", "+79000000000")
     user = UserUpserted(profile.id, 1, "Investor", "Self", "Active", *names, *contacts)
@@ -84,7 +84,7 @@ def _family(keys, number):
     for relation in (Relation.SELF, *relatives):
         born = date(1982, 1, 1) + timedelta(chance.randrange(4000))
         person = _stamped(Person(owner_id=profile.id, relation=relation))
-        person.take_new_key(keys)
+        person.take_new_key()
         person.fill(PersonDetails(*names, born))
         own = _papers(chance)[: 3 if relation is Relation.SELF else 1]
         documents += [_document(person, details) for details in own]

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -151,3 +152,22 @@ class Keys:
             log.info("keys loaded", active=ring.active, versions=sorted(ring.keys))
         masters = {number: MasterKey(number, ring.keys[number]) for number in trusted}
         self._loaded = _Loaded(ring, masters, time.monotonic())
+
+
+_bound: list[Keys] = []
+
+
+@contextmanager
+def binding(keys: Keys) -> Iterator[None]:
+    """Give every sealed row of this process its keys, as `open_database` gives it a database."""
+    _bound.append(keys)
+    try:
+        yield
+    finally:
+        _bound.remove(keys)
+
+
+def bound_keys() -> Keys:
+    if not _bound:
+        raise RuntimeError("no keys are bound: open the services first")
+    return _bound[-1]

@@ -15,7 +15,6 @@ class Services:
     def __init__(self, settings: Settings, keys: Keys) -> None:
         self.settings = settings
         self.keys = keys
-        self.verification_enabled = settings.verification_enabled
 
     @cached_property
     def broker(self) -> Broker:

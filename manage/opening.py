@@ -10,7 +10,7 @@ import click
 from contracts.access import Author, Role
 from contracts.kit.trace import continue_trace
 from infra.database import open_database
-from infra.keys import Keys
+from infra.keys import Keys, binding
 from infra.services import Services
 from manage.settings import read_settings
 from models.keys.key_version import verify_keyring
@@ -21,7 +21,8 @@ def open_services() -> Iterator[Services]:
     """For a process, which waits out a missing database or keyring."""
     settings = read_settings()
     open_database(settings.database_url)
-    with Keys(settings.key_source, verify_keyring, settings.key_cache_seconds) as keys:
+    keys = Keys(settings.key_source, verify_keyring, settings.key_cache_seconds)
+    with keys, binding(keys):
         yield Services(settings, keys)
 
 

@@ -46,7 +46,7 @@ def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, y
     if not reason or not reason.isprintable():
         raise click.BadParameter("give a line of plain text.", param_hint="--reason")
     with open_ready_services() as services:
-        open_erasure = partial(Erasure.open, services, user, person, operator())
+        open_erasure = partial(Erasure.open, services.settings, user, person, operator())
         with transaction():
             lift_time_limits()
             plan = open_erasure().plan()
@@ -92,7 +92,7 @@ def export_subject(user: UUID, person: UUID | None, out: Path, incomplete: bool)
         with open_ready_services() as services, tempfile.TemporaryFile(dir=out.parent) as draft:
             with transaction():
                 lift_time_limits()
-                export = read_export(services, user, person, operator())
+                export = read_export(services.settings, user, person, operator())
             gaps = export.unreadable + _write_archive(draft, export, services.storage)
             if gaps and not incomplete:
                 raise click.ClickException(

@@ -21,7 +21,6 @@ from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
 from contracts.scan import NewUpload, OnScan
 from infra.database import Lock, lock
-from infra.keys import Keys
 from models.document import Document, DocumentDetails
 from models.household import Household
 from models.kyc import Kyc
@@ -39,8 +38,8 @@ DOCUMENT_FIELDS = "fields"
 class Switches(Protocol):
     """The settings that an account's rules depend on."""
 
-    keys: Keys
-    verification_enabled: bool
+    @property
+    def verification_enabled(self) -> bool: ...
 
 
 def lock_account(account_id: UUID) -> None:
@@ -52,7 +51,6 @@ class Account:
     """Lives for one transaction. After a refusal, roll that back and drop the object."""
 
     def __init__(self, switches: Switches, profile: Profile, author: Author) -> None:
-        profile.keys = switches.keys
         self.id = profile.id
         self.profile = profile
         self.author = author

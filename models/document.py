@@ -14,6 +14,7 @@ from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFai
 from contracts.fields.schema import REQUIRED
 from contracts.kit.values import Country, Language, Status, Value, today
 from contracts.snapshot import ClearDocument
+from infra.keys import bound_keys
 from models.orm.base import BytesColumn, EnumColumn
 from models.orm.sealed import HolderSealed, SealedColumn
 from models.reminders import Reminders
@@ -114,7 +115,7 @@ class Document(HolderSealed):
         self.refresh_fingerprint()
 
     def refresh_fingerprint(self) -> None:
-        master, identity = self.holder.keys.active(), self.decrypted.identity
+        master, identity = bound_keys().active(), self.decrypted.identity
         self.key_version = master.version if identity else None
         self.fingerprint = master.fingerprint(identity) if identity else None
 

@@ -7,7 +7,6 @@ from uuid import UUID
 from contracts.errors import RecordUnreadable
 from contracts.kit.values import Status
 from contracts.profile import VerificationStatus
-from infra.keys import Keys
 from models.document import Document, is_past
 from models.person import Person
 from models.profile import Profile
@@ -28,7 +27,7 @@ def count_persons() -> int:
     return int(Person.select().where(_WITH_DOCUMENTS).count())
 
 
-def survey(keys: Keys, after: UUID, limit: int) -> Survey:
+def survey(after: UUID, limit: int) -> Survey:
     """Look at the next persons by id, without locks. Whoever acts on it must look again."""
     query = Person.select().where(_WITH_DOCUMENTS, Person.id > after)
     found = Survey(list(query.order_by(Person.id).limit(limit)))
@@ -42,7 +41,6 @@ def survey(keys: Keys, after: UUID, limit: int) -> Survey:
         documents[document.person_id].append(document)
 
     for person in found.persons:
-        person.keys = keys
         person.documents = person.holding(documents[person.id])
         try:
             if person.due_reminders() or (

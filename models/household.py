@@ -8,7 +8,7 @@ from peewee import ModelSelect
 from contracts.errors import DocumentDuplicate, SelfExists
 from contracts.kit.values import Status
 from contracts.person import Relation
-from infra.keys import Keys
+from infra.keys import bound_keys
 from models.document import Document, DocumentDetails
 from models.keys.key_version import KeyVersion
 from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
@@ -25,10 +25,7 @@ class Household:
 
     @cached_property
     def all(self) -> list[Person]:
-        persons = sorted(_persons_of(self._profile.id), key=lambda person: person.created_at)
-        for person in persons:
-            person.keys = self._profile.keys
-        return persons
+        return sorted(_persons_of(self._profile.id), key=lambda person: person.created_at)
 
     @property
     def active(self) -> list[Person]:
@@ -45,7 +42,7 @@ class Household:
         self._require_place(relation)
         require_room("personsWithArchived", self.all, MAX_WITH_ARCHIVED)
         person = Person(owner_id=self._profile.id, relation=relation)
-        person.take_new_key(self._profile.keys)
+        person.take_new_key()
         person.fill(details)
         self.all.append(person)
         return person
@@ -66,7 +63,7 @@ class Household:
         holders = {person.id for person in self.active}
         for other in _fingerprints_of(self._profile.id):
             if other.key_version and other.id != ignoring and other.person_id in holders:
-                master = self._profile.keys.version(other.key_version)
+                master = bound_keys().version(other.key_version)
                 if other.fingerprint in [master.fingerprint(each) for each in identities]:
                     raise DocumentDuplicate
 
@@ -76,11 +73,11 @@ class Household:
         require_room("persons", self.active, MAX_PERSONS)
 
 
-def count_other_holders(keys: Keys, owner_id: UUID, details: DocumentDetails) -> int:
+def count_other_holders(owner_id: UUID, details: DocumentDetails) -> int:
     """How many other accounts hold this document on their `Self`. Only reviewers may learn it."""
     if not details.identity:
         return 0
-    masters = [keys.version(row.version) for row in KeyVersion.select()]
+    masters = [bound_keys().version(row.version) for row in KeyVersion.select()]
     holders = Document.select(Document.owner_id).join(Person, on=Document.person_id == Person.id)
     query = holders.where(
         Document.fingerprint.in_([master.fingerprint(details.identity) for master in masters]),

@@ -49,13 +49,11 @@ class Kyc:
 
     @cached_property
     def latest(self) -> Verification | None:
-        return self._unlocked(next(iter(_latest_of(self._profile.id)), None))
+        return next(iter(_latest_of(self._profile.id)), None)
 
     def get(self, request_id: UUID) -> Verification:
-        request = self._unlocked(
-            Verification.get_or_none(
-                Verification.id == request_id, Verification.owner_id == self._profile.id
-            )
+        request = Verification.get_or_none(
+            Verification.id == request_id, Verification.owner_id == self._profile.id
         )
         if request is None:
             raise RecordNotFound
@@ -71,7 +69,7 @@ class Kyc:
         if earlier.count() >= MAX_WITH_ARCHIVED:  # none is ever deleted
             raise LimitReached("verificationRequests", MAX_WITH_ARCHIVED)
         request = Verification(owner_id=self._profile.id, document_ids=self._choose(document_ids))
-        request.take_new_key(self._profile.keys)
+        request.take_new_key()
         request.store(self._author)
         return request
 
@@ -183,11 +181,6 @@ class Kyc:
         if document_ids != draft.document_ids:
             draft.document_ids = document_ids
             draft.store(self._author)
-
-    def _unlocked(self, request: Verification | None) -> Verification | None:
-        if request:
-            request.keys = self._profile.keys
-        return request
 
     def _require_enabled(self) -> None:
         if not self._enabled:

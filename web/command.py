@@ -16,18 +16,18 @@ from web.pipeline.route import Call
 def get_command(call: Call, command_id: UUID) -> CommandView:
     """The state of a command that I sent, and its answer once it has one. Kept for 7 days."""
     mine = (CommandRow.id == command_id) & (CommandRow.caller_id == call.caller.id)
-    rows = CommandRow.where(call.runtime.services.keys, mine)
-    if not rows:
+    row = CommandRow.get_or_none(mine)
+    if row is None:
         raise RecordNotFound
-    if rows[0].content is None and rows[0].status is CommandStatus.SUCCEEDED:
+    if row.content is None and row.status is CommandStatus.SUCCEEDED:
         raise Erased
-    outcome = rows[0].outcome
+    outcome = row.outcome
     if outcome is None:
         return CommandView(command_id, CommandStatus.PENDING, None, None)
     if outcome.refusal:
         body = problem_body(call.request, outcome.refusal)
-        return CommandView(command_id, rows[0].status, outcome.status, body)
-    return CommandView(command_id, rows[0].status, outcome.status, msgspec.Raw(outcome.body))
+        return CommandView(command_id, row.status, outcome.status, body)
+    return CommandView(command_id, row.status, outcome.status, msgspec.Raw(outcome.body))
 
 
 ROUTES = (query(COMMANDS + "/{commandId}", get_command, needs=None, of=None),)

@@ -70,7 +70,7 @@ def _keys(keys: Keys) -> list[KeyView]:
     versions = sorted(row.version for row in KeyVersion.select())
     if not keys.ready:
         return [KeyView(version, False, True) for version in versions]
-    active, old = keys.active().version, old_versions(keys)
+    active, old = keys.active().version, old_versions()
     return [KeyView(each, each == active, each in (active, *old)) for each in versions]
 
 

@@ -70,7 +70,7 @@ def _reviewed(
         **asdict(details.disclosed(document.id, evidence.person.birth_date)),
         title=details.title(reading.language(call.request)),
         scans=scans,
-        other_accounts=count_other_holders(services.keys, owner_id, details),
+        other_accounts=count_other_holders(owner_id, details),
     )
 
 

@@ -28,7 +28,7 @@ def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> R
         ISSUE_SNAPSHOT, OnTemplate(template_id), account.id, call.author, key
     )
     issue = partial(account.requisites.issue_snapshot, template_id)
-    snapshot = once_per_key(call.runtime.services.keys, invocation, RequisiteSnapshot, issue)
+    snapshot = once_per_key(invocation, RequisiteSnapshot, issue)
     account.shown_ids += [snapshot.snapshot_id, template_id, snapshot.person.id]
     account.shown_ids += [document.id for document in snapshot.documents]
     return snapshot

@@ -29,7 +29,7 @@ PASS_PAUSE = 0.5
 START = UUID(int=0)
 
 
-@job("re-encrypt", "30 3 * * *", also_when=lambda services: bool(old_versions(services.keys)))
+@job("re-encrypt", "30 3 * * *", also_when=lambda _: bool(old_versions()))
 def reencrypt(services: Services) -> Iterator[Progress]:
     """What is left is whatever is still under an old key, so a killed run needs no bookmark."""
     keys = services.keys
@@ -57,7 +57,7 @@ def reencrypt(services: Services) -> Iterator[Progress]:
 def _what_is_left(keys: Keys) -> tuple[list[int], int]:
     keys.reload()
     with transaction(read_only=True):
-        old = old_versions(keys)
+        old = old_versions()
         return old, sum(sum(tables.values()) for tables in key_usage(old).values())
 
 
@@ -65,12 +65,12 @@ def _move_everything(keys: Keys, old: list[int]) -> Iterator[Moved]:
     after = START
     while accounts := _next_accounts(old, after):
         for account_id in accounts:
-            yield keys.writing(partial(_move_account, keys, old, account_id))
+            yield keys.writing(partial(_move_account, old, account_id))
         after = accounts[-1]
     for table in MASTER_SEALED:
         last: UUID | None = START
         while last:
-            moved, last = keys.writing(partial(_move_rows, keys, table, old, last))
+            moved, last = keys.writing(partial(_move_rows, table, old, last))
             yield moved
 
 
@@ -79,10 +79,10 @@ def _next_accounts(old: list[int], after: UUID) -> list[UUID]:
         return accounts_under(old, after, BATCH)
 
 
-def _move_account(keys: Keys, old: list[int], account_id: UUID) -> Moved:
+def _move_account(old: list[int], account_id: UUID) -> Moved:
     try:
         with transaction():
-            return move_account(keys, account_id)
+            return move_account(account_id)
     except Outage:
         raise
     except Exception as error:  # damage outside the ciphertexts must not stop the others either
@@ -91,9 +91,7 @@ def _move_account(keys: Keys, old: list[int], account_id: UUID) -> Moved:
             return Moved(0, [f"account {account_id}"], count_under(old, account_id))
 
 
-def _move_rows(
-    keys: Keys, table: type[MasterSealed], old: list[int], after: UUID
-) -> tuple[Moved, UUID | None]:
+def _move_rows(table: type[MasterSealed], old: list[int], after: UUID) -> tuple[Moved, UUID | None]:
     with transaction():
         rows = rows_under(table, old, after, BATCH)
-        return move_rows(keys, rows), rows[-1].id if rows else None
+        return move_rows(rows), rows[-1].id if rows else None

@@ -22,7 +22,7 @@ def remind(services: Services) -> Iterator[Progress]:
     done, failed, after = 0, 0, UUID(int=0)
     while True:
         with transaction(read_only=True):
-            found = survey(services.keys, after, BATCH)
+            found = survey(after, BATCH)
         if not found.persons:
             return
         for person_id in found.unreadable_persons:
@@ -40,7 +40,7 @@ def _follow_calendar(services: Services, account_id: UUID) -> bool:
     try:
         with transaction():
             lock_account(account_id)
-            Account.open(services, account_id, author, Guard.EXISTS).follow_calendar()
+            Account.open(services.settings, account_id, author, Guard.EXISTS).follow_calendar()
     except Erased:
         pass
     except RecordUnreadable:

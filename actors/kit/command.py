@@ -76,7 +76,7 @@ class CommandRunner:
         self._keys.active()  # without keys, count no attempt
         self._release_interrupted()
         with transaction():
-            row = parking.claim_first(self._keys, account_id)
+            row = parking.claim_first(account_id)
         if row is None:
             return False
         try:
@@ -153,7 +153,7 @@ class CommandRunner:
         try:
             with transaction():
                 lock_account(invocation.account_id)
-                related = RelatedCommands(self._keys, invocation)
+                related = RelatedCommands(invocation)
                 if related.own and not related.own.is_parked:
                     return related.own.outcome
                 if deadline is not None and related.parked:
@@ -161,7 +161,10 @@ class CommandRunner:
                 if not related.own and (deadline is None or time.time() > deadline):
                     return None
                 account = Account.open(
-                    self._services, invocation.account_id, invocation.author, actor.command.guard
+                    self._services.settings,
+                    invocation.account_id,
+                    invocation.author,
+                    actor.command.guard,
                 )
                 return related.replay() or self._apply(actor, invocation, payload, account, answer)
         except KeyTaken:
@@ -194,16 +197,16 @@ class CommandRunner:
         outcome = Outcome.of(result, 201 if actor.command.creates else 200)
         records = _record_ids(payload) + _record_ids(result)
         Audit.add(invocation.name, invocation.author, account.id, records, account.changed_fields)
-        if not CommandRow.finish(self._keys, invocation, outcome):
+        if not CommandRow.finish(invocation, outcome):
             raise _NotYet
         return outcome
 
     def _refuse(self, invocation: Invocation, problem: Problem) -> Outcome | None:
         outcome = Outcome.refused(problem)
         with transaction():
-            if CommandRow.finish(self._keys, invocation, outcome):
+            if CommandRow.finish(invocation, outcome):
                 return outcome
-            own = RelatedCommands(self._keys, invocation).own
+            own = RelatedCommands(invocation).own
             return own.outcome if own else outcome
 
 

@@ -50,13 +50,14 @@ def _apply(services: Services, record: KafkaRecord) -> str:
     if message.surprises:
         log.warning("identity event is unusual", surprises=message.surprises)
     with transaction():
-        applied = apply_message(services, message, Author(NAME, Role.SYSTEM, record.traceparent))
+        applied = apply_message(
+            services.settings, message, Author(NAME, Role.SYSTEM, record.traceparent)
+        )
     return "applied" if applied else "skipped"
 
 
 def replay_letter(services: Services, letter: DeadLetter) -> bool:
     """Apply a dead letter again. It is deleted if that works, and keeps the new reason if not."""
-    letter.keys = services.keys
     try:
         reason = apply_record(services, letter.read(DeadLetter.record))
     except RecordUnreadable as unreadable:
@@ -116,7 +117,7 @@ class IdentitySync:
     def _keep(self, record: KafkaRecord, reason: str) -> None:
         with transaction():
             owner_id = subject_of(record.key, record.value)
-            DeadLetter.keep(self._services.keys, record, owner_id, reason)
+            DeadLetter.keep(record, owner_id, reason)
         IDENTITY_EVENTS.labels("dead_letter").inc()
         log.error("identity event became a dead letter", reason=reason)
 

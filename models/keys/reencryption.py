@@ -9,7 +9,7 @@ from peewee import fn
 
 from contracts.errors import RecordUnreadable
 from contracts.kit.values import Value
-from infra.keys import Keys
+from infra.keys import bound_keys
 from models.account import lock_account
 from models.document import Document
 from models.keys.key_version import KeyVersion
@@ -54,9 +54,9 @@ def key_usage(only: list[int] | None = None) -> dict[int, dict[str, int]]:
     return usage
 
 
-def old_versions(keys: Keys) -> list[int]:
+def old_versions() -> list[int]:
     """The versions, other than the active one, that something is still under."""
-    active = keys.active().version
+    active = bound_keys().active().version
     return [
         row.version
         for row in KeyVersion.select().where(KeyVersion.version != active)
@@ -83,7 +83,7 @@ def count_under(old: list[int], account_id: UUID) -> int:
     )
 
 
-def move_account(keys: Keys, account_id: UUID) -> Moved:
+def move_account(account_id: UUID) -> Moved:
     """Give each of the account's records that needs it a fresh data key and fresh hashes."""
     lock_account(account_id)
     holders: list[KeyHolder] = [
@@ -98,10 +98,9 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
     for scan in rows_with(Scan, "owner_id", account_id):
         held[scan.person_id].append(scan)
 
-    active = keys.active().version
+    active = bound_keys().active().version
     records, unreadable, left_behind = 0, [], 0
     for holder in holders:
-        holder.keys = keys
         rows: list[Sealed] = [holder, *holder.holding(held.pop(holder.id, []))]
         if stale := _count_stale(rows, active):
             # A group with a damaged row stays as it is, so that a backup of the row still fits.
@@ -109,7 +108,7 @@ def move_account(keys: Keys, account_id: UUID) -> Moved:
                 unreadable += damaged
                 left_behind += stale
             else:
-                _rekey(keys, holder, rows)
+                _rekey(holder, rows)
                 records += stale
     strays = [row for rows in held.values() for row in rows]  # their person is not in this account
     unreadable += map(_named, strays)
@@ -128,15 +127,14 @@ def rows_under(
     return list(query.order_by(table.id).limit(limit).for_update(skip_locked=True))
 
 
-def move_rows(keys: Keys, rows: Sequence[MasterSealed]) -> Moved:
+def move_rows(rows: Sequence[MasterSealed]) -> Moved:
     unreadable = []
     for row in rows:
-        row.keys = keys
         if damaged := _unreadable_among([row]):
             unreadable += damaged
             continue
         contents = row.plaintexts()
-        row.key_version = keys.active().version
+        row.key_version = bound_keys().active().version
         row.encrypt(contents)
         row.save()
     return Moved(len(rows) - len(unreadable), unreadable, len(unreadable))
@@ -162,9 +160,9 @@ def _count_stale(rows: Sequence[Sealed], active: int) -> int:
     return sum(getattr(row, "key_version", None) not in (None, active) for row in rows)
 
 
-def _rekey(keys: Keys, holder: KeyHolder, rows: list[Sealed]) -> None:
+def _rekey(holder: KeyHolder, rows: list[Sealed]) -> None:
     contents = [row.plaintexts() for row in rows]
-    holder.take_new_key(keys)
+    holder.take_new_key()
     for row, content in zip(rows, contents, strict=True):
         row.encrypt(content)
         if isinstance(row, Document):

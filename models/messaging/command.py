@@ -17,7 +17,6 @@ from psycopg2.errors import UniqueViolation
 from contracts.errors import Erased, IdempotencyKeyReused, Problem
 from contracts.kit.command import CommandStatus, Invocation, Outcome
 from contracts.kit.values import V, Value
-from infra.keys import Keys
 from models.orm.base import BytesColumn, Column, EnumColumn
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.orm.statements import compiled
@@ -73,19 +72,12 @@ class CommandRow(MasterSealed):
         return Outcome.refused(Erased()) if self.content is None else self.decrypted.outcome
 
     @classmethod
-    def where(cls, keys: Keys, condition: object) -> list[Self]:
-        rows = list(cls.select().where(condition))
-        for row in rows:
-            row.keys = keys
-        return rows
-
-    @classmethod
-    def finish(cls, keys: Keys, invocation: Invocation, outcome: Outcome) -> bool:
+    def finish(cls, invocation: Invocation, outcome: Outcome) -> bool:
         """Record the outcome, unless the command has one already. Only a success keeps its key."""
         status = CommandStatus.FAILED if outcome.refusal else CommandStatus.SUCCEEDED
         # Nothing is compared with a refusal, and erasure could not tell whose values it hashes.
         digest = b"" if outcome.refusal else invocation.digest
-        row = cls.of(keys, invocation, status, CommandContent(digest, outcome=outcome))
+        row = cls.of(invocation, status, CommandContent(digest, outcome=outcome))
         if outcome.refusal:
             row.idempotency_key = None
         try:
@@ -108,9 +100,7 @@ class CommandRow(MasterSealed):
         ).where(cls.id == self.id, cls.status == PENDING).execute()
 
     @classmethod
-    def of(
-        cls, keys: Keys, invocation: Invocation, status: CommandStatus, content: CommandContent
-    ) -> Self:
+    def of(cls, invocation: Invocation, status: CommandStatus, content: CommandContent) -> Self:
         row = cls(
             id=invocation.id,
             owner_id=invocation.account_id,
@@ -119,7 +109,6 @@ class CommandRow(MasterSealed):
             idempotency_key=invocation.idempotency_key,
             status=status,
         )
-        row.keys = keys
         row.write(cls.content, content)
         return row
 
@@ -127,11 +116,9 @@ class CommandRow(MasterSealed):
 class RelatedCommands:
     """The rows that bear on an invocation, read in one statement."""
 
-    def __init__(self, keys: Keys, invocation: Invocation) -> None:
+    def __init__(self, invocation: Invocation) -> None:
         key = invocation.idempotency_key
         rows = _related(invocation.id, invocation.account_id, key)
-        for row in rows:
-            row.keys = keys
         self._invocation = invocation
         self.own = next((row for row in rows if row.id == invocation.id), None)
         self.first = next(
@@ -157,17 +144,17 @@ class RelatedCommands:
         return self.first.outcome if self.first else None
 
 
-def once_per_key(keys: Keys, invocation: Invocation, kind: type[V], make: Callable[[], V]) -> V:
+def once_per_key(invocation: Invocation, kind: type[V], make: Callable[[], V]) -> V:
     """Give a synchronous operation a command's idempotency. Call it under the account lock."""
     if invocation.idempotency_key is None:
         return make()
-    if first := RelatedCommands(keys, invocation).replay():
+    if first := RelatedCommands(invocation).replay():
         if first.refusal:
             raise Erased
         return msgspec.json.decode(first.body, type=kind)
     result = make()
     try:
-        CommandRow.finish(keys, invocation, Outcome.of(result))
+        CommandRow.finish(invocation, Outcome.of(result))
     except KeyTaken:  # by a request about another account, or the lock would have held it
         raise IdempotencyKeyReused from None
     return result

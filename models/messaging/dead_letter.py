@@ -11,7 +11,6 @@ from contracts.access import Author
 from contracts.errors import RecordNotFound
 from contracts.kit.values import Value
 from contracts.ops import LetterView
-from infra.keys import Keys
 from models.account import lock_account
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.privacy.audit import Audit
@@ -36,7 +35,7 @@ class DeadLetter(MasterSealed):
     record = SealedColumn(KafkaRecord)
 
     @classmethod
-    def keep(cls, keys: Keys, record: KafkaRecord, owner_id: UUID | None, reason: str) -> None:
+    def keep(cls, record: KafkaRecord, owner_id: UUID | None, reason: str) -> None:
         """Keep a record once however often it is delivered, and none about an erased account."""
         if owner_id:
             lock_account(owner_id)
@@ -50,7 +49,6 @@ class DeadLetter(MasterSealed):
             offset=record.offset,
             reason=reason,
         )
-        letter.keys = keys
         letter.write(cls.record, record)
         letter.insert_or("ON CONFLICT DO NOTHING")
 

@@ -83,7 +83,7 @@ def _upsert(
 ) -> None:
     if profile is None:
         profile = Profile(id=event.id)
-        profile.take_new_key(switches.keys)
+        profile.take_new_key()
     account = Account(switches, profile, author)
     changed = profile.follow(event, blocked=blocked)
     if profile.version and not changed:

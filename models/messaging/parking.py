@@ -8,35 +8,34 @@ from peewee import Case, fn
 from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
 from contracts.kit.command import Invocation, Outcome
 from infra.database import Lock, lock
-from infra.keys import Keys
 from models.messaging.command import PENDING, CommandContent, CommandRow, RelatedCommands
 from models.messaging.identity import require_not_blocked
 
 LEASE = timedelta(seconds=5)
 
 
-def park(keys: Keys, invocation: Invocation, limit: int, *, sent: bool) -> UUID | Outcome:
+def park(invocation: Invocation, limit: int, *, sent: bool) -> UUID | Outcome:
     """Return the outcome if there is one, else the id of the parked command that will give it.
 
     `sent` says that an actor may yet get the invocation. Then any answer other than its own
     is recorded as its refusal, so that the actor cannot apply it afterwards.
     """
     lock(Lock.PARKING, invocation.account_id)
-    related = RelatedCommands(keys, invocation)
+    related = RelatedCommands(invocation)
     barred = _bar(invocation)
     if not (related.own or related.first or barred) and len(related.parked) < limit:
         row = CommandRow.of(
-            keys, invocation, PENDING, CommandContent(invocation.digest, invocation=invocation)
+            invocation, PENDING, CommandContent(invocation.digest, invocation=invocation)
         )
         if row.insert_or("ON CONFLICT DO NOTHING"):
             return invocation.id
-        related = RelatedCommands(keys, invocation)
+        related = RelatedCommands(invocation)
 
     refusal = Outcome.refused(
         barred or (IdempotencyKeyReused() if related.first else TooManyParked())
     )
-    if not related.own and sent and not CommandRow.finish(keys, invocation, refusal):
-        related = RelatedCommands(keys, invocation)
+    if not related.own and sent and not CommandRow.finish(invocation, refusal):
+        related = RelatedCommands(invocation)
     answering = related.own or (related.first if related.is_repeat and not barred else None)
     return (answering.outcome or answering.id) if answering else refusal
 
@@ -67,7 +66,7 @@ def accounts_waiting(limit: int) -> list[UUID]:
     return [row[0] for row in due.order_by(first.c.position).limit(limit).tuples()]
 
 
-def claim_first(keys: Keys, account_id: UUID) -> CommandRow | None:
+def claim_first(account_id: UUID) -> CommandRow | None:
     """Count an attempt at the account's first parked command, unless one is under way."""
     first = (
         CommandRow.select(CommandRow.id)
@@ -79,8 +78,6 @@ def claim_first(keys: Keys, account_id: UUID) -> CommandRow | None:
         CommandRow.id == first, CommandRow.status == PENDING, CommandRow.not_before <= fn.now()
     )
     row: CommandRow | None = next(iter(claim.returning(CommandRow).execute()), None)
-    if row:
-        row.keys = keys
     return row
 
 

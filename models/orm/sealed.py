@@ -9,7 +9,7 @@ from peewee import IntegerField
 
 from infra.cipher import Cipher, Ciphertext, unreadable
 from infra.keyring import MasterKey
-from infra.keys import Keys
+from infra.keys import bound_keys
 from models.orm.base import Column, Record
 
 T = TypeVar("T")
@@ -82,8 +82,6 @@ class Sealed(Record):
 class UnderMaster(Sealed):
     """A row that names the master key which protects it."""
 
-    keys: Keys
-
     key_version = IntegerField(null=True)
 
     def shred(self) -> None:
@@ -93,7 +91,7 @@ class UnderMaster(Sealed):
     def master(self) -> MasterKey:
         if self.key_version is None:
             raise unreadable()
-        return self.keys.version(self.key_version)
+        return bound_keys().version(self.key_version)
 
 
 class MasterSealed(UnderMaster):
@@ -106,7 +104,7 @@ class MasterSealed(UnderMaster):
         return self.master().cipher
 
     def write(self, column: SealedColumn[T], value: T) -> None:
-        self.key_version = self.keys.active().version
+        self.key_version = bound_keys().active().version
         super().write(column, value)
 
 
@@ -129,10 +127,9 @@ class KeyHolder(UnderMaster):
             self.cipher()  # a damaged key must show even while it encrypts nothing
         return super().plaintexts()
 
-    def take_new_key(self, keys: Keys) -> None:
+    def take_new_key(self) -> None:
         """Whatever the old key encrypted must be written again."""
-        master = keys.active()
-        self.keys = keys
+        master = bound_keys().active()
         self._cipher = Cipher.generate()
         self.key_version = master.version
         place = self._place(type(self).wrapped_key)

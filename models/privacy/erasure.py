@@ -47,10 +47,7 @@ class ErasureRecord(MasterSealed):
         query = cls.select().where(cls.owner_id == subject.profile.id).order_by(cls.created_at)
         if subject.person_id:
             query = query.where(cls.person_id.is_null() | (cls.person_id == subject.person_id))
-        records = list(query)
-        for record in records:
-            record.keys = subject.profile.keys
-        return records
+        return list(query)
 
     def view(self) -> PastErasure:
         try:
@@ -72,7 +69,7 @@ class Erasure:
     def open(
         cls, switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
     ) -> Self:
-        subject = Subject.open(switches.keys, user_id, person_id)
+        subject = Subject.open(user_id, person_id)
         lock(Lock.PARKING, user_id)
         return cls(Account(switches, subject.profile, operator), subject)
 
@@ -182,7 +179,6 @@ class Erasure:
         record = ErasureRecord(
             owner_id=self._account.id, person_id=subject.person_id, operator=self._author.id
         )
-        record.keys = subject.profile.keys
         record.write(ErasureRecord.reason, reason)
         record.save(force_insert=True)
         erased = [record.id, *(person.id for person in subject.persons)]

@@ -47,7 +47,7 @@ def export_subject(
     switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
 ) -> Export:
     """Audited: use the result only once the transaction is committed."""
-    subject = Subject.open(switches.keys, user_id, person_id)
+    subject = Subject.open(user_id, person_id)
     if subject.is_erased and all(request.erased_at for request in subject.requests):
         raise Erased
     export = _Reader(subject).export(Account(switches, subject.profile, operator))

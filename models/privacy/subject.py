@@ -9,7 +9,6 @@ from typing import Self, TypeVar
 from uuid import UUID
 
 from contracts.errors import ProfileNotFound, RecordUnreadable
-from infra.keys import Keys
 from models.account import lock_account
 from models.document import Document
 from models.messaging.command import CommandRow
@@ -29,17 +28,16 @@ _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Subject:
-    def __init__(self, keys: Keys, profile: Profile, person_id: UUID | None) -> None:
-        profile.keys = self._keys = keys
+    def __init__(self, profile: Profile, person_id: UUID | None) -> None:
         self.profile = profile
         self.person_id = person_id
-        persons = self._with_keys(list(Person.select().where(Person.owner_id == profile.id)))
+        persons = _oldest_first(list(Person.select().where(Person.owner_id == profile.id)))
         self.persons = [find(persons, person_id)] if person_id else persons
         self._person_ids = [person.id for person in self.persons]
         self.other_person_ids = {person.id for person in persons} - set(self._person_ids)
 
     @classmethod
-    def open(cls, keys: Keys, user_id: UUID, person_id: UUID | None) -> Self:
+    def open(cls, user_id: UUID, person_id: UUID | None) -> Self:
         """Take the account lock, and find the subject."""
         lock_account(user_id)
         profile = Profile.find(user_id)
@@ -48,7 +46,7 @@ class Subject:
             if not DeadLetter.select().where(DeadLetter.owner_id == user_id).exists():
                 raise ProfileNotFound
             profile = Profile(id=user_id)
-        return cls(keys, profile, person_id)
+        return cls(profile, person_id)
 
     @property
     def is_erased(self) -> bool:
@@ -81,7 +79,7 @@ class Subject:
         query = Verification.select().where(Verification.owner_id == self.profile.id)
         return [
             request
-            for request in self._with_keys(list(query))
+            for request in _oldest_first(list(query))
             if (request.person_id in self._person_ids if request.person_id else has_drafts)
         ]
 
@@ -91,7 +89,7 @@ class Subject:
         query = CommandRow.select().where(
             CommandRow.owner_id == self.profile.id, CommandRow.content.is_null(False)
         )
-        rows = self._with_keys(list(query))
+        rows = _oldest_first(list(query))
         return [row for row in rows if self._may_be_in(row)] if self.person_id else rows
 
     @cached_property
@@ -99,7 +97,7 @@ class Subject:
         """Identity's events are about the account, not about one of its persons."""
         if self.person_id:
             return []
-        return self._with_keys(
+        return _oldest_first(
             list(DeadLetter.select().where(DeadLetter.owner_id == self.profile.id))
         )
 
@@ -127,13 +125,12 @@ class Subject:
         names_template = any(template.id in named for template in self.templates)
         return names_template and not named & self.other_person_ids
 
-    def _with_keys(self, rows: list[U]) -> list[U]:
-        for row in rows:
-            row.keys = self._keys
-        return sorted(rows, key=lambda row: row.created_at)
-
 
 def ids_in(command: CommandRow) -> set[UUID]:
     """Every id in the command's request or outcome."""
     text = b" ".join(command.plaintexts().values()).decode()
     return {UUID(found) for found in _ID.findall(text)}
+
+
+def _oldest_first(rows: list[U]) -> list[U]:
+    return sorted(rows, key=lambda row: row.created_at)

@@ -172,7 +172,6 @@ def test_a_write_whose_key_is_retired_under_it_is_made_again_under_the_new_one(s
 
     def write():
         letter = DeadLetter(owner_id=None, partition=0, offset=0, reason="Specimen")
-        letter.keys = services.keys
         letter.write(DeadLetter.record, KafkaRecord(0, 0, 0, None, b"specimen", ""))
         tried.append(letter.key_version)
         if len(tried) == 1:

@@ -46,8 +46,8 @@ def status(stack, env=None):
 
 
 def leave_a_record(stack):
-    with services_of(stack) as services, transaction():
-        DeadLetter.keep(services.keys, KafkaRecord(0, 0, 0, None, b"specimen", ""), None, "NotJson")
+    with services_of(stack), transaction():
+        DeadLetter.keep(KafkaRecord(0, 0, 0, None, b"specimen", ""), None, "NotJson")
 
 
 def test_init_makes_a_private_keyring_once_and_needs_no_database(stack):

@@ -64,12 +64,11 @@ def descendants(model):
 def load(keys, cell):
     model = next(each for each in descendants(Sealed) if each._meta.table_name == cell.table)
     with transaction(read_only=True):
-        row = keyed = model.get_by_id(cell.row_id)
+        row = model.get_by_id(cell.row_id)
         if isinstance(row, HolderSealed):
             is_accounts = cell.table == "template"
             holder = (Profile, cell.owner_id) if is_accounts else (Person, row.person_id)
-            row.holder = keyed = holder[0].get_by_id(holder[1])
-    keyed.keys = keys
+            row.holder = holder[0].get_by_id(holder[1])
     return row
 
 

@@ -40,7 +40,7 @@ class DirectAccount:
         self._identity |= fields | {"version": self._identity["version"] + 1}
         message = parse_event(json.dumps(user_upserted(self.id, **self._identity)).encode())
         with transaction():
-            assert apply_message(self._services, message, author(Role.SYSTEM))
+            assert apply_message(self._services.settings, message, author(Role.SYSTEM))
 
     def send(self, name, body=None, by=None, **ids):
         """Run a command and return its resource. `ids` are those of its path."""
@@ -65,4 +65,4 @@ class DirectAccount:
     def opened(self):
         with transaction():
             lock_account(self.id)
-            yield Account.open(self._services, self.id, author(Role.SYSTEM), Guard.EXISTS)
+            yield Account.open(self._services.settings, self.id, author(Role.SYSTEM), Guard.EXISTS)

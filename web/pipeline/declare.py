@@ -174,7 +174,7 @@ class _Handler:
 
 
 def _open(call: Call, account_id: UUID, guard: Guard) -> Account:
-    return Account.open(call.runtime.services, account_id, call.author, guard)
+    return Account.open(call.runtime.services.settings, account_id, call.author, guard)
 
 
 def _require_caller_active(call: Call) -> None:

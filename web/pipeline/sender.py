@@ -73,6 +73,6 @@ class Sender:
     def _park(self, invocation: Invocation, sent: bool) -> Outcome | UUID:
         def write() -> Outcome | UUID:
             with transaction():
-                return park(self._keys, invocation, self._limits.parked_per_account, sent=sent)
+                return park(invocation, self._limits.parked_per_account, sent=sent)
 
         return self._keys.writing(write)
