@@ -22,6 +22,7 @@ from models.orm.sealed import MasterSealed, SealedColumn
 from models.orm.statements import compiled
 
 PENDING = CommandStatus.PENDING
+_NO_KEY = b""  # a stored key is a hash, so this equals none
 
 _FINISH_IF_PARKED = """
     ON CONFLICT (id) DO UPDATE
@@ -118,7 +119,7 @@ class RelatedCommands:
 
     def __init__(self, invocation: Invocation) -> None:
         key = invocation.idempotency_key
-        rows = _related(invocation.id, invocation.account_id, key)
+        rows = _related(invocation.id, invocation.account_id, key or _NO_KEY)
         self._invocation = invocation
         self.own = next((row for row in rows if row.id == invocation.id), None)
         self.first = next(
@@ -161,7 +162,7 @@ def once_per_key(invocation: Invocation, kind: type[V], make: Callable[[], V]) -
 
 
 @compiled
-def _related(command_id: UUID, account_id: UUID, key: bytes | None) -> "ModelSelect[CommandRow]":
+def _related(command_id: UUID, account_id: UUID, key: bytes) -> "ModelSelect[CommandRow]":
     parked = (CommandRow.owner_id == account_id) & (CommandRow.status == PENDING)
     return CommandRow.select().where(
         (CommandRow.id == command_id) | (CommandRow.idempotency_key == key) | parked

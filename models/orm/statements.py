@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, wraps
 from inspect import signature
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, ParamSpec, TypeVar
 
 from peewee import Model, Value
 
@@ -22,21 +22,34 @@ class _Argument:
     position: int
 
 
+class _Placeholder(Value):
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a compiled query is built once, so it cannot depend on an argument")
+
+
 def compiled(build: "Callable[P, ModelSelect[M]]") -> Callable[P, list[M]]:
     """Turn a function that builds a query into one that runs it.
 
     `build` is called once, with placeholders, so it may use its arguments only as values.
     """
+    declared = signature(build)
+    count = len(declared.parameters)
 
     @cache
     def prepared() -> tuple[str, list[object], Callable[[Sequence[object]], M]]:
-        count = len(signature(build).parameters)
-        slots: Any = [Value(_Argument(position), converter=False) for position in range(count)]
+        slots: Any = [_Placeholder(_Argument(at), converter=False) for at in range(count)]
         query = build(*slots)  # type: ignore[call-arg]
         return *query.sql(), _loader(query.model, query.selected_columns)
 
     @wraps(build)
-    def run(*arguments: P.args, **_: P.kwargs) -> list[M]:
+    def run(*given: P.args, **named: P.kwargs) -> list[M]:
+        arguments: Sequence[object] = given
+        if named or len(given) != count:
+            bound = declared.bind(*given, **named)
+            bound.apply_defaults()
+            arguments = bound.args
+        if None in arguments:
+            raise TypeError("None would be sent as `= NULL`, which matches no row")
         sql, constants, load = prepared()
         values = [arguments[x.position] if isinstance(x, _Argument) else x for x in constants]
         return [load(row) for row in db.execute_sql(sql, values).fetchall()]
