@@ -57,7 +57,11 @@ class _Transaction(threading.local):
     """`unsent` statements go out with the next one whose answer is needed."""
 
     def __init__(self) -> None:
-        self.is_open = self.has_begun = False
+        self.reset()
+
+    def reset(self) -> None:
+        self.is_open = self.has_begun = self.is_read_only = False
+        self.locks: set[tuple[int, int]] = set()
         self.unsent: list[tuple[str, Sequence[object]]] = []
 
 

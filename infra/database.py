@@ -16,6 +16,8 @@ __all__ = [
     "Lock",
     "StaleKeyring",
     "db",
+    "holds_lock",
+    "is_read_only",
     "lift_time_limits",
     "lock",
     "open_database",
@@ -43,7 +45,7 @@ def transaction(*, read_only: bool = False) -> Iterator[None]:
     """Commit on the way out. A read-only one sees the whole database as of one moment."""
     if db.current.is_open:
         raise RuntimeError("an inner commit would end the outer transaction and free its locks")
-    db.current.is_open = True
+    db.current.is_open, db.current.is_read_only = True, read_only
     try:
         db.defer("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if read_only else "BEGIN")
         yield
@@ -55,6 +57,8 @@ def transaction(*, read_only: bool = False) -> Iterator[None]:
         lost = not db.is_closed() and db.connection().closed
         _roll_back()
         if isinstance(cause, errors.ReadOnlySqlTransaction):
+            if read_only:
+                raise RuntimeError("a read-only transaction tried to write") from error
             db.close()  # after a failover, the next connection finds the new primary
         if lost or isinstance(error, OUTAGES) or isinstance(cause, OUTAGES):
             raise DatabaseUnavailable from error
@@ -64,13 +68,24 @@ def transaction(*, read_only: bool = False) -> Iterator[None]:
             raise StaleKeyring from error
         raise
     finally:
-        db.current.is_open = db.current.has_begun = False
+        db.current.reset()
+
+
+def is_read_only() -> bool:
+    return db.current.is_read_only
 
 
 def lock(family: Lock, record_id: UUID | None = None) -> None:
-    """Wait for a lock that is held until the transaction ends."""
-    slot = int.from_bytes(record_id.bytes[:4]) ^ (record_id.int & 0xFFFFFFFF) if record_id else 0
-    db.execute_sql("SELECT pg_advisory_xact_lock(%s, %s)", (int(family), slot >> 1))
+    """Wait for a lock that is held until the transaction ends. Asking again costs nothing."""
+    if not db.current.is_open or db.current.is_read_only:
+        raise RuntimeError("only a transaction that may write sees what a lock was waited for")
+    if (key := _lock_key(family, record_id)) not in db.current.locks:
+        db.execute_sql("SELECT pg_advisory_xact_lock(%s, %s)", key)
+        db.current.locks.add(key)
+
+
+def holds_lock(family: Lock, record_id: UUID | None = None) -> bool:
+    return _lock_key(family, record_id) in db.current.locks
 
 
 def try_lock(family: Lock) -> bool:
@@ -82,6 +97,11 @@ def lift_time_limits() -> None:
     """Let this thread's statements take as long as they need, as a migration's may."""
     db.execute_sql("SET statement_timeout = 0; SET lock_timeout = 0")
     db.connection().patience = None
+
+
+def _lock_key(family: Lock, record_id: UUID | None) -> tuple[int, int]:
+    slot = int.from_bytes(record_id.bytes[:4]) ^ (record_id.int & 0xFFFFFFFF) if record_id else 0
+    return int(family), slot >> 1
 
 
 def _roll_back() -> None:

@@ -20,7 +20,7 @@ from contracts.kit.values import Country, Language, Status, differences
 from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
 from contracts.scan import NewUpload, OnScan
-from infra.database import Lock, lock
+from infra.database import Lock, is_read_only, lock
 from models.document import Document, DocumentDetails
 from models.household import Household
 from models.kyc import Kyc
@@ -43,8 +43,13 @@ class Switches(Protocol):
 
 
 def lock_account(account_id: UUID) -> None:
-    """Every writer calls this first, and reads what it will change only afterwards."""
+    """No row of the account is written without it. Read what you will change only afterwards."""
     lock(Lock.ACCOUNT, account_id)
+
+
+def locked_profile(account_id: UUID) -> Profile | None:
+    lock_account(account_id)
+    return Profile.find(account_id)
 
 
 class Account:
@@ -63,8 +68,25 @@ class Account:
         self._verification_enabled = switches.verification_enabled
 
     @classmethod
-    def open(cls, switches: Switches, account_id: UUID, author: Author, guard: Guard) -> Self:
-        profile = Profile.find(account_id)
+    def for_writing(
+        cls, switches: Switches, account_id: UUID, author: Author, guard: Guard
+    ) -> Self:
+        """Take the account's lock, and read under it."""
+        return cls._guarded(switches, locked_profile(account_id), author, guard)
+
+    @classmethod
+    def for_reading(
+        cls, switches: Switches, account_id: UUID, author: Author, guard: Guard
+    ) -> Self:
+        """Take no lock: a read-only transaction sees one moment, and can change nothing."""
+        if not is_read_only():
+            raise RuntimeError("outside a read-only transaction, use `Account.for_writing`")
+        return cls._guarded(switches, Profile.find(account_id), author, guard)
+
+    @classmethod
+    def _guarded(
+        cls, switches: Switches, profile: Profile | None, author: Author, guard: Guard
+    ) -> Self:
         if profile is None:
             raise ProfileNotFound
         profile.require(guard)
@@ -88,7 +110,7 @@ class Account:
         """Give an investor a `Self`, once, and keep its name where identity manages it."""
         if self.profile.is_investor and not self.profile.self_created:
             self.profile.self_created = True
-            self.profile.save()
+            self.profile.update_later()
             self._store(self.persons.add(Relation.SELF, self._named_by_identity(PersonDetails())))
         elif self.profile.is_managed and (oneself := self.persons.oneself):
             self._edit(oneself, self._named_by_identity(oneself.decrypted))

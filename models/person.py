@@ -157,18 +157,18 @@ class Person(Aggregate, KeyHolder):
         document.holder = self
         self._fill_document(document, details)
         document.write(Document.reminders, Reminders.draw())
-        document.save(force_insert=True)
+        document.insert_later()
         self.documents.append(document)
         self.documents_count += 1
         return document
 
     def change_document(self, document: Document, details: DocumentDetails) -> None:
         self._fill_document(document, details)
-        document.save()
+        document.update_later()
 
     def archive_document(self, document: Document) -> None:
         document.status = Status.ARCHIVED
-        document.save()
+        document.update_later()
         self.documents_count -= 1
 
     def attach_scan(self, document: Document, file_id: UUID, *, is_kept: bool) -> None:
@@ -199,7 +199,7 @@ class Person(Aggregate, KeyHolder):
         for document, expiry, stage in self.due_reminders():
             reminders = document.read(Document.reminders)
             document.write(Document.reminders, reminders.having_sent(expiry, stage))
-            document.save()
+            document.update_later()
             Outbox.add(DocumentExpiring(document.id, self.owner_id, self.id, stage), author)
 
     def store(self, author: Author) -> None:

@@ -61,7 +61,7 @@ class Scan(HolderSealed):
         )
         scan.holder = person
         scan.write(cls.details, details)
-        scan.save(force_insert=True)
+        scan.insert_later()
 
     @classmethod
     def awaiting(cls, person: KeyHolder, document_id: UUID, file_id: UUID) -> Self | None:
@@ -92,12 +92,12 @@ class Scan(HolderSealed):
     def attach(self) -> None:
         """`sweep_at` stays, since the upload link may yet leave a staged copy behind."""
         self.state = ScanState.ATTACHED
-        self.save()
+        self.update_later()
 
     def remove(self) -> None:
         self.state = ScanState.REMOVED
         self.sweep_at = now() + KEPT_UNUSED
-        self.save()
+        self.update_later()
 
     def mark_swept(self) -> None:
         """Does nothing if the row has got another `sweep_at` since it was read."""

@@ -52,7 +52,7 @@ class Template(Aggregate, HolderSealed):
         """Not a new version: a deal must not break the owner's `If-Match`."""
         self.usage_count += 1
         self.last_used_at = now()
-        self.save()
+        self.update_later()
 
     def view(self) -> TemplateView:
         return TemplateView(

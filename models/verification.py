@@ -116,7 +116,7 @@ class Verification(Aggregate, KeyHolder):
             raise ReviewNotAssigned
         if is_current:
             self.claim_used_at = now()
-            self.save()
+            self.update_later()
         return self.evidence
 
     def approve(self, reviewer: Author) -> None:

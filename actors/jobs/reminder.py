@@ -8,7 +8,7 @@ from contracts.kit.trace import continue_trace
 from infra.database import transaction
 from infra.logs import log
 from infra.services import Services
-from models.account import Account, lock_account
+from models.account import Account
 from models.expiry import count_persons, survey
 
 NAME = "document-expiry-reminder"
@@ -39,8 +39,9 @@ def _follow_calendar(services: Services, account_id: UUID) -> bool:
     author = Author(NAME, Role.SYSTEM, continue_trace())
     try:
         with transaction():
-            lock_account(account_id)
-            Account.open(services.settings, account_id, author, Guard.EXISTS).follow_calendar()
+            Account.for_writing(
+                services.settings, account_id, author, Guard.EXISTS
+            ).follow_calendar()
     except Erased:
         pass
     except RecordUnreadable:

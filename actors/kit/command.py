@@ -160,7 +160,7 @@ class CommandRunner:
                     raise _NotYet
                 if not related.own and (deadline is None or time.time() > deadline):
                     return None
-                account = Account.open(
+                account = Account.for_writing(
                     self._services.settings,
                     invocation.account_id,
                     invocation.author,

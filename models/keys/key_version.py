@@ -46,7 +46,7 @@ def register_active(ring: Keyring) -> None:
     """Call it under the keys lock."""
     refuse_retired_active(ring)
     if ring.active not in matching_versions(ring):
-        KeyVersion.create(version=ring.active, check_value=_check_value(ring, ring.active))
+        KeyVersion(version=ring.active, check_value=_check_value(ring, ring.active)).insert_later()
 
 
 def refuse_retired_active(ring: Keyring) -> None:

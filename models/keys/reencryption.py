@@ -136,7 +136,7 @@ def move_rows(rows: Sequence[MasterSealed]) -> Moved:
         contents = row.plaintexts()
         row.key_version = bound_keys().active().version
         row.encrypt(contents)
-        row.save()
+        row.update_later()
     return Moved(len(rows) - len(unreadable), unreadable, len(unreadable))
 
 
@@ -167,4 +167,4 @@ def _rekey(holder: KeyHolder, rows: list[Sealed]) -> None:
         row.encrypt(content)
         if isinstance(row, Document):
             row.refresh_fingerprint()
-        row.save()
+        row.update_later()

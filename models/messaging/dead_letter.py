@@ -11,10 +11,9 @@ from contracts.access import Author
 from contracts.errors import RecordNotFound
 from contracts.kit.values import Value
 from contracts.ops import LetterView
-from models.account import lock_account
+from models.account import locked_profile
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.privacy.audit import Audit
-from models.profile import Profile
 
 
 class KafkaRecord(Value):
@@ -38,8 +37,7 @@ class DeadLetter(MasterSealed):
     def keep(cls, record: KafkaRecord, owner_id: UUID | None, reason: str) -> None:
         """Keep a record once however often it is delivered, and none about an erased account."""
         if owner_id:
-            lock_account(owner_id)
-            profile = Profile.find(owner_id)
+            profile = locked_profile(owner_id)
             if profile and profile.erased_at:
                 return
         letter = cls(

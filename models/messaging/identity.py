@@ -9,7 +9,7 @@ from contracts.access import Author, Guard
 from contracts.errors import Blocked
 from contracts.identity import IdentityMessage, UserBlocked, UserStatus, UserUpserted
 from contracts.kit.values import now
-from models.account import Account, Switches, lock_account
+from models.account import Account, Switches, locked_profile
 from models.orm.base import Column, Row
 from models.orm.statements import rows_with
 from models.privacy.audit import Audit
@@ -34,9 +34,8 @@ class IdentityBlock(Row):
 def apply_message(switches: Switches, message: IdentityMessage, author: Author) -> bool:
     """Return False if the message was skipped."""
     event = message.event
-    lock_account(event.id)
+    profile = locked_profile(event.id)
     first_time = SeenMessage(id=message.message_id).insert_or("ON CONFLICT DO NOTHING")
-    profile = Profile.find(event.id)
     if not first_time or (profile and profile.erased_at):
         return False
     blocks = rows_with(IdentityBlock, "id", event.id)
@@ -87,7 +86,7 @@ def _upsert(
     account = Account(switches, profile, author)
     changed = profile.follow(event, blocked=blocked)
     if profile.version and not changed:
-        profile.save()
+        profile.update_later()
         return
     profile.store(author)
     account.follow_identity()

@@ -39,9 +39,9 @@ class Outbox(Row):
 
     @classmethod
     def add(cls, event: Event, author: Author) -> None:
-        cls.create(
+        cls(
             topic=event.TOPIC, key=event.key, body=event.enveloped(), traceparent=author.traceparent
-        )
+        ).insert_later()
 
     @staticmethod
     @compiled

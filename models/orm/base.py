@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 from uuid import UUID, uuid4
 
 from peewee import BigIntegerField, Field, Model, TextField, UUIDField
@@ -54,14 +54,18 @@ class Row(Model):
         schema = SCHEMA
         legacy_table_names = False
 
-    def save(self, force_insert: bool = False, only: None = None) -> int:
-        """Write the new row or the changed columns. The database sees it before the next query."""
-        names = tuple(self.__data__ if force_insert else sorted(self._dirty))
-        if force_insert:
-            db.defer(insertion(type(self), names), self._take(names))
-        elif names:
+    def save(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("use `insert_later` or `update_later`; Peewee's `save` guesses which")
+
+    def insert_later(self) -> None:
+        """Send the new row along with the transaction's next statement, where an error shows."""
+        names = tuple(self.__data__)
+        db.defer(insertion(type(self), names), self._take(names))
+
+    def update_later(self) -> None:
+        """The same for the changed columns."""
+        if names := tuple(sorted(self._dirty)):
             db.defer(updating(type(self), names), self._take((*names, "id")))
-        return int(bool(names))
 
     def insert_or(self, on_conflict: str) -> bool:
         """Insert with an `ON CONFLICT` clause, and tell whether a row was written."""
@@ -69,7 +73,11 @@ class Row(Model):
         statement = f"{insertion(type(self), names)} {on_conflict}"
         return bool(db.execute_sql(statement, self._take(names)).rowcount)
 
+    def require_writable(self) -> None:
+        """Raise `RuntimeError` unless this transaction may write the row."""
+
     def _take(self, names: tuple[str, ...]) -> list[object]:
+        self.require_writable()
         self._dirty.clear()
         return [self._meta.fields[name].db_value(self.__data__[name]) for name in names]
 
@@ -99,7 +107,9 @@ class Aggregate(Record):
         self.updated_by = author.id
         if is_new:
             self.created_by = author.id
-        self.save(force_insert=is_new)
+            self.insert_later()
+        else:
+            self.update_later()
 
     def stamp(self) -> tuple[UUID, int, datetime, datetime]:
         """The leading fields of a `Stamped` view."""

@@ -8,6 +8,7 @@ from uuid import UUID
 from peewee import IntegerField
 
 from infra.cipher import Cipher, Ciphertext, unreadable
+from infra.database import Lock, holds_lock
 from infra.keyring import MasterKey
 from infra.keys import bound_keys
 from models.orm.base import Column, Record
@@ -108,7 +109,15 @@ class MasterSealed(UnderMaster):
         super().write(column, value)
 
 
-class KeyHolder(UnderMaster):
+class AccountRow(Sealed):
+    """A row under a data key of its account, which re-encryption replaces under the lock."""
+
+    def require_writable(self) -> None:
+        if not holds_lock(Lock.ACCOUNT, self.owner()):
+            raise RuntimeError("an account's rows are written only under its lock")
+
+
+class KeyHolder(UnderMaster, AccountRow):
     """A row with a data key of its own. Without that key, what it encrypted is gone."""
 
     _cipher: Cipher | None = None
@@ -143,7 +152,7 @@ class KeyHolder(UnderMaster):
         return held
 
 
-class HolderSealed(Sealed):
+class HolderSealed(AccountRow):
     """A row that is encrypted with the data key of another row, its `holder`."""
 
     holder: KeyHolder

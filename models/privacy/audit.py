@@ -38,7 +38,7 @@ class Audit(Row):
         discloses: bool = False,
     ) -> None:
         """`discloses` marks a reading of personal data by someone other than its owner."""
-        cls.create(
+        cls(
             owner_id=owner_id,
             actor_id=author.id,
             actor_role=author.role,
@@ -47,7 +47,7 @@ class Audit(Row):
             record_ids=list(dict.fromkeys(record_ids)),
             fields=list(dict.fromkeys(fields)),
             trace_id=trace_id(author.traceparent),
-        )
+        ).insert_later()
 
     @classmethod
     def page(

@@ -144,14 +144,16 @@ class Erasure:
             if request not in kept:
                 request.shred()
                 request.erased_at = now()
-            request.save()
+            request.update_later()
 
     def _erase_scans(self, kept: list[Verification]) -> None:
         for scan in self._subject.scans:
-            scan.is_held = scan.is_held and any(_shows(request, scan.id) for request in kept)
+            scan.is_held = scan.is_held and any(
+                _shows(request, scan.id) for request in kept
+            )
             scan.shred()
             scan.state, scan.sweep_at = ScanState.REMOVED, now()
-            scan.save()
+            scan.update_later()
 
     def _erase_persons(self) -> None:
         subject = self._subject
@@ -180,7 +182,7 @@ class Erasure:
             owner_id=self._account.id, person_id=subject.person_id, operator=self._author.id
         )
         record.write(ErasureRecord.reason, reason)
-        record.save(force_insert=True)
+        record.insert_later()
         erased = [record.id, *(person.id for person in subject.persons)]
         Audit.add("erase", self._author, self._account.id, erased, [f"kyc {kyc}"] if kyc else [])
 

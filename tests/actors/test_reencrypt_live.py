@@ -179,7 +179,7 @@ def test_a_write_whose_key_is_retired_under_it_is_made_again_under_the_new_one(s
             stack.run("reencrypt")
             stack.run("keys", "retire", old)
         with transaction():
-            letter.save(force_insert=True)
+            letter.insert_later()
         return str(letter.id)
 
     with services_of(stack) as services:

@@ -13,7 +13,7 @@ from contracts.kit.command import Invocation
 from contracts.kit.trace import continue_trace
 from infra.database import transaction
 from manage.local.identity import user_upserted
-from models.account import Account, lock_account
+from models.account import Account
 from models.messaging.identity import apply_message
 from models.scan import storage_key
 from tests.support.scans import PNG
@@ -64,5 +64,6 @@ class DirectAccount:
     @contextmanager
     def opened(self):
         with transaction():
-            lock_account(self.id)
-            yield Account.open(self._services.settings, self.id, author(Role.SYSTEM), Guard.EXISTS)
+            yield Account.for_writing(
+                self._services.settings, self.id, author(Role.SYSTEM), Guard.EXISTS
+            )

@@ -13,7 +13,7 @@ from contracts.fields.schema import Input, camel_case
 from contracts.kit.command import Command, Invocation, Lane, Outcome
 from contracts.kit.values import Value
 from infra.database import transaction
-from models.account import Account, lock_account
+from models.account import Account
 from models.messaging.identity import require_not_blocked
 from models.privacy.audit import Audit
 from web.pipeline import reading
@@ -54,7 +54,8 @@ def query(
         with transaction(read_only=True):
             if of is not the_caller:
                 _require_caller_active(call)
-            account = _open(call, of(call), guard) if of else None
+            settings = call.runtime.services.settings
+            account = Account.for_reading(settings, of(call), call.author, guard) if of else None
             return Outcome.of(handler(call, account))
 
     async def respond(call: Call) -> Response:
@@ -88,11 +89,11 @@ def audited(
     def run(call: Call) -> Outcome:
         with transaction():
             _require_caller_active(call)
-            account_id = of(call)
-            lock_account(account_id)
-            account = _open(call, account_id, guard)
+            account = Account.for_writing(
+                call.runtime.services.settings, of(call), call.author, guard
+            )
             outcome = Outcome.of(handler(call, account))
-            Audit.add(handler.name, call.author, account_id, account.shown_ids, discloses=True)
+            Audit.add(handler.name, call.author, account.id, account.shown_ids, discloses=True)
         return outcome
 
     async def respond(call: Call) -> Response:
@@ -171,10 +172,6 @@ class _Handler:
         gives = get_type_hints(self._function)["return"]
         summary = inspect.getdoc(self._function) or ""
         return Route(name=self.name, summary=summary, gives=gives, **rest)
-
-
-def _open(call: Call, account_id: UUID, guard: Guard) -> Account:
-    return Account.open(call.runtime.services.settings, account_id, call.author, guard)
 
 
 def _require_caller_active(call: Call) -> None:

@@ -98,7 +98,9 @@ class Route:
     def _check_caller(self, runtime: Runtime, author: Author) -> None:
         with transaction(read_only=True):
             if self.own_guard:
-                Account.open(runtime.services.settings, UUID(author.id), author, self.own_guard)
+                Account.for_reading(
+                    runtime.services.settings, UUID(author.id), author, self.own_guard
+                )
             elif author.role is not Role.SERVICE:
                 require_not_blocked(UUID(author.id))
 
