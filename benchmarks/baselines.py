@@ -98,10 +98,10 @@ def _same_statements(cursor, owner, person):
         "INSERT INTO audit (at, owner_id, actor_id, actor_role, action, discloses, record_ids,"
         " fields, trace_id) VALUES (now(), %(owner)s, %(owner)s, 'Owner', 'updatePerson', false,"
         " ARRAY[%(person)s::uuid], '{middleName}', %(trace)s)",
-        "INSERT INTO command (id, owner_id, caller_id, name, idempotency_key, status, attempts,"
-        " created_at, key_version, content) VALUES (%(command)s, %(owner)s, %(owner)s, 'floor',"
-        " %(key)s, 'Succeeded', 0, now(), 1, %(outcome)s) ON CONFLICT (id) DO UPDATE"
-        " SET status = excluded.status WHERE command.status = 'Pending' RETURNING id",
+        "INSERT INTO command (id, owner_id, caller_id, operation, idempotency_key, status,"
+        " attempts, created_at, key_version, content) VALUES (%(command)s, %(owner)s, %(owner)s,"
+        " 'floor', %(key)s, 'Succeeded', 0, now(), 1, %(outcome)s) ON CONFLICT (id)"
+        " DO UPDATE SET status = excluded.status WHERE command.status = 'Pending' RETURNING id",
     ):
         cursor.execute(statement, values)
 

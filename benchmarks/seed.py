@@ -70,7 +70,7 @@ def _seed_chunk(numbers):
 def _family(number):
     """Starts with the profile, `Self` and the template."""
     chance = random.Random(number)
-    profile = _stamped(Profile(self_created=True))
+    profile = _stamped(Profile(has_had_self=True))
     profile.take_new_key()
     names = ("Образцов", "Образец", "Образцович")
     contacts = (f"specimen{number}@example.com", "+79000000000")

@@ -108,8 +108,8 @@ class Account:
 
     def follow_identity(self) -> None:
         """Give an investor a `Self`, once, and keep its name where identity manages it."""
-        if self.profile.is_investor and not self.profile.self_created:
-            self.profile.self_created = True
+        if self.profile.is_investor and not self.profile.has_had_self:
+            self.profile.has_had_self = True
             self.profile.update_later()
             self._store(self.persons.add(Relation.SELF, self._named_by_identity(PersonDetails())))
         elif self.profile.is_managed and (oneself := self.persons.oneself):

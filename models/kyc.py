@@ -89,7 +89,7 @@ class Kyc:
         evidence = Evidence.freeze(self._persons.oneself, request.document_ids)
         request.submit(evidence)
         request.store(self._author)
-        Scan.update(is_held=True).where(Scan.id.in_(evidence.file_ids)).execute()
+        Scan.update(is_evidence=True).where(Scan.id.in_(evidence.file_ids)).execute()
         self._set_status(VerificationStatus.PENDING)
         submitted_at = request.submitted_at or now()
         event = VerificationSubmitted(request.id, request.owner_id, submitted_at, request.version)

@@ -43,7 +43,7 @@ class Profile(Aggregate, KeyHolder):
     replica = SealedColumn(Replica)
     locale = TextField(null=True)
     timezone = TextField(null=True)
-    self_created = BooleanField(default=False)
+    has_had_self = BooleanField(default=False)
     verification_status = EnumColumn(VerificationStatus, default=VerificationStatus.NOT_VERIFIED)
     verification_changed_at = Column[datetime](default=now)
     erased_at = Column[datetime | None](null=True)

@@ -35,14 +35,14 @@ class ScanDetails(Value):
 
 
 class Scan(HolderSealed):
-    """Encrypted with its person's key. `is_held` means that a KYC request shows the file."""
+    """Encrypted with its person's key. `is_evidence` means that a KYC request shows the file."""
 
     owner_id = UUIDField()
     person_id = UUIDField()
     document_id = UUIDField()
     state = EnumColumn(ScanState, default=ScanState.UPLOADING)
-    is_held = BooleanField(default=False)
-    sweep_at = Column[datetime | None](null=True)
+    is_evidence = BooleanField(default=False, column_name="is_held")
+    sweep_due_at = Column[datetime | None](null=True)
     details = SealedColumn(ScanDetails)
 
     @classmethod
@@ -57,7 +57,7 @@ class Scan(HolderSealed):
             owner_id=person.owner(),
             person_id=person.id,
             document_id=document_id,
-            sweep_at=now() + KEPT_UNUSED,
+            sweep_due_at=now() + KEPT_UNUSED,
         )
         scan.holder = person
         scan.write(cls.details, details)
@@ -79,7 +79,9 @@ class Scan(HolderSealed):
 
     @classmethod
     def due(cls, limit: int) -> list[Self]:
-        return list(cls.select().where(cls.sweep_at <= now()).order_by(cls.sweep_at).limit(limit))
+        return list(
+            cls.select().where(cls.sweep_due_at <= now()).order_by(cls.sweep_due_at).limit(limit)
+        )
 
     @cached_property
     def decrypted(self) -> ScanDetails:
@@ -87,34 +89,34 @@ class Scan(HolderSealed):
 
     @property
     def is_needed(self) -> bool:
-        return self.is_held or self.state is ScanState.ATTACHED
+        return self.is_evidence or self.state is ScanState.ATTACHED
 
     def attach(self) -> None:
-        """`sweep_at` stays, since the upload link may yet leave a staged copy behind."""
+        """`sweep_due_at` stays, since the upload link may yet leave a staged copy behind."""
         self.state = ScanState.ATTACHED
         self.update_later()
 
     def remove(self) -> None:
         self.state = ScanState.REMOVED
-        self.sweep_at = now() + KEPT_UNUSED
+        self.sweep_due_at = now() + KEPT_UNUSED
         self.update_later()
 
     def mark_swept(self) -> None:
-        """Does nothing if the row has got another `sweep_at` since it was read."""
-        unchanged = (Scan.id == self.id) & (Scan.sweep_at == self.sweep_at)
+        """Does nothing if the row has got another `sweep_due_at` since it was read."""
+        unchanged = (Scan.id == self.id) & (Scan.sweep_due_at == self.sweep_due_at)
         # Until then, an upload or an attach under way may write the file again.
         uploads_end = self.created_at + KEPT_UNUSED
         if self.is_needed:
-            Scan.update(sweep_at=None).where(unchanged).execute()
+            Scan.update(sweep_due_at=None).where(unchanged).execute()
         elif uploads_end > now():
             again = min(uploads_end, now() + LOOK_AGAIN_AFTER)
-            Scan.update(state=ScanState.DELETED, sweep_at=again).where(unchanged).execute()
+            Scan.update(state=ScanState.DELETED, sweep_due_at=again).where(unchanged).execute()
         else:
             Scan.delete().where(unchanged).execute()
 
     def postpone_sweep(self) -> None:
-        unchanged = (Scan.id == self.id) & (Scan.sweep_at == self.sweep_at)
-        Scan.update(sweep_at=now() + RETRY_AFTER).where(unchanged).execute()
+        unchanged = (Scan.id == self.id) & (Scan.sweep_due_at == self.sweep_due_at)
+        Scan.update(sweep_due_at=now() + RETRY_AFTER).where(unchanged).execute()
 
     def view(self) -> ScanView:
         return ScanView(

@@ -121,7 +121,7 @@ class CommandRunner:
                 return
         except RecordUnreadable as unreadable:
             problem = unreadable
-        log.error("parked command failed", command_id=str(row.id), command=row.name)
+        log.error("parked command failed", command_id=str(row.id), command=row.operation)
         with transaction():
             row.fail_unread(problem)
 

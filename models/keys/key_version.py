@@ -15,7 +15,7 @@ class KeyVersion(Row):
 
     version = IntegerField(primary_key=True)
     check_value = BytesColumn[bytes]()
-    created_at = Column[datetime](default=now)
+    first_used_at = Column[datetime](default=now)
 
     def is_in(self, ring: Keyring) -> bool:
         """Whether the keyring holds these very bytes under this version."""

@@ -51,7 +51,7 @@ class CommandRow(MasterSealed):
     position = BigIntegerField()
     owner_id = UUIDField()
     caller_id = TextField()
-    name = TextField()
+    operation = TextField()
     idempotency_key = BytesColumn[bytes | None](null=True)
     status = EnumColumn(CommandStatus)
     attempts = IntegerField(default=0)
@@ -106,7 +106,7 @@ class CommandRow(MasterSealed):
             id=invocation.id,
             owner_id=invocation.account_id,
             caller_id=invocation.author.id,
-            name=invocation.name,
+            operation=invocation.name,
             idempotency_key=invocation.idempotency_key,
             status=status,
         )

@@ -28,7 +28,7 @@ class KafkaRecord(Value):
 class DeadLetter(MasterSealed):
     owner_id = UUIDField(null=True)
     partition = IntegerField()
-    offset = BigIntegerField()
+    offset = BigIntegerField(column_name="record_offset")
     reason = TextField()
     replay_wanted = BooleanField(default=False)
     record = SealedColumn(KafkaRecord)

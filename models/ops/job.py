@@ -24,7 +24,7 @@ class JobRow(Row):
     name = TextField(primary_key=True)
     due_at = Column[datetime]()
     resend_at = Column[datetime | None](null=True)
-    runner = UUIDField(null=True)
+    runner_id = UUIDField(null=True)
     leased_until = Column[datetime | None](null=True)
     started_at = Column[datetime | None](null=True)
     finished_at = Column[datetime | None](null=True)
@@ -78,7 +78,7 @@ class JobRow(Row):
     @classmethod
     def claim_running(cls, name: str) -> Self | None:
         claim = cls.update(
-            runner=uuid4(), leased_until=fn.now() + LEASE, started_at=fn.now(), done=0, total=0
+            runner_id=uuid4(), leased_until=fn.now() + LEASE, started_at=fn.now(), done=0, total=0
         )
         claimed = claim.where(cls.name == name, cls._is_runnable()).returning(cls).execute()
         return next(iter(claimed), None)
@@ -88,13 +88,13 @@ class JobRow(Row):
         return self._update_own(leased_until=fn.now() + LEASE, done=done, total=total)
 
     def hand_back(self) -> None:
-        self._update_own(runner=None, leased_until=None, resend_at=None)
+        self._update_own(runner_id=None, leased_until=None, resend_at=None)
 
     def finish(self, next_due: datetime, *, succeeded: bool) -> None:
         asked_again = JobRow.due_at > JobRow.started_at
         self._update_own(
             due_at=Case(None, [(asked_again, JobRow.due_at)], next_due),
-            runner=None,
+            runner_id=None,
             leased_until=None,
             resend_at=None,
             finished_at=fn.now(),
@@ -103,7 +103,7 @@ class JobRow(Row):
 
     def _update_own(self, **values: object) -> bool:
         query = JobRow.update(**values).where(
-            JobRow.name == self.name, JobRow.runner == self.runner
+            JobRow.name == self.name, JobRow.runner_id == self.runner_id
         )
         return bool(query.execute())
 

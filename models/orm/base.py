@@ -63,7 +63,7 @@ class Row(Model):
         db.defer(insertion(type(self), names), self._take(names))
 
     def update_later(self) -> None:
-        """The same for the changed columns."""
+        """The same for the changed columns. A row that is not there is an error."""
         if names := tuple(sorted(self._dirty)):
             db.defer(updating(type(self), names), self._take((*names, "id")))
 

@@ -76,7 +76,10 @@ def insertion(table: type[Model], names: tuple[str, ...]) -> str:
 @cache
 def updating(table: type[Model], names: tuple[str, ...]) -> str:
     assignments = ", ".join(f'"{_column(table, name)}" = %s' for name in names)
-    return f'UPDATE "{table._meta.table_name}" SET {assignments} WHERE id = %s'  # noqa: S608
+    name = table._meta.table_name
+    update = f'UPDATE "{name}" SET {assignments} WHERE id = %s RETURNING 1'  # noqa: S608
+    # Nobody reads a deferred statement's count of rows, so the database must.
+    return f"WITH changed AS ({update}) SELECT require_row('{name}', count(*)) FROM changed"  # noqa: S608
 
 
 def _column(table: type[Model], name: str) -> str:

@@ -148,11 +148,11 @@ class Erasure:
 
     def _erase_scans(self, kept: list[Verification]) -> None:
         for scan in self._subject.scans:
-            scan.is_held = scan.is_held and any(
+            scan.is_evidence = scan.is_evidence and any(
                 _shows(request, scan.id) for request in kept
             )
             scan.shred()
-            scan.state, scan.sweep_at = ScanState.REMOVED, now()
+            scan.state, scan.sweep_due_at = ScanState.REMOVED, now()
             scan.update_later()
 
     def _erase_persons(self) -> None:

@@ -68,7 +68,7 @@ class _Reader:
         has_profile = subject.profile.version and not subject.person_id and not subject.is_erased
         profiles = self._each([subject.profile] if has_profile else [], lambda _: account.view())
         persons = [person for person in subject.persons if not person.erased_at]
-        commands = [command for command in subject.commands if command.name not in _REVIEWS]
+        commands = [command for command in subject.commands if command.operation not in _REVIEWS]
         return Export(
             exported_at=now(),
             user_id=account.id,
@@ -108,7 +108,7 @@ class _Reader:
             return None
         invocation, outcome = row.decrypted.invocation, row.decrypted.outcome
         text = invocation.payload if invocation else outcome.body if outcome else "null"
-        return ExportedCommand(row.name, row.created_at, row.status, msgspec.json.decode(text))
+        return ExportedCommand(row.operation, row.created_at, row.status, msgspec.json.decode(text))
 
     def _record(self, record: Audit) -> ExportedRecord:
         ids = [each for each in record.record_ids if each not in self._subject.other_person_ids]

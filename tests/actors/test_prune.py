@@ -106,7 +106,7 @@ def test_a_parked_command_is_kept_however_old(stack):
     # The first is leased, so nobody runs the second.
     parked = """
         INSERT INTO command
-            (id, owner_id, caller_id, name, status, attempts, not_before, created_at)
+            (id, owner_id, caller_id, operation, status, attempts, not_before, created_at)
         VALUES (gen_random_uuid(), %s, 'caller', 'createPerson', 'Pending', 0,
             now() + %s::interval, now() - interval '9 days')
     """

@@ -55,7 +55,7 @@ def test_problems_are_fixed_from_their_own_lines(tab, stack, investor):
     dead_letter(stack), dead_letter(stack), held_event(stack, investor)
     stack.sql("UPDATE dead_letter SET reason = %s", MARKUP)
     # Neither running nor soon due, or its hourly run could mend it before the click.
-    resting = "runner = NULL, leased_until = NULL, due_at = now() + interval '1 hour'"
+    resting = "runner_id = NULL, leased_until = NULL, due_at = now() + interval '1 hour'"
     failed = "succeeded = false, finished_at = now()"
     stack.sql(f"UPDATE job SET {failed}, {resting} WHERE name = 'prune'")
     tab.sees("Working, with 3 problems")
