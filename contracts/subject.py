@@ -87,7 +87,13 @@ class ExportedErasure(Value):
     reason: str
 
 
-class Export(Value):
+class ExportedRow(Value):
+    id: UUID
+    created_at: datetime
+    values: dict[str, Any]
+
+
+class Export(Value, omit_defaults=True):
     """`unreadable` names, as table and id, the damaged records that are left out."""
 
     exported_at: datetime
@@ -102,6 +108,7 @@ class Export(Value):
     changes: list[ExportedRecord]
     erasures: list[ExportedErasure]
     unreadable: list[str]
+    other_records: dict[str, list[ExportedRow]] | None = None
 
     @property
     def files(self) -> dict[str, UUID]:

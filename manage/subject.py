@@ -46,7 +46,7 @@ def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, y
     if not reason or not reason.isprintable():
         raise click.BadParameter("give a line of plain text.", param_hint="--reason")
     with open_ready_services() as services:
-        open_erasure = partial(Erasure.open, services.settings, user, person, operator())
+        open_erasure = partial(Erasure, services.settings, user, person, operator())
         with transaction():
             lift_time_limits()
             plan = open_erasure().plan()

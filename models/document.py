@@ -14,8 +14,10 @@ from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFai
 from contracts.fields.schema import REQUIRED
 from contracts.kit.values import Country, Language, Status, Value, today
 from contracts.snapshot import ClearDocument
+from infra.cipher import unreadable
 from infra.keys import bound_keys
 from models.orm.base import BytesColumn, EnumColumn
+from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, SealedColumn
 from models.reminders import Reminders
 
@@ -89,6 +91,8 @@ DocumentKind = type[DocumentType]
 class Document(HolderSealed):
     """Part of its person's aggregate, and encrypted with the person's key."""
 
+    declared = Declaration("documents", About.PERSON, key_of="person")
+
     owner_id = UUIDField()
     person_id = UUIDField()
     status = EnumColumn(Status, default=Status.ACTIVE)
@@ -112,9 +116,18 @@ class Document(HolderSealed):
     def fill(self, details: DocumentDetails) -> None:
         self.write(Document.details, details)
         self.decrypted = details
-        self.refresh_fingerprint()
+        self._refresh_fingerprint()
 
-    def refresh_fingerprint(self) -> None:
+    def plaintexts(self) -> dict[str, bytes]:
+        if self.details is None:  # its fingerprint could not be made again
+            raise unreadable()
+        return super().plaintexts()
+
+    def encrypt(self, plaintexts: dict[str, bytes]) -> None:
+        super().encrypt(plaintexts)
+        self._refresh_fingerprint()
+
+    def _refresh_fingerprint(self) -> None:
         master, identity = bound_keys().active(), self.decrypted.identity
         self.key_version = master.version if identity else None
         self.fingerprint = master.fingerprint(identity) if identity else None

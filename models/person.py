@@ -1,5 +1,7 @@
+from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cached_property
+from typing import Self
 from uuid import UUID
 
 from msgspec import UNSET, UnsetType
@@ -17,12 +19,13 @@ from contracts.errors import (
 )
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
 from contracts.fields.text import tidy_name
-from contracts.kit.values import Country, Status, patched, today
+from contracts.kit.values import Country, Status, now, patched, today
 from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
 from models.document import Document, DocumentDetails
 from models.messaging.outbox import Outbox
 from models.orm.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
+from models.orm.declaration import About, Declaration, Someone
 from models.orm.sealed import KeyHolder, SealedColumn
 from models.orm.statements import compiled
 from models.profile import FullName
@@ -92,12 +95,31 @@ class PersonDetails(FullName):
 class Person(Aggregate, KeyHolder):
     """A person with their documents. Each stored version publishes one event."""
 
+    declared = Declaration("persons", About.PERSON)
+
     owner_id = UUIDField()
     relation = EnumColumn(Relation)
     status = EnumColumn(Status, default=Status.ACTIVE)
     documents_count = IntegerField(default=0)
     details = SealedColumn(PersonDetails)
     erased_at = Column[datetime | None](null=True)
+
+    @classmethod
+    def erase(cls, rows: Sequence[Self], author: Author) -> None:
+        """The row stays, and consumers hear of it as archived."""
+        for person in rows:
+            if not person.is_erased:
+                person.shred()
+                person.status, person.documents_count = Status.ARCHIVED, 0
+                person.erased_at = now()
+                person.store(author)
+
+    def is_about(self, person: Someone) -> bool:
+        return self.id == person.id
+
+    @property
+    def is_erased(self) -> bool:
+        return self.erased_at is not None
 
     @cached_property
     def decrypted(self) -> PersonDetails:

@@ -1,18 +1,21 @@
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from typing import Self
 from uuid import UUID
 
 from msgspec import UNSET
 from msgspec.structs import replace
 from peewee import BigIntegerField, BooleanField, TextField
 
-from contracts.access import Guard
+from contracts.access import Author, Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
 from contracts.kit.values import Value, differences, now, patched
 from contracts.profile import Capabilities, ProfileView, SettingsChanges, VerificationStatus
 from models.orm.base import Aggregate, Column, EnumColumn
+from models.orm.declaration import About, Declaration
 from models.orm.sealed import KeyHolder, SealedColumn
 from models.orm.statements import rows_with
 
@@ -36,6 +39,9 @@ class Replica(FullName):
 class Profile(Aggregate, KeyHolder):
     """An account's root. Its id is identity's user id."""
 
+    declared = Declaration("profile", About.ACCOUNT)
+    owner_field = "id"
+
     user_type = TextField(default=UNKNOWN)
     status = TextField(default=UNKNOWN)
     contacts_managed_by = TextField(default=UNKNOWN)
@@ -52,8 +58,19 @@ class Profile(Aggregate, KeyHolder):
     def find(user_id: UUID) -> "Profile | None":
         return next(iter(rows_with(Profile, "id", user_id)), None)
 
-    def owner(self) -> UUID:
-        return self.id
+    @classmethod
+    def erase(cls, rows: Sequence[Self], author: Author) -> None:
+        """The row stays, so that identity cannot bring the account back."""
+        for profile in rows:
+            if not profile.is_erased:
+                profile.shred()
+                profile.locale = profile.timezone = None
+                profile.status, profile.erased_at = UNKNOWN, now()
+                profile.store(author)
+
+    @property
+    def is_erased(self) -> bool:
+        return self.erased_at is not None
 
     @cached_property
     def decrypted(self) -> Replica:

@@ -1,5 +1,6 @@
 """A scan's row. It outlives its file in storage, so that no file is ever lost track of."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
@@ -8,10 +9,12 @@ from uuid import UUID
 
 from peewee import BooleanField, UUIDField
 
+from contracts.access import Author
 from contracts.document import ScanView
 from contracts.errors import LimitReached
 from contracts.kit.values import Value, now
 from models.orm.base import MAX_WITH_ARCHIVED, Column, EnumColumn
+from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, KeyHolder, SealedColumn
 
 KEPT_UNUSED = timedelta(days=1)
@@ -36,6 +39,8 @@ class ScanDetails(Value):
 
 class Scan(HolderSealed):
     """Encrypted with its person's key. `is_evidence` means that a KYC request shows the file."""
+
+    declared = Declaration("scans", About.PERSON, key_of="person")
 
     owner_id = UUIDField()
     person_id = UUIDField()
@@ -82,6 +87,18 @@ class Scan(HolderSealed):
         return list(
             cls.select().where(cls.sweep_due_at <= now()).order_by(cls.sweep_due_at).limit(limit)
         )
+
+    @classmethod
+    def erase(cls, rows: Sequence[Self], author: Author) -> None:
+        """The row stays until the clean-up has deleted its file."""
+        for scan in rows:
+            scan.shred()
+            scan.state, scan.sweep_due_at = ScanState.REMOVED, now()
+            scan.update_later()
+
+    @property
+    def is_erased(self) -> bool:
+        return self.details is None
 
     @cached_property
     def decrypted(self) -> ScanDetails:

@@ -9,6 +9,7 @@ from contracts.kit.values import Status, Value, now
 from contracts.snapshot import TemplateReference
 from contracts.template import Contacts, TemplateView
 from models.orm.base import Aggregate, Column, EnumColumn
+from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, SealedColumn
 
 
@@ -19,6 +20,8 @@ class TemplateDetails(Value):
 
 class Template(Aggregate, HolderSealed):
     """A named choice of a person, documents and contacts. Encrypted with the account's key."""
+
+    declared = Declaration("templates", About.PERSON, key_of="profile")
 
     owner_id = UUIDField()
     person_id = UUIDField()

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Self
@@ -21,6 +22,7 @@ from contracts.verification import Fault, RejectionCode, RequestStatus, RequestV
 from infra.database import db
 from models.evidence import Evidence
 from models.orm.base import Aggregate, Column, EnumColumn
+from models.orm.declaration import About, Declaration, Someone
 from models.orm.sealed import KeyHolder, SealedColumn
 
 CLAIM_IDLE = timedelta(hours=1)
@@ -40,6 +42,8 @@ class Remarks(Value):
 
 class Verification(Aggregate, KeyHolder):
     """A KYC request. It has a key of its own, so it can be kept when its owner is erased."""
+
+    declared = Declaration("undecided KYC requests", About.PERSON)
 
     owner_id = UUIDField()
     status = EnumColumn(RequestStatus, default=RequestStatus.DRAFT)
@@ -74,6 +78,28 @@ class Verification(Aggregate, KeyHolder):
             query = query.where(cls.reviewer_id == reviewer_id)
         rows = list(query.order_by(cls.place).limit(limit + 1))
         return rows[:limit], str(rows[limit - 1].place) if len(rows) > limit else None
+
+    @classmethod
+    def tally(cls, rows: Sequence[Self]) -> dict[str, int]:
+        """The decided ones are the operator's choice, and are shown apart."""
+        return super().tally([request for request in rows if not request.decided_at])
+
+    @classmethod
+    def erase(cls, rows: Sequence[Self], author: Author) -> None:
+        """A request's row is never deleted."""
+        for request in rows:
+            if not request.is_erased:
+                request.shred()
+                request.erased_at = now()
+                request.update_later()
+
+    def is_about(self, person: Someone) -> bool:
+        """A draft names no person yet: it is about the active `Self`."""
+        return super().is_about(person) if self.person_id else person.is_self and person.is_active
+
+    @property
+    def is_erased(self) -> bool:
+        return self.erased_at is not None
 
     @cached_property
     def evidence(self) -> Evidence:

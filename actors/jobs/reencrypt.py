@@ -10,7 +10,6 @@ from infra.keys import Keys
 from infra.logs import log
 from infra.services import Services
 from models.keys.reencryption import (
-    MASTER_SEALED,
     Moved,
     accounts_under,
     count_under,
@@ -20,6 +19,7 @@ from models.keys.reencryption import (
     old_versions,
     rows_under,
 )
+from models.orm.catalog import sealed_tables
 from models.orm.sealed import MasterSealed
 
 BATCH = 100
@@ -67,7 +67,7 @@ def _move_everything(keys: Keys, old: list[int]) -> Iterator[Moved]:
         for account_id in accounts:
             yield keys.writing(partial(_move_account, old, account_id))
         after = accounts[-1]
-    for table in MASTER_SEALED:
+    for table in sealed_tables(MasterSealed):
         last: UUID | None = START
         while last:
             moved, last = keys.writing(partial(_move_rows, table, old, last))

@@ -11,27 +11,9 @@ from contracts.errors import RecordUnreadable
 from contracts.kit.values import Value
 from infra.keys import bound_keys
 from models.account import lock_account
-from models.document import Document
 from models.keys.key_version import KeyVersion
-from models.messaging.command import CommandRow
-from models.messaging.dead_letter import DeadLetter
-from models.orm.sealed import HolderSealed, KeyHolder, MasterSealed, Sealed
-from models.orm.statements import rows_with
-from models.person import Person
-from models.privacy.erasure import ErasureRecord
-from models.profile import Profile
-from models.scan import Scan
-from models.template import Template
-from models.verification import Verification
-
-MASTER_SEALED: tuple[type[MasterSealed], ...] = (CommandRow, DeadLetter, ErasureRecord)
-_OWNERS: dict[Any, Any] = {
-    Profile: Profile.id,
-    Person: Person.owner_id,
-    Document: Document.owner_id,
-    Verification: Verification.owner_id,
-}
-_VERSIONED: tuple[Any, ...] = (*_OWNERS, *MASTER_SEALED)
+from models.orm.catalog import load_account, sealed_tables
+from models.orm.sealed import AccountRow, HolderSealed, KeyHolder, MasterSealed, Sealed
 
 
 class Moved(Value):
@@ -46,7 +28,7 @@ def key_usage(only: list[int] | None = None) -> dict[int, dict[str, int]]:
     """How many rows of each table need each key version, or each of `only`."""
     versions = [row.version for row in KeyVersion.select()] if only is None else only
     usage: dict[int, dict[str, int]] = {version: {} for version in versions}
-    for table in _VERSIONED:
+    for table in _versioned(Sealed):
         counts = table.select(table.key_version, fn.COUNT(table.key_version))
         wanted = counts.where(table.key_version.in_(versions)).group_by(table.key_version)
         for version, count in wanted.tuples():
@@ -61,7 +43,8 @@ def old_versions() -> list[int]:
         row.version
         for row in KeyVersion.select().where(KeyVersion.version != active)
         if any(
-            table.select().where(table.key_version == row.version).exists() for table in _VERSIONED
+            table.select().where(table.key_version == row.version).exists()
+            for table in _versioned(Sealed)
         )
     ]
 
@@ -69,7 +52,8 @@ def old_versions() -> list[int]:
 def accounts_under(old: list[int], after: UUID, limit: int) -> list[UUID]:
     """Table by table, so that each query walks an index and stops at the limit."""
     found: set[UUID] = set()
-    for table, owner in _OWNERS.items():
+    for table in _versioned(AccountRow):
+        owner = _owner(table)
         query = table.select(owner).where(table.key_version.in_(old), owner > after)
         found.update(query.distinct().order_by(owner).limit(limit).scalars())
     return sorted(found)[:limit]
@@ -78,30 +62,23 @@ def accounts_under(old: list[int], after: UUID, limit: int) -> list[UUID]:
 def count_under(old: list[int], account_id: UUID) -> int:
     """The account's records under these versions, counted without loading any."""
     return sum(
-        table.select().where(table.key_version.in_(old), owner == account_id).count()
-        for table, owner in _OWNERS.items()
+        table.select().where(table.key_version.in_(old), _owner(table) == account_id).count()
+        for table in _versioned(AccountRow)
     )
 
 
 def move_account(account_id: UUID) -> Moved:
     """Give each of the account's records that needs it a fresh data key and fresh hashes."""
     lock_account(account_id)
-    holders: list[KeyHolder] = [
-        *rows_with(Profile, "id", account_id),
-        *rows_with(Person, "owner_id", account_id),
-        *rows_with(Verification, "owner_id", account_id),
-    ]
-    held: dict[UUID, list[HolderSealed]] = defaultdict(list)
-    held[account_id].extend(rows_with(Template, "owner_id", account_id))
-    for document in rows_with(Document, "owner_id", account_id):
-        held[document.person_id].append(document)
-    for scan in rows_with(Scan, "owner_id", account_id):
-        held[scan.person_id].append(scan)
+    account = load_account(account_id, sealed_tables(AccountRow))
+    by_holder: dict[KeyHolder | None, list[Sealed]] = defaultdict(list)
+    for row in account.of_kind(HolderSealed):
+        by_holder[row.holder].append(row)
 
     active = bound_keys().active().version
     records, unreadable, left_behind = 0, [], 0
-    for holder in holders:
-        rows: list[Sealed] = [holder, *holder.holding(held.pop(holder.id, []))]
+    for holder in account.of_kind(KeyHolder):
+        rows = [holder, *by_holder[holder]]
         if stale := _count_stale(rows, active):
             # A group with a damaged row stays as it is, so that a backup of the row still fits.
             if damaged := _unreadable_among(rows):
@@ -110,8 +87,8 @@ def move_account(account_id: UUID) -> Moved:
             else:
                 _rekey(holder, rows)
                 records += stale
-    strays = [row for rows in held.values() for row in rows]  # their person is not in this account
-    unreadable += map(_named, strays)
+    strays = by_holder[None]  # their holder is not in this account
+    unreadable += [row.label for row in strays]
     return Moved(records, unreadable, left_behind + _count_stale(strays, active))
 
 
@@ -122,7 +99,7 @@ def rows_under(
 
     A busy row is left for the next pass: waiting for it could deadlock with an erasure.
     """
-    needed = (table.id, table._meta.fields["owner_id"], table.key_version, *table.sealed_columns())
+    needed = (table.id, _owner(table), table.key_version, *table.sealed_columns())
     query = table.select(*needed).where(table.key_version.in_(old), table.id > after)
     return list(query.order_by(table.id).limit(limit).for_update(skip_locked=True))
 
@@ -145,15 +122,18 @@ def _unreadable_among(rows: Sequence[Sealed]) -> list[str]:
     for row in rows:
         try:
             row.plaintexts()
-            if isinstance(row, Document):
-                row.read(Document.details)  # its hash is made from them, so they must be there
         except RecordUnreadable:
-            unreadable.append(_named(row))
+            unreadable.append(row.label)
     return unreadable
 
 
-def _named(row: Sealed) -> str:
-    return f"{row._meta.table_name} {row.id}"
+def _versioned(kind: type[Sealed]) -> list[Any]:
+    """The tables of this kind whose rows name a master key."""
+    return [table for table in sealed_tables(kind) if "key_version" in table._meta.fields]
+
+
+def _owner(table: type[Sealed]) -> Any:
+    return table._meta.fields[table.owner_field]
 
 
 def _count_stale(rows: Sequence[Sealed], active: int) -> int:
@@ -165,6 +145,4 @@ def _rekey(holder: KeyHolder, rows: list[Sealed]) -> None:
     holder.take_new_key()
     for row, content in zip(rows, contents, strict=True):
         row.encrypt(content)
-        if isinstance(row, Document):
-            row.refresh_fingerprint()
         row.update_later()

@@ -4,7 +4,7 @@
 that has an outcome never changes, so exactly one of them decides.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import Self
@@ -14,10 +14,12 @@ import msgspec
 from peewee import BigIntegerField, IntegerField, IntegrityError, ModelSelect, TextField, UUIDField
 from psycopg2.errors import UniqueViolation
 
+from contracts.access import Author
 from contracts.errors import Erased, IdempotencyKeyReused, Problem
 from contracts.kit.command import CommandStatus, Invocation, Outcome
 from contracts.kit.values import V, Value
 from models.orm.base import BytesColumn, Column, EnumColumn
+from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.orm.statements import compiled
 
@@ -48,6 +50,8 @@ class CommandRow(MasterSealed):
     class Meta:
         table_name = "command"
 
+    declared = Declaration("stored outcomes", About.MENTIONED)
+
     position = BigIntegerField()
     owner_id = UUIDField()
     caller_id = TextField()
@@ -57,6 +61,24 @@ class CommandRow(MasterSealed):
     attempts = IntegerField(default=0)
     not_before = Column[datetime]()
     content = SealedColumn(CommandContent)
+
+    @classmethod
+    def tally(cls, rows: Sequence[Self]) -> dict[str, int]:
+        parked = sum(row.is_parked and not row.is_erased for row in rows)
+        finished = [row for row in rows if not row.is_parked]
+        return {"parked commands": parked} | super().tally(finished)
+
+    @classmethod
+    def erase(cls, rows: Sequence[Self], author: Author) -> None:
+        """The rows stay, so a repeat or a late message finds an outcome and changes nothing."""
+        chosen = cls.id.in_([row.id for row in rows if not row.is_erased])
+        failing = cls.update(status=CommandStatus.FAILED, idempotency_key=None)
+        failing.where(chosen, cls.status == PENDING).execute()
+        cls.update(content=None, key_version=None).where(chosen).execute()
+
+    @property
+    def is_erased(self) -> bool:
+        return self.content is None
 
     @cached_property
     def decrypted(self) -> CommandContent:

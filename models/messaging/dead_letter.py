@@ -12,6 +12,7 @@ from contracts.errors import RecordNotFound
 from contracts.kit.values import Value
 from contracts.ops import LetterView
 from models.account import locked_profile
+from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.privacy.audit import Audit
 
@@ -26,6 +27,8 @@ class KafkaRecord(Value):
 
 
 class DeadLetter(MasterSealed):
+    declared = Declaration("dead letters", About.ACCOUNT)
+
     owner_id = UUIDField(null=True)
     partition = IntegerField()
     offset = BigIntegerField(column_name="record_offset")

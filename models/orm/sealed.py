@@ -1,17 +1,19 @@
-"""Encrypted columns. They refuse plain bytes, and reading one is an explicit call."""
+"""Encrypted columns, and the tables that hold them. Reading one is an explicit call."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
-from typing import Any, Generic, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
 from uuid import UUID
 
-from peewee import IntegerField
+from peewee import IntegerField, Model
 
+from contracts.access import Author
 from infra.cipher import Cipher, Ciphertext, unreadable
 from infra.database import Lock, holds_lock
 from infra.keyring import MasterKey
 from infra.keys import bound_keys
 from models.orm.base import Column, Record
+from models.orm.declaration import About, Declaration, Someone
 
 T = TypeVar("T")
 H = TypeVar("H", bound="HolderSealed")
@@ -21,6 +23,11 @@ class SealedColumn(Column[Ciphertext | None], Generic[T]):
     def __init__(self, holds: type[T], column_name: str | None = None) -> None:
         super().__init__(null=True, column_name=column_name)
         self.holds = holds
+
+    def bind(self, model: type[Model], name: str, set_attribute: bool = True) -> None:
+        if not issubclass(model, Sealed):
+            raise TypeError(f"{model.__name__} has a sealed column, so it must be a sealed table")
+        super().bind(model, name, set_attribute)
 
     def db_value(self, value: object) -> bytes | None:
         if value is not None and not isinstance(value, Ciphertext):
@@ -32,13 +39,73 @@ class SealedColumn(Column[Ciphertext | None], Generic[T]):
 
 
 class Sealed(Record):
-    """A row with encrypted columns, each bound to its table, column, row and owner."""
+    """A row with encrypted columns, each bound to its table, column, row and owner.
+
+    A table derives from `KeyHolder`, `HolderSealed` or `MasterSealed`, and sets `declared`.
+    That puts it into rotation, erasure and export.
+    """
+
+    declared: ClassVar[Declaration]
+    tables: ClassVar[list[type["Sealed"]]] = []
+    owner_field: ClassVar[str] = "owner_id"
+
+    @classmethod
+    def validate_model(cls) -> None:
+        """Peewee calls this when a class is defined."""
+        if cls.__module__ != __name__:
+            if faults := list(cls._faults()):
+                raise TypeError(f"{cls.__name__} {faults[0]}")
+            Sealed.tables.append(cls)
+
+    @classmethod
+    def _faults(cls) -> Iterator[str]:
+        if "declared" not in vars(cls):
+            yield "must set `declared`"
+            return
+        columns = cls._meta.fields
+        if not issubclass(cls, KeyHolder | HolderSealed | MasterSealed):
+            yield "must derive from KeyHolder, HolderSealed or MasterSealed"
+        if cls.owner_field not in columns:
+            yield "must name its account in `owner_id`"
+        if cls.declared.about is not About.PERSON and "person_id" in columns:
+            yield "has a `person_id`, so it must be about that person"
+        tells_whom = "person_id" in columns or cls.is_about is not Sealed.is_about
+        if cls.declared.about is About.PERSON and not tells_whom:
+            yield "must name its person in `person_id`"
+        if issubclass(cls, HolderSealed) != bool(cls.declared.key_of):
+            yield "must give `key_of` if, and only if, it is HolderSealed"
+        if issubclass(cls, HolderSealed) and cls.holder_field() not in columns:
+            yield f"must name its holder in `{cls.holder_field()}`"
+        if issubclass(cls, MasterSealed) and len(cls.sealed_columns()) != 1:
+            yield "must have one sealed column: a write moves the row to the active key"
+
+    # What erasure and export ask. A table overrides these where its rows need more.
+
+    def is_about(self, person: Someone) -> bool:
+        return bool(self.__data__["person_id"] == person.id)
+
+    @property
+    def is_erased(self) -> bool:
+        """Only a row that outlives its erasure can be."""
+        return False
+
+    @classmethod
+    def tally(cls, rows: Sequence[Self]) -> dict[str, int]:
+        """What erasing these rows would destroy, for the operator."""
+        return {cls.declared.name: sum(not row.is_erased for row in rows)}
+
+    @classmethod
+    def erase(cls, rows: Sequence[Self], author: Author) -> None:
+        """It may be repeated, and must work on damaged rows."""
+        cls.delete().where(cls.id.in_([row.id for row in rows])).execute()
+
+    # Encryption
 
     @abstractmethod
     def cipher(self) -> Cipher: ...
 
     def owner(self) -> UUID | None:
-        owner_id: UUID | None = self.__data__["owner_id"]
+        owner_id: UUID | None = self.__data__[self.owner_field]
         return owner_id
 
     def read(self, column: SealedColumn[T]) -> T:
@@ -52,15 +119,16 @@ class Sealed(Record):
         return [each for each in cls._meta.sorted_fields if isinstance(each, SealedColumn)]
 
     def plaintexts(self) -> dict[str, bytes]:
-        """What each filled column holds, unparsed, for encrypting it again."""
+        """What each filled column holds, unparsed."""
         return {
             column.name: self.cipher().decrypt(self._stored(column), self._place(column))
             for column in self.sealed_columns()
             if column.name != "wrapped_key" and getattr(self, column.name) is not None
         }
 
-    def encrypt(self, contents: dict[str, bytes]) -> None:
-        for name, content in contents.items():
+    def encrypt(self, plaintexts: dict[str, bytes]) -> None:
+        """Write them again, under the key that the row has now."""
+        for name, content in plaintexts.items():
             setattr(
                 self, name, self.cipher().encrypt(content, self._place(getattr(type(self), name)))
             )
@@ -69,6 +137,11 @@ class Sealed(Record):
         """Empty every encrypted column, the data key's included."""
         for column in self.sealed_columns():
             setattr(self, column.name, None)
+
+    @property
+    def label(self) -> str:
+        """How operators are told of the row."""
+        return f"{self._meta.table_name} {self.id}"
 
     def _stored(self, column: SealedColumn[T]) -> Ciphertext:
         sealed: Ciphertext | None = getattr(self, column.name)
@@ -96,10 +169,7 @@ class UnderMaster(Sealed):
 
 
 class MasterSealed(UnderMaster):
-    """A row encrypted with a master key itself.
-
-    It has one encrypted column: a write moves the row to the active key, and would strand another.
-    """
+    """A row encrypted with a master key itself."""
 
     def cipher(self) -> Cipher:
         return self.master().cipher
@@ -155,7 +225,23 @@ class KeyHolder(UnderMaster, AccountRow):
 class HolderSealed(AccountRow):
     """A row that is encrypted with the data key of another row, its `holder`."""
 
-    holder: KeyHolder
+    holder: KeyHolder | None = None
+
+    @classmethod
+    def holder_field(cls) -> str:
+        return "owner_id" if cls.declared.key_of == "profile" else f"{cls.declared.key_of}_id"
+
+    @property
+    def holder_place(self) -> tuple[str | None, UUID]:
+        """The table and the id of the holder, by the declaration."""
+        return self.declared.key_of, self.__data__[self.holder_field()]
 
     def cipher(self) -> Cipher:
+        if self.holder is None:
+            raise unreadable()
         return self.holder.cipher()
+
+    def write(self, column: SealedColumn[T], value: T) -> None:
+        if not self.holder or (self.holder._meta.table_name, self.holder.id) != self.holder_place:
+            raise RuntimeError("only the declared holder's key may encrypt a row")
+        super().write(column, value)

@@ -21,22 +21,25 @@ from contracts.subject import (
     ExportedPerson,
     ExportedRecord,
     ExportedRequest,
+    ExportedRow,
     ExportedScan,
 )
 from models.account import Account, Switches
 from models.document import Document, DocumentDetails
 from models.messaging.command import CommandRow
 from models.messaging.dead_letter import DeadLetter
-from models.orm.base import Record
+from models.orm.catalog import Rows
+from models.orm.sealed import Sealed
 from models.person import Person
 from models.privacy.audit import Audit
 from models.privacy.erasure import ErasureRecord
-from models.privacy.subject import Subject, ids_in
+from models.privacy.subject import Subject
+from models.profile import Profile
 from models.scan import Scan, ScanState
 from models.template import Template
 from models.verification import Verification
 
-R = TypeVar("R", bound=Record)
+S = TypeVar("S", bound=Sealed)
 T = TypeVar("T")
 
 # They name the reviewer. What they decided is in the requests.
@@ -47,11 +50,11 @@ def export_subject(
     switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
 ) -> Export:
     """Audited: use the result only once the transaction is committed."""
-    subject = Subject.open(user_id, person_id)
-    if subject.is_erased and all(request.erased_at for request in subject.requests):
+    subject = Subject(user_id, person_id)
+    if subject.is_erased and all(request.is_erased for request in subject.rows[Verification]):
         raise Erased
     export = _Reader(subject).export(Account(switches, subject.profile, operator))
-    ids = [person.id for person in subject.persons]
+    ids = [person.id for person in subject.rows[Person]]
     Audit.add("exportSubject", operator, user_id, ids, discloses=True)
     return export
 
@@ -62,57 +65,77 @@ class _Reader:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._unreadable: list[str] = []
+        self._untaken = Rows(subject.rows)
+        self._documents, self._scans = self._take(Document), self._take(Scan, erased=True)
 
     def export(self, account: Account) -> Export:
         subject = self._subject
-        has_profile = subject.profile.version and not subject.person_id and not subject.is_erased
-        profiles = self._each([subject.profile] if has_profile else [], lambda _: account.view())
-        persons = [person for person in subject.persons if not person.erased_at]
-        commands = [command for command in subject.commands if command.operation not in _REVIEWS]
+        stored = [profile for profile in self._take(Profile) if profile.version]
+        profiles = self._each(stored, lambda _: account.view())
+        commands = [each for each in self._take(CommandRow) if each.operation not in _REVIEWS]
         return Export(
             exported_at=now(),
             user_id=account.id,
             profile=next(iter(profiles), None),
-            persons=self._each(persons, self._person),
-            templates=self._each(subject.templates, Template.view),
-            verification_requests=self._each(subject.requests, _request),
-            recent_commands=[each for each in self._each(commands, self._command) if each],
-            unapplied_identity_events=self._each(subject.dead_letters, _letter),
+            persons=self._each(self._take(Person), self._person),
+            templates=self._each(self._take(Template), Template.view),
+            verification_requests=self._each(self._take(Verification, erased=True), _request),
+            recent_commands=self._each(commands, _command),
+            unapplied_identity_events=self._each(self._take(DeadLetter), _letter),
             disclosures=[self._record(each) for each in subject.audit if each.discloses],
             changes=[self._record(each) for each in subject.audit if not each.discloses],
-            erasures=self._each(ErasureRecord.about(subject), _erasure),
+            erasures=self._each(self._take(ErasureRecord), _erasure),
+            other_records=self._the_rest() or None,
             unreadable=self._unreadable,
         )
 
-    def _each(self, rows: Iterable[R], read: Callable[[R], T]) -> list[T]:
+    def _take(self, table: type[S], *, erased: bool = False) -> list[S]:
+        rows = self._untaken.of(table)
+        del self._untaken[table]
+        return [row for row in rows if erased or not row.is_erased]
+
+    def _the_rest(self) -> dict[str, list[ExportedRow]]:
+        """A table that has no part of its own above is exported as it is stored."""
+        return {
+            table.declared.name: self._each(self._take(table), _as_stored)
+            for table in list(self._untaken)
+        }
+
+    def _each(self, rows: Iterable[S], read: Callable[[S], T]) -> list[T]:
         found = []
         for row in rows:
             try:
-                found.append(read(row))
+                if not self._subject.mentions_others(row):
+                    found.append(read(row))
             except RecordUnreadable:
-                self._unreadable.append(f"{row._meta.table_name} {row.id}")
+                self._unreadable.append(row.label)
         return found
 
     def _person(self, person: Person) -> ExportedPerson:
         view = person.view()
 
         def document(row: Document) -> ExportedDocument:
-            scans = [scan for scan in self._subject.scans if scan.document_id == row.id]
+            scans = [scan for scan in self._scans if scan.document_id == row.id]
             files = self._each(scans, _live_scan)
             return _document(row.id, row.decrypted, row.status, view.birth_date, files)
 
-        return ExportedPerson(**asdict(view), documents=self._each(person.documents, document))
-
-    def _command(self, row: CommandRow) -> ExportedCommand | None:
-        if ids_in(row) & self._subject.other_person_ids:
-            return None
-        invocation, outcome = row.decrypted.invocation, row.decrypted.outcome
-        text = invocation.payload if invocation else outcome.body if outcome else "null"
-        return ExportedCommand(row.operation, row.created_at, row.status, msgspec.json.decode(text))
+        documents = [row for row in self._documents if row.person_id == person.id]
+        return ExportedPerson(**asdict(view), documents=self._each(documents, document))
 
     def _record(self, record: Audit) -> ExportedRecord:
         ids = [each for each in record.record_ids if each not in self._subject.other_person_ids]
         return ExportedRecord(**asdict(record.access_view()), record_ids=ids, fields=record.fields)
+
+
+def _as_stored(row: Sealed) -> ExportedRow:
+    values = {name: msgspec.json.decode(text) for name, text in row.plaintexts().items()}
+    return ExportedRow(row.id, row.created_at, values)
+
+
+def _command(row: CommandRow) -> ExportedCommand:
+    invocation, outcome = row.decrypted.invocation, row.decrypted.outcome
+    text = invocation.payload if invocation else outcome.body if outcome else "null"
+    return ExportedCommand(row.operation, row.created_at, row.status, msgspec.json.decode(text))
 
 
 def _request(request: Verification) -> ExportedRequest:

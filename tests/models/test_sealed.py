@@ -7,8 +7,8 @@ from prometheus_client import REGISTRY
 
 from contracts.errors import RecordUnreadable
 from infra.database import transaction
-from models.keys.reencryption import MASTER_SEALED
-from models.orm.sealed import HolderSealed, Sealed
+from models.orm.catalog import sealed_tables
+from models.orm.sealed import HolderSealed, MasterSealed, Sealed
 from models.person import Person
 from models.profile import Profile
 from tests.support.clients import succeeded
@@ -96,7 +96,7 @@ def test_every_binary_column_of_the_schema_is_encrypted_or_a_known_hash(stack):
 
 
 def test_a_row_under_a_master_key_has_one_encrypted_column():
-    assert {len(model.sealed_columns()) for model in MASTER_SEALED} == {1}
+    assert {len(model.sealed_columns()) for model in sealed_tables(MasterSealed)} == {1}
 
 
 def test_marked_values_are_in_the_ciphertexts_and_nowhere_in_the_clear(stack, accounts, cells):

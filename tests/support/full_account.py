@@ -1,18 +1,15 @@
 """An account with something in every encrypted column, and a look at all that a database holds."""
 
-import importlib
 import json
-import pkgutil
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-import models
 from contracts.errors import RecordUnreadable
 from infra.cipher import Cipher
 from infra.keyring import KeyFile, MasterKey
-from models.orm.base import Row
-from models.orm.sealed import SealedColumn
+from models.orm.catalog import sealed_tables
+from models.orm.sealed import Sealed
 from tests.support import kyc
 from tests.support.clients import Client, User, succeeded
 from tests.support.scans import PNG, upload_scan
@@ -134,17 +131,12 @@ class Cell:
 
 
 def sealed_columns():
-    """Every `(table, column)` that a model declares as encrypted and the database stores."""
-    found = set()
-    for module in pkgutil.walk_packages(models.__path__, "models."):
-        for each in vars(importlib.import_module(module.name)).values():
-            # The classes of models.sealed are bases, with no tables of their own.
-            is_model = isinstance(each, type) and issubclass(each, Row)
-            if is_model and each.__module__ != SealedColumn.__module__:
-                fields = each._meta.sorted_fields
-                sealed = [field for field in fields if isinstance(field, SealedColumn)]
-                found |= {(each._meta.table_name, field.column_name) for field in sealed}
-    return found
+    """Every `(table, column)` that a model declares as encrypted."""
+    return {
+        (table._meta.table_name, column.column_name)
+        for table in sealed_tables(Sealed)
+        for column in table.sealed_columns()
+    }
 
 
 def decrypt_everything(stack, *keyrings):
