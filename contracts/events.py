@@ -7,7 +7,8 @@ from uuid import UUID, uuid4
 
 import msgspec
 
-from contracts.kit.values import Status, Value, now
+from contracts.kit.clock import now
+from contracts.kit.values import Status, Value
 from contracts.person import Relation
 from contracts.verification import RejectionCode, RequestStatus
 

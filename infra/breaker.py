@@ -1,6 +1,6 @@
 """Fail at once for a moment after a failure, so that a hung server holds few callers."""
 
-import time
+from contracts.kit.clock import elapsed
 
 
 class Breaker:
@@ -10,7 +10,7 @@ class Breaker:
 
     @property
     def is_open(self) -> bool:
-        return time.monotonic() < self._open_until
+        return elapsed() < self._open_until
 
     def trip(self) -> None:
-        self._open_until = time.monotonic() + self._rest
+        self._open_until = elapsed() + self._rest

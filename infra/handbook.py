@@ -13,7 +13,6 @@ from the OAuth 2 client-credentials grant; the client's id and secret go as HTTP
 """
 
 import threading
-import time
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -25,6 +24,7 @@ from uuid import UUID
 import msgspec
 
 from contracts.errors import CountryUnknown, HandbookUnavailable
+from contracts.kit.clock import elapsed
 from contracts.kit.values import Country, Language, Value, Words
 from contracts.profile import CountryView
 from infra.countries import country_id, country_names
@@ -110,7 +110,7 @@ class _RemoteHandbook:
     def countries(self, language: Language) -> list[CountryView]:
         if not self._entries:
             self._refresh()
-        elif time.monotonic() >= self._fresh_until and self._refreshing.acquire(blocking=False):
+        elif elapsed() >= self._fresh_until and self._refreshing.acquire(blocking=False):
             try:
                 self._refresh()
             except HandbookUnavailable:
@@ -121,7 +121,7 @@ class _RemoteHandbook:
 
     def _refresh(self) -> None:
         self._entries = self._deadline.call(self._client.entries)
-        self._fresh_until = time.monotonic() + LIST_SECONDS
+        self._fresh_until = elapsed() + LIST_SECONDS
 
 
 class _Client:

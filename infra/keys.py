@@ -1,13 +1,13 @@
 """A process's view of the keyring: kept fresh by one thread, and refused once it is stale."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from contracts.errors import CryptoUnavailable, DatabaseUnavailable, Outage
+from contracts.kit.clock import elapsed
 from infra.database import StaleKeyring, db
 from infra.keyring import Keyring, KeyringError, KeySource, MasterKey
 from infra.logs import log
@@ -62,7 +62,7 @@ class Keys:
     @property
     def ready(self) -> bool:
         loaded = self._loaded
-        return loaded is not None and time.monotonic() - loaded.at < self._cache_seconds
+        return loaded is not None and elapsed() - loaded.at < self._cache_seconds
 
     @property
     def failure(self) -> str | None:
@@ -151,7 +151,7 @@ class Keys:
         if last is None or ring != last.ring:
             log.info("keys loaded", active=ring.active, versions=sorted(ring.keys))
         masters = {number: MasterKey(number, ring.keys[number]) for number in trusted}
-        self._loaded = _Loaded(ring, masters, time.monotonic())
+        self._loaded = _Loaded(ring, masters, elapsed())
 
 
 _bound: list[Keys] = []

@@ -59,6 +59,9 @@ class Broker(RedisBroker):
     def send(self, queue: str, actor: str, *args: object) -> None:
         self.enqueue(_message(queue, actor, args, {}))
 
+    def reply(self, channel: str, sealed: bytes) -> None:
+        self.client.publish(channel, sealed)
+
     def depths(self) -> dict[str, int]:
         return {queue: int(self.client.llen(_list_of(queue))) for queue in QUEUES}
 

@@ -1,7 +1,6 @@
 """The keyring as one secret in Vault's KV version 2 engine. The secret's data is the keyring."""
 
 import re
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ import hvac
 import msgspec
 from hvac import exceptions
 
+from contracts.kit.clock import elapsed
 from infra.keyring import Keyring, KeyringError
 
 T = TypeVar("T")
@@ -122,7 +122,7 @@ class VaultKeys:
                 return request()
             except exceptions.Forbidden:
                 # An expired token and a wrong policy look alike, and each login leaves a token.
-                if time.monotonic() < self._next_login:
+                if elapsed() < self._next_login:
                     raise
         self._log_in(self._settings.role)
         return request()
@@ -143,17 +143,17 @@ class VaultKeys:
         self._next_login = _early_in_lease(answer, LOGIN_PAUSE_SECONDS)
 
     def _keep_token_alive(self) -> None:
-        if time.monotonic() < self._next_renewal:
+        if elapsed() < self._next_renewal:
             return
         with suppress(exceptions.VaultError):  # Vault is in trouble: try again with the next read
             try:
                 answer = self._client.auth.token.renew_self()
                 self._next_renewal = _early_in_lease(answer, RENEW_SECONDS)
             except (exceptions.InvalidRequest, exceptions.Forbidden):  # not a renewable token
-                self._next_renewal = time.monotonic() + RENEW_SECONDS
+                self._next_renewal = elapsed() + RENEW_SECONDS
 
 
 def _early_in_lease(answer: Any, at_most: float) -> float:
     """A moment a third of the way through the token's life. A lease of 0 never ends."""
     lease: float = answer["auth"]["lease_duration"]
-    return time.monotonic() + min(lease / 3 or at_most, at_most)
+    return elapsed() + min(lease / 3 or at_most, at_most)

@@ -14,7 +14,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from contracts.errors import Outage
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from infra.database import db, transaction
 from infra.kafka import is_reachable, open_producer
 from infra.services import Services

@@ -12,7 +12,8 @@ from contracts.document import DocumentView, ScanView
 from contracts.document_types import DOCUMENT_TYPES, DocumentType, Fields, mask
 from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFailed
 from contracts.fields.schema import REQUIRED
-from contracts.kit.values import Country, Language, Status, Value, today
+from contracts.kit.clock import today
+from contracts.kit.values import Country, Language, Status, Value
 from contracts.snapshot import ClearDocument
 from infra.cipher import unreadable
 from infra.keys import bound_keys

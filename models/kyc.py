@@ -19,7 +19,7 @@ from contracts.errors import (
     VerificationInProgress,
 )
 from contracts.events import VerificationCompleted, VerificationSubmitted
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from contracts.profile import VerificationStatus
 from contracts.verification import DraftChanges, RequestStatus
 from models.evidence import NO_SELF, Evidence

@@ -19,7 +19,8 @@ from contracts.errors import (
 )
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
 from contracts.fields.text import tidy_name
-from contracts.kit.values import Country, Status, now, patched, today
+from contracts.kit.clock import now, today
+from contracts.kit.values import Country, Status, patched
 from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
 from models.document import Document, DocumentDetails

@@ -12,7 +12,8 @@ from peewee import BigIntegerField, BooleanField, TextField
 from contracts.access import Author, Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
-from contracts.kit.values import Value, differences, now, patched
+from contracts.kit.clock import now
+from contracts.kit.values import Value, differences, patched
 from contracts.profile import Capabilities, ProfileView, SettingsChanges, VerificationStatus
 from models.orm.base import Aggregate, Column, EnumColumn
 from models.orm.declaration import About, Declaration

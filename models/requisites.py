@@ -16,7 +16,8 @@ from contracts.errors import (
     UsedInTemplate,
     ValidationFailed,
 )
-from contracts.kit.values import Status, differences, now
+from contracts.kit.clock import now
+from contracts.kit.values import Status, differences
 from contracts.snapshot import RequisiteSnapshot
 from contracts.template import ContactChanges, Contacts, NewTemplate, TemplateChanges
 from models.household import Household

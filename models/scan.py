@@ -12,7 +12,8 @@ from peewee import BooleanField, UUIDField
 from contracts.access import Author
 from contracts.document import ScanView
 from contracts.errors import LimitReached
-from contracts.kit.values import Value, now
+from contracts.kit.clock import now
+from contracts.kit.values import Value
 from models.orm.base import MAX_WITH_ARCHIVED, Column, EnumColumn
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, KeyHolder, SealedColumn

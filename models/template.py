@@ -5,7 +5,8 @@ from uuid import UUID
 from peewee import BigIntegerField, BooleanField, UUIDField
 
 from contracts.errors import TemplateArchived
-from contracts.kit.values import Status, Value, now
+from contracts.kit.clock import now
+from contracts.kit.values import Status, Value
 from contracts.snapshot import TemplateReference
 from contracts.template import Contacts, TemplateView
 from models.orm.base import Aggregate, Column, EnumColumn

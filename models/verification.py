@@ -16,7 +16,8 @@ from contracts.errors import (
     ValidationFailed,
     VerificationInvalidState,
 )
-from contracts.kit.values import Value, now
+from contracts.kit.clock import now
+from contracts.kit.values import Value
 from contracts.review import Rejection, ReviewView
 from contracts.verification import Fault, RejectionCode, RequestStatus, RequestView
 from infra.database import db

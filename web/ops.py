@@ -6,7 +6,7 @@ from uuid import UUID
 import redis
 
 from contracts.access import Permission
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from contracts.ops import Affected, JobRunSchema, KeyView, Overview, ReplaySchema
 from infra.keys import Keys
 from models.keys.key_version import KeyVersion

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from actors.kit.declare import Progress, job
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from infra.database import transaction
 from infra.services import Services
 from models.messaging.command import PENDING, CommandRow

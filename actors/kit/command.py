@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from uuid import UUID
@@ -14,6 +15,7 @@ from structlog.contextvars import bound_contextvars
 
 from actors.kit.declare import CommandActor
 from contracts.errors import InternalError, Outage, Problem, RecordUnreadable
+from contracts.kit.clock import now
 from contracts.kit.command import Invocation, Outcome, Payload
 from contracts.kit.trace import trace_id
 from contracts.kit.values import Value
@@ -32,8 +34,43 @@ RETRY_PAUSE = timedelta(milliseconds=250)
 WAIT_SECONDS = 0.02
 
 
-class _NotYet(Exception):
-    """Another command of the account must reach its outcome first."""
+@dataclass(frozen=True)
+class _Delivered:
+    """It came through Redis, so the account's parked commands go first."""
+
+    deadline: float
+
+    @property
+    def is_late(self) -> bool:
+        return now().timestamp() > self.deadline
+
+    def must_wait(self, related: RelatedCommands) -> bool:
+        return bool(related.parked)
+
+    def is_dropped(self, related: RelatedCommands) -> bool:
+        """Its caller may have been told of an error by now. Only parking is a promise."""
+        return not related.own and self.is_late
+
+
+class _Claimed:
+    """It is the account's first parked command, and this runner has its lease."""
+
+    def must_wait(self, related: RelatedCommands) -> bool:
+        return False
+
+    def is_dropped(self, related: RelatedCommands) -> bool:
+        return not related.own
+
+
+_Mode = _Delivered | _Claimed
+
+
+class _ParkedAhead(Exception):
+    """A parked command of the account must reach its outcome first."""
+
+
+class _LostRace(Exception):
+    """Another writer took the idempotency key or gave the outcome. Its row decides."""
 
 
 class CommandRunner:
@@ -60,15 +97,16 @@ class CommandRunner:
                 cause=type(error).__name__,
             )
         with suppress(redis.RedisError):
-            self._services.broker.client.publish(delivery.reply_to, seal_reply(delivery, outcome))
+            self._services.broker.reply(delivery.reply_to, seal_reply(delivery, outcome))
 
     def run(self, invocation: Invocation, deadline: float) -> Outcome | None:
         """Return None if it is past its deadline, and was dropped or is still parked."""
+        delivered = _Delivered(deadline)
         while True:
             try:
-                return self._attempt(invocation, deadline)
-            except _NotYet:
-                if not self._clear_the_way(invocation.account_id, deadline):
+                return self._attempt(invocation, delivered)
+            except (_ParkedAhead, _LostRace):
+                if not self._clear_the_way(invocation.account_id, delivered):
                     return None
 
     def run_first_parked(self, account_id: UUID) -> bool:
@@ -90,14 +128,14 @@ class CommandRunner:
                 parking.release(row, RETRY_PAUSE * row.attempts, counted=True)
         return True
 
-    def _clear_the_way(self, account_id: UUID, deadline: float) -> bool:
-        """Run or await the account's parked commands. Return False if they outlast `deadline`."""
+    def _clear_the_way(self, account_id: UUID, waiting: _Delivered) -> bool:
+        """Run or await the account's parked commands. Return False if they outlast the deadline."""
         while True:
             ran = self.run_first_parked(account_id)
             with transaction(read_only=True):
                 if not parking.has_parked(account_id):
                     return True
-            if time.time() > deadline:
+            if waiting.is_late:
                 return False
             if not ran:
                 time.sleep(WAIT_SECONDS)
@@ -117,7 +155,7 @@ class CommandRunner:
         problem: Problem = InternalError()
         try:
             if row.attempts <= MAX_ATTEMPTS and row.decrypted.invocation:
-                self._attempt(row.decrypted.invocation, deadline=None)
+                self._attempt(row.decrypted.invocation, _Claimed())
                 return
         except RecordUnreadable as unreadable:
             problem = unreadable
@@ -125,16 +163,15 @@ class CommandRunner:
         with transaction():
             row.fail_unread(problem)
 
-    def _attempt(self, invocation: Invocation, deadline: float | None) -> Outcome | None:
-        """A claimed parked command has no deadline."""
+    def _attempt(self, invocation: Invocation, mode: _Mode) -> Outcome | None:
         trace = trace_id(invocation.author.traceparent)
         with bound_contextvars(
             trace_id=trace, command_id=str(invocation.id), command=invocation.name
         ):
             started = time.perf_counter()
             try:
-                outcome = self._keys.writing(partial(self._decide, invocation, deadline))
-            except _NotYet:
+                outcome = self._keys.writing(partial(self._decide, invocation, mode))
+            except (_ParkedAhead, _LostRace):
                 raise
             except Exception as error:
                 count_run(invocation.name, started, failed=True)
@@ -146,7 +183,7 @@ class CommandRunner:
             )
             return outcome
 
-    def _decide(self, invocation: Invocation, deadline: float | None) -> Outcome | None:
+    def _decide(self, invocation: Invocation, mode: _Mode) -> Outcome | None:
         actor = self._actors[invocation.name]
         payload = msgspec.json.decode(invocation.payload, type=actor.command.takes)
         answer = self._ask(actor, payload, invocation.account_id)
@@ -156,9 +193,9 @@ class CommandRunner:
                 related = RelatedCommands(invocation)
                 if related.own and not related.own.is_parked:
                     return related.own.outcome
-                if deadline is not None and related.parked:
-                    raise _NotYet
-                if not related.own and (deadline is None or time.time() > deadline):
+                if mode.must_wait(related):
+                    raise _ParkedAhead
+                if mode.is_dropped(related):
                     return None
                 account = Account.for_writing(
                     self._services.settings,
@@ -168,7 +205,7 @@ class CommandRunner:
                 )
                 return related.replay() or self._apply(actor, invocation, payload, account, answer)
         except KeyTaken:
-            raise _NotYet from None
+            raise _LostRace from None
         except Outage:
             raise
         except Problem as problem:
@@ -198,7 +235,7 @@ class CommandRunner:
         records = _record_ids(payload) + _record_ids(result)
         Audit.add(invocation.name, invocation.author, account.id, records, account.changed_fields)
         if not CommandRow.finish(invocation, outcome):
-            raise _NotYet
+            raise _LostRace
         return outcome
 
     def _refuse(self, invocation: Invocation, problem: Problem) -> Outcome | None:

@@ -8,8 +8,8 @@ from uuid import UUID
 
 from cronsim import CronSim
 
+from contracts.kit.clock import PLATFORM_ZONE, now
 from contracts.kit.command import Command, P, R
-from contracts.kit.values import PLATFORM_ZONE, now
 from infra.services import Services
 from models.account import Account
 

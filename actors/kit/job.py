@@ -6,7 +6,7 @@ from threading import Event
 
 from actors.kit.declare import Job, Progress
 from contracts.errors import Outage
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from infra.database import transaction
 from infra.logs import log
 from infra.metrics import count_run

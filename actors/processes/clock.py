@@ -1,6 +1,5 @@
 """The `clock` process: it runs parked commands and sends due jobs."""
 
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event, Thread
@@ -13,6 +12,7 @@ from actors.kit.declare import Job
 from actors.kit.loop import drive
 from actors.registry import COMMAND_ACTORS, JOBS
 from contracts.errors import Outage
+from contracts.kit.clock import elapsed
 from infra.database import transaction
 from infra.logs import log
 from infra.queue import JOBS_QUEUE, QUEUES
@@ -62,9 +62,9 @@ class Schedule:
         self._kept_up = 0.0
 
     def step(self) -> int:
-        if time.monotonic() - self._kept_up > UPKEEP_SECONDS:
+        if elapsed() - self._kept_up > UPKEEP_SECONDS:
             self._keep_up()
-            self._kept_up = time.monotonic()
+            self._kept_up = elapsed()
         with transaction():
             due = [name for name in JobRow.claim_sending() if name in JOBS]
         with suppress(redis.RedisError):  # each is sent again until it has run

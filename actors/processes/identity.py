@@ -13,6 +13,7 @@ from actors.kit.loop import drive
 from contracts.access import Author, Role
 from contracts.errors import Outage, Problem, RecordUnreadable
 from contracts.identity import TOPIC, MalformedEvent, parse_event, subject_of
+from contracts.kit.clock import elapsed
 from contracts.kit.trace import continue_trace, trace_id
 from infra.database import transaction
 from infra.kafka import open_consumer, records_unread, start_offsets
@@ -122,9 +123,9 @@ class IdentitySync:
         log.error("identity event became a dead letter", reason=reason)
 
     def _replay_wanted(self) -> int:
-        if time.monotonic() - self._replays_checked < REPLAY_CHECK_SECONDS:
+        if elapsed() - self._replays_checked < REPLAY_CHECK_SECONDS:
             return 0
-        self._replays_checked = time.monotonic()
+        self._replays_checked = elapsed()
         with transaction(read_only=True):
             letters = DeadLetter.wanted(BATCH)
         for letter in letters:

@@ -6,7 +6,7 @@ from datetime import date
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
 from contracts.fields.text import ParsedText, plain, preferably
-from contracts.kit.values import today
+from contracts.kit.clock import today
 
 EARLIEST = date(1900, 1, 1)
 LATEST = date(2199, 12, 31)

@@ -1,18 +1,15 @@
-"""The base of every value that travels, and the service's idea of time."""
+"""The base of every value that travels."""
 
-from datetime import UTC, date, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import Generic, Literal, TypeVar, dataclass_transform
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 import msgspec
 
 T = TypeVar("T")
 V = TypeVar("V", bound="Value")
 Language = Literal["en", "ru"]
-
-PLATFORM_ZONE = ZoneInfo("Europe/Moscow")
 
 
 @dataclass_transform(frozen_default=True)
@@ -73,12 +70,3 @@ def differences(old: V, new: V) -> list[str]:
     """Name the fields that differ, as clients spell them."""
     names = zip(old.__struct_fields__, old.__struct_encode_fields__, strict=True)
     return [public for name, public in names if getattr(old, name) != getattr(new, name)]
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-def today() -> date:
-    """The platform's date. In UTC it is still yesterday when offices open in eastern Russia."""
-    return datetime.now(PLATFORM_ZONE).date()

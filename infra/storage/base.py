@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Protocol
 from urllib.parse import urlsplit
 
-from contracts.kit.values import now
+from contracts.kit.clock import now
 
 LINK_LIFE = timedelta(minutes=5)
 

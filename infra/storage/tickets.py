@@ -11,7 +11,8 @@ import msgspec
 from cryptography.fernet import Fernet, InvalidToken
 
 from contracts.errors import Forbidden
-from contracts.kit.values import Value, now
+from contracts.kit.clock import now
+from contracts.kit.values import Value
 
 
 class Ticket(Value):

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from peewee import IntegerField
 
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from infra.database import Lock, lock, transaction
 from infra.keyring import Keyring, KeyringError, MasterKey
 from models.orm.base import BytesColumn, Column, Row

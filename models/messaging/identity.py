@@ -8,7 +8,7 @@ from peewee import BigIntegerField, TextField, UUIDField
 from contracts.access import Author, Guard
 from contracts.errors import Blocked
 from contracts.identity import IdentityMessage, UserBlocked, UserStatus, UserUpserted
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from models.account import Account, Switches, locked_profile
 from models.orm.base import Column, Row
 from models.orm.statements import rows_with

@@ -8,7 +8,8 @@ from peewee import BigAutoField, ModelSelect, TextField, UUIDField, fn
 
 from contracts.access import Author
 from contracts.events import Event
-from contracts.kit.values import Value, now
+from contracts.kit.clock import now
+from contracts.kit.values import Value
 from contracts.ops import HeldEvent
 from models.orm.base import Column, Row
 from models.orm.statements import compiled

@@ -5,7 +5,7 @@ from typing import Any
 
 from peewee import fn
 
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from contracts.ops import Backlog, Backlogs
 from contracts.verification import RequestStatus
 from models.messaging.command import PENDING, CommandRow

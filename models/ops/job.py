@@ -8,7 +8,7 @@ from peewee import BigIntegerField, BooleanField, Case, Expression, TextField, U
 
 from contracts.access import Author
 from contracts.errors import RecordNotFound
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from contracts.ops import JobView
 from models.orm.base import Column, Row
 from models.privacy.audit import Audit

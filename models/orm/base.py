@@ -10,7 +10,7 @@ from peewee import BigIntegerField, Field, Model, TextField, UUIDField
 
 from contracts.access import Author
 from contracts.errors import LimitReached, RecordNotFound, VersionConflict
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from infra.database import SCHEMA, db
 from models.orm.statements import insertion, updating
 

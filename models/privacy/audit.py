@@ -9,8 +9,8 @@ from peewee import BigAutoField, BooleanField, TextField, UUIDField
 
 from contracts.access import Author, Role
 from contracts.audit import AccessView, AuditView
+from contracts.kit.clock import now
 from contracts.kit.trace import trace_id
-from contracts.kit.values import now
 from models.orm.base import Column, EnumColumn, Row
 
 

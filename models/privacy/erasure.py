@@ -8,7 +8,7 @@ from peewee import TextField, UUIDField
 
 from contracts.access import Author
 from contracts.errors import RecordUnreadable
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from contracts.snapshot import ISSUE_SNAPSHOT
 from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, PastErasure
 from contracts.verification import RequestStatus

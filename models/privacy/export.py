@@ -11,7 +11,8 @@ from msgspec.structs import asdict
 from contracts.access import Author
 from contracts.document import ScanView
 from contracts.errors import Erased, RecordUnreadable
-from contracts.kit.values import Status, now
+from contracts.kit.clock import now
+from contracts.kit.values import Status
 from contracts.review import APPROVE_REQUEST, REJECT_REQUEST, RELEASE_REQUEST, TAKE_REQUEST
 from contracts.subject import (
     Export,

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from manage.opening import operator
 from models.ops.job import JobRow
 from tests.support.database import opened

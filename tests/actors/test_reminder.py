@@ -8,7 +8,7 @@ from itertools import zip_longest
 import pytest
 
 from actors.jobs import reminder
-from contracts.kit.values import today
+from contracts.kit.clock import today
 from tests.support.clients import passport_fields, succeeded
 from tests.support.inprocess import on_day, run_job, services_of
 from tests.support.scans import upload_scan

@@ -6,7 +6,7 @@ from datetime import time, timedelta
 import pytest
 
 from actors.jobs.reminder import NAME
-from contracts.kit.values import PLATFORM_ZONE, now, today
+from contracts.kit.clock import PLATFORM_ZONE, now, today
 from infra.queue import JOBS_QUEUE, Broker, open_redis
 from tests.support.commands import await_relay
 from tests.support.waiting import eventually

@@ -8,7 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from contracts.events import Event, topics
-from contracts.kit.values import today
+from contracts.kit.clock import today
 from contracts.person import Relation
 from contracts.verification import RejectionCode
 from tests.support import kyc

@@ -11,7 +11,8 @@ from openapi_spec_validator import validate as validate_openapi
 from contracts import fields
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.fields.schema import Input
-from contracts.kit.values import Status, today
+from contracts.kit.clock import today
+from contracts.kit.values import Status
 from tests.contracts.support import example, read, refusals
 
 TEXT, NAME, PHONE, EMAIL = fields.Text(12), fields.Name(), fields.Phone(), fields.Email()

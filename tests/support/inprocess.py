@@ -7,7 +7,7 @@ from unittest import mock
 
 from psycopg2 import extensions
 
-from contracts.kit import values
+from contracts.kit import clock
 from infra.database import db
 from manage.opening import open_services
 
@@ -46,10 +46,10 @@ def later(gap):
         def now(cls, tz=None):
             return datetime.now(tz) + gap
 
-    with mock.patch.object(values, "datetime", Shifted):
+    with mock.patch.object(clock, "datetime", Shifted):
         yield
 
 
 def on_day(day):
     """Like `later`, to noon of this date on the platform."""
-    return later(datetime.combine(day, time(12), values.PLATFORM_ZONE) - datetime.now(UTC))
+    return later(datetime.combine(day, time(12), clock.PLATFORM_ZONE) - datetime.now(UTC))

@@ -2,13 +2,13 @@
 
 import asyncio
 import os
-import time
 from contextlib import suppress
 from functools import partial
 from uuid import UUID
 
 import redis.asyncio
 
+from contracts.kit.clock import now
 from contracts.kit.command import Delivery, Invocation, Lane, Outcome
 from infra.breaker import Breaker
 from infra.cipher import KEY_BYTES
@@ -53,7 +53,7 @@ class Sender:
         return Delivery(deadline, self._replies.channel, os.urandom(KEY_BYTES), invocation)
 
     async def _await_reply(self, invocation: Invocation, lane: Lane) -> Outcome | None:
-        delivery = self._delivery(invocation, time.time() + self._limits.command_wait)
+        delivery = self._delivery(invocation, now().timestamp() + self._limits.command_wait)
         with self._replies.expecting(invocation.id) as future, suppress(TimeoutError):
             async with asyncio.timeout(self._limits.command_wait):
                 if await self._send(delivery, lane) and (reply := await future):

@@ -1,13 +1,13 @@
 """Identity's signing keys: cached, refreshed for an unknown key, and kept through an outage."""
 
 import asyncio
-import time
 from pathlib import Path
 
 import aiohttp
 import jwt
 
 from contracts.errors import IdentityUnavailable
+from contracts.kit.clock import elapsed
 from infra.logs import log
 
 ALGORITHMS = ("RS256", "ES256")
@@ -25,7 +25,7 @@ class SigningKeys:
 
     def known(self, key_id: str | None) -> list[jwt.PyJWK]:
         """The keys that may have signed a token which names `key_id`, or names none."""
-        if time.monotonic() - self._tried_at > FRESH_SECONDS:
+        if elapsed() - self._tried_at > FRESH_SECONDS:
             self._load()
         return self._matching(key_id)
 
@@ -50,7 +50,7 @@ class SigningKeys:
 
     async def _fetch(self) -> None:
         # Made-up key ids must not let anyone make us hammer identity.
-        await asyncio.sleep(max(0.0, self._tried_at + RETRY_SECONDS - time.monotonic()))
+        await asyncio.sleep(max(0.0, self._tried_at + RETRY_SECONDS - elapsed()))
         try:
             keys = jwt.PyJWKSet.from_json(await self._read()).keys
             self._keys = [
@@ -60,7 +60,7 @@ class SigningKeys:
             ]
         except Exception as error:
             log.warning("PIN_JWKS not loaded", error=error)
-        self._tried_at = time.monotonic()
+        self._tried_at = elapsed()
 
     async def _read(self) -> str:
         if not self._location.startswith(("http://", "https://")):

@@ -13,7 +13,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from contracts.errors import RecordNotFound
-from contracts.kit.values import now
+from contracts.kit.clock import now
 from contracts.scan import MAX_SCAN_BYTES, ScanType
 from infra.storage import StorageSettings, open_storage
 from infra.storage.content import check_type
