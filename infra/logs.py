@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 from types import TracebackType
+from typing import TextIO
 from uuid import UUID
 
 import structlog
@@ -18,6 +19,16 @@ log: structlog.typing.FilteringBoundLogger = structlog.get_logger()
 
 
 def configure_logs(process: str, level: int = logging.INFO) -> None:
+    """Send our lines, the libraries' and every uncaught error to standard error."""
+    write_logs(sys.stderr, process, level)
+    logging.basicConfig(handlers=[LibraryHandler()], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    sys.excepthook = _log_uncaught
+    threading.excepthook = lambda args: log.critical("thread crashed", error=args.exc_value)
+    sys.unraisablehook = lambda args: log.error("exception ignored", error=args.exc_value)
+
+
+def write_logs(stream: TextIO, process: str, level: int = logging.INFO) -> None:
     def name_process(_: object, __: str, event: EventDict) -> EventDict:
         return {"process": process, **event}
 
@@ -32,13 +43,8 @@ def configure_logs(process: str, level: int = logging.INFO) -> None:
     structlog.configure(
         processors=processors,
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(stream),
     )
-    logging.basicConfig(handlers=[_LibraryHandler()], level=logging.WARNING, force=True)
-    logging.captureWarnings(True)
-    sys.excepthook = _log_uncaught
-    threading.excepthook = lambda args: log.critical("thread crashed", error=args.exc_value)
-    sys.unraisablehook = lambda args: log.error("exception ignored", error=args.exc_value)
 
 
 def describe(error: BaseException) -> list[str]:
@@ -74,7 +80,7 @@ def _log_uncaught(_: type[BaseException], error: BaseException, __: TracebackTyp
     log.critical("process crashed", error=error)
 
 
-class _LibraryHandler(logging.Handler):
+class LibraryHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Without arguments, the message may have been filled in already.
         template = record.msg if record.args and isinstance(record.msg, str) else None

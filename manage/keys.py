@@ -15,6 +15,8 @@ from models.keys.reencryption import key_usage
 from models.keys.rotation import activate_key, add_key, remove_key, retire_key
 from models.orm.schema import is_migrated
 
+FOLLOW_SECONDS = REFRESH_SECONDS + 0.2  # until running processes have the new keyring
+
 version_argument = click.argument("version", type=click.IntRange(1, 2**31 - 1))
 
 
@@ -41,7 +43,7 @@ def add() -> None:
 def activate(version: int) -> None:
     """Write under VERSION from now on. Back the keyring up first."""
     activate_key(_open(), version, operator())
-    time.sleep(REFRESH_SECONDS + 0.2)  # until running processes have followed
+    time.sleep(FOLLOW_SECONDS)
     click.echo(f"Key version {version} is active. The clock now starts re-encryption.")
 
 

@@ -49,10 +49,10 @@ ROUTES = [each for feature in FEATURES for each in feature.ROUTES]
 STOP_SECONDS = 10
 
 
-def build_app(services: Services) -> Application:
-    settings = services.settings
+def build_app(runtime: Runtime) -> Application:
+    services, settings = runtime.services, runtime.services.settings
     app = Application(middlewares=[boundary], client_max_size=settings.limits.body_bytes)
-    runtime = app[RUNTIME] = Runtime(services)
+    app[RUNTIME] = runtime
     app.cleanup_ctx.append(runtime.lifetime)
 
     # One resource a path, so that a preflight and `Allow` know all of its methods.
@@ -67,16 +67,20 @@ def build_app(services: Services) -> Application:
     return app
 
 
+def build_runner(runtime: Runtime) -> AppRunner:
+    # The stock access log holds query strings and signed links.
+    return AppRunner(
+        build_app(runtime), access_log=None, auto_decompress=False, shutdown_timeout=STOP_SECONDS
+    )
+
+
 def run_web(services: Services, stopping: Event) -> None:
     # Not uvloop: it accepts one connection a turn, so under overload new ones wait for seconds.
     asyncio.run(_serve(services, stopping))
 
 
 async def _serve(services: Services, stopping: Event) -> None:
-    # The stock access log holds query strings and signed links.
-    runner = AppRunner(
-        build_app(services), access_log=None, auto_decompress=False, shutdown_timeout=STOP_SECONDS
-    )
+    runner = build_runner(Runtime(services))
     await runner.setup()
     try:
         host, port = services.settings.host, services.settings.port

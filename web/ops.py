@@ -59,7 +59,7 @@ def run_job(call: Call, name: str) -> Affected:
 
 
 def _queues(runtime: Runtime) -> dict[str, int] | None:
-    if runtime.replies.connected.is_set():
+    if runtime.line.connected.is_set():
         with suppress(redis.RedisError):
             return runtime.services.broker.depths()
     return None

@@ -1,6 +1,6 @@
 """The `clock` process: it runs parked commands and sends due jobs."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event, Thread
 from uuid import UUID
@@ -29,7 +29,7 @@ UPKEEP_SECONDS = 5.0
 class ParkedCommands:
     """Calls their actors directly, so writes go on without Redis and without workers."""
 
-    def __init__(self, services: Services, pool: ThreadPoolExecutor, stopping: Event) -> None:
+    def __init__(self, services: Services, pool: Executor, stopping: Event) -> None:
         self._keys = services.keys
         self._runner = CommandRunner(services, COMMAND_ACTORS)
         self._pool = pool

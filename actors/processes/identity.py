@@ -29,6 +29,20 @@ REPLAY_CHECK_SECONDS = 1.0
 CLOSE_SECONDS = 5.0
 
 
+def take_record(services: Services, record: KafkaRecord | None) -> None:
+    """Apply the record, or keep it as a dead letter. After an outage, take it again."""
+    if record is None:
+        IDENTITY_EVENTS.labels("tombstone").inc()
+        return
+    place = f"{record.partition}/{record.offset}"
+    with bound_contextvars(trace_id=trace_id(record.traceparent), record=place):
+        if reason := apply_record(services, record):
+            with transaction():
+                DeadLetter.keep(record, subject_of(record.key, record.value), reason)
+            IDENTITY_EVENTS.labels("dead_letter").inc()
+            log.error("identity event became a dead letter", reason=reason)
+
+
 def apply_record(services: Services, record: KafkaRecord) -> str | None:
     """Return None, or why the record cannot be applied. An outage is raised instead."""
     try:
@@ -69,6 +83,15 @@ def replay_letter(services: Services, letter: DeadLetter) -> bool:
     return reason is None
 
 
+def replay_wanted(services: Services) -> int:
+    """Replay the letters that an operator has marked, and count them."""
+    with transaction(read_only=True):
+        letters = DeadLetter.wanted(BATCH)
+    for letter in letters:
+        replay_letter(services, letter)
+    return len(letters)
+
+
 class IdentitySync:
     """Offsets are stored only after the database commit, so a crash repeats and never skips."""
 
@@ -104,33 +127,16 @@ class IdentitySync:
         if (error := message.error()) is not None:
             log.warning("identity topic not read", code=error.name())
             return
-        if (record := _record_of(message)) is None:
-            IDENTITY_EVENTS.labels("tombstone").inc()
-        else:
-            place = f"{record.partition}/{record.offset}"
-            with bound_contextvars(trace_id=trace_id(record.traceparent), record=place):
-                if reason := apply_record(self._services, record):
-                    self._keep(record, reason)
+        take_record(self._services, _record_of(message))
         # After a rebalance the partition's new owner repeats the record, which is harmless.
         with suppress(KafkaException):
             self._consumer.store_offsets(message)
-
-    def _keep(self, record: KafkaRecord, reason: str) -> None:
-        with transaction():
-            owner_id = subject_of(record.key, record.value)
-            DeadLetter.keep(record, owner_id, reason)
-        IDENTITY_EVENTS.labels("dead_letter").inc()
-        log.error("identity event became a dead letter", reason=reason)
 
     def _replay_wanted(self) -> int:
         if elapsed() - self._replays_checked < REPLAY_CHECK_SECONDS:
             return 0
         self._replays_checked = elapsed()
-        with transaction(read_only=True):
-            letters = DeadLetter.wanted(BATCH)
-        for letter in letters:
-            replay_letter(self._services, letter)
-        return len(letters)
+        return replay_wanted(self._services)
 
 
 def _record_of(message: Message) -> KafkaRecord | None:

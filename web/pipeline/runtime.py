@@ -1,7 +1,7 @@
 """What the web process keeps open while it serves."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 import redis.asyncio
@@ -13,8 +13,8 @@ from contracts.errors import HandbookUnavailable, Overloaded, StorageUnavailable
 from contracts.kit.command import Lane
 from infra.queue import REDIS_TIMEOUTS
 from infra.services import Services
+from web.pipeline.line import Line
 from web.pipeline.rate import RateLimit
-from web.pipeline.replies import Replies
 from web.pipeline.sender import Sender
 from web.pipeline.threads import Threads
 from web.tokens.auth import Tokens
@@ -39,7 +39,9 @@ class InFlight:
 
 
 class Runtime:
-    def __init__(self, services: Services) -> None:
+    def __init__(
+        self, services: Services, open_line: Callable[[redis.asyncio.Redis], Line] = Line
+    ) -> None:
         settings = services.settings
         backlog = settings.limits.in_flight
         self.services = services
@@ -52,8 +54,8 @@ class Runtime:
         )
         self.tokens = Tokens(settings.tokens)
         self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
-        self.replies = Replies(self.redis)
-        self.sender = Sender(services, self.redis, self.replies)
+        self.line = open_line(self.redis)
+        self.sender = Sender(services, self.line)
         # Work that may wait, for an account lock or a neighbour, never takes a plain read's thread.
         self.reads = Threads("reads", 4, backlog)
         self.writes = Threads("writes", 4, backlog)
@@ -65,9 +67,9 @@ class Runtime:
         }
 
     async def lifetime(self, _: Application) -> AsyncIterator[None]:
-        listening = asyncio.create_task(self.replies.listen())
+        listening = asyncio.create_task(self.line.listen())
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.replies.connected.wait(), 1.0)
+            await asyncio.wait_for(self.line.connected.wait(), 1.0)
         yield
         listening.cancel()
         await asyncio.wait([listening], timeout=1.0)

@@ -37,7 +37,7 @@ class Health:
             "postgres": postgres,
             "keys": self._runtime.services.keys.ready,
             "kafka": kafka,
-            "redis": self._runtime.replies.connected.is_set(),
+            "redis": self._runtime.line.connected.is_set(),
         }
 
     @cached_property
