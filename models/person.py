@@ -20,7 +20,7 @@ from contracts.errors import (
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
 from contracts.fields.text import tidy_name
 from contracts.kit.clock import now, today
-from contracts.kit.values import Country, Status, patched
+from contracts.kit.values import Country, Status, patched, require_fields
 from contracts.person import PersonInput, PersonView, Relation
 from contracts.snapshot import ClearPerson
 from models.document import Document, DocumentDetails
@@ -91,6 +91,10 @@ class PersonDetails(FullName):
             raise ValidationFailed(
                 FieldError("lastName", NO_NAME), FieldError("firstName", NO_NAME)
             )
+
+
+require_fields(PersonInput, PersonDetails, but=["citizenship_country_id"])
+require_fields(PersonDetails, PersonView, but=["citizenship"])
 
 
 class Person(Aggregate, KeyHolder):

@@ -1,12 +1,14 @@
 """The base of every input schema: camelCase keys, and errors that never repeat input."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields
 from marshmallow.exceptions import SCHEMA
 
 from contracts.errors import FieldError, Reason, ValidationFailed
+from contracts.kit.discovery import import_whole
 
 Variants = list[type["Input"]]
 
@@ -23,8 +25,7 @@ _STOCK_REASONS = {
     "Unknown field.": UNKNOWN,
 }
 
-# An unknown key may itself be personal data, so errors name only keys that some schema declares.
-_declared_keys = {"id", "version", "status", "createdAt", "updatedAt"}
+_STAMP_KEYS = {"id", "version", "status", "createdAt", "updatedAt"}
 
 
 def camel_case(name: str) -> str:
@@ -46,7 +47,6 @@ class Input(Schema):
 
     def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
         field_obj.data_key = field_obj.data_key or camel_case(field_name)
-        _declared_keys.add(field_obj.data_key)
 
     def variants(self) -> Variants:
         """The shapes to document in place of this one, where a field decides the others."""
@@ -60,19 +60,39 @@ class Input(Schema):
         try:
             clean: dict[str, Any] = self.load(typed)
         except ValidationError as error:
-            errors = list(dict.fromkeys(_field_errors(error.messages, at)))
+            errors = list(dict.fromkeys(_field_errors(error.messages, at, _nameable(type(self)))))
             raise ValidationFailed(*errors[:MAX_ERRORS]) from None
         return clean
 
 
-def _field_errors(messages: object, path: str) -> Iterator[FieldError]:
+@cache
+def _nameable(schema: type[Input]) -> frozenset[str]:
+    """An unknown key may itself be personal data, so errors name only keys that we declare."""
+    import_whole("contracts")
+    ours = (each for each in _heirs(Input) if each.__module__.startswith("contracts."))
+    return frozenset(_STAMP_KEYS).union(
+        field.data_key or camel_case(name)
+        for each in (schema, *ours)
+        for name, field in each._declared_fields.items()
+    )
+
+
+def _heirs(schema: type[Input]) -> Iterator[type[Input]]:
+    for heir in schema.__subclasses__():
+        yield heir
+        yield from _heirs(heir)
+
+
+def _field_errors(messages: object, path: str, nameable: frozenset[str]) -> Iterator[FieldError]:
     if isinstance(messages, dict):
         for key, inner in messages.items():
-            named = isinstance(key, int) or key in _declared_keys
-            yield from _field_errors(inner, f"{path}.{key}".lstrip(".") if named else path)
+            named = isinstance(key, int) or key in nameable
+            yield from _field_errors(
+                inner, f"{path}.{key}".lstrip(".") if named else path, nameable
+            )
     elif isinstance(messages, list):
         for inner in messages:
-            yield from _field_errors(inner, path)
+            yield from _field_errors(inner, path, nameable)
     elif isinstance(messages, Reason):
         yield FieldError(path or "body", messages)
     else:

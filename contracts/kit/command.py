@@ -3,7 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Generic, Self, TypeVar
+from types import NoneType
+from typing import Any, Generic, Self, TypeVar, get_args
 from uuid import UUID, uuid4
 
 import msgspec
@@ -48,6 +49,22 @@ class Command(Generic[P, R]):
     body: Input | None = None
     creates: bool = False
     guard: Guard = Guard.INVESTOR
+
+    def __post_init__(self) -> None:
+        """Refuse a body that could give what the payload cannot take."""
+        taken = {each.name: each for each in msgspec.structs.fields(self.takes)}
+        for name, given in self.body.load_fields.items() if self.body else ():
+            if name not in taken:
+                raise TypeError(f"{self.name}: the payload lacks the body's `{name}`")
+            if taken[name].required and not given.required:
+                raise TypeError(f"{self.name}: only the payload requires `{name}`")
+            if given.allow_none and NoneType not in get_args(taken[name].type):
+                raise TypeError(f"{self.name}: only the body lets `{name}` be null")
+
+    @property
+    def path_fields(self) -> set[str]:
+        """What the payload takes and the body does not give."""
+        return set(self.takes.__struct_fields__) - set(self.body.load_fields if self.body else ())
 
 
 class Invocation(Value):

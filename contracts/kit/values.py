@@ -1,5 +1,6 @@
 """The base of every value that travels."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Generic, Literal, TypeVar, dataclass_transform
@@ -64,6 +65,12 @@ def patched(value: V, changes: Value) -> V:
     return msgspec.structs.replace(
         value, **{name: new for name, new in named.items() if new is not msgspec.UNSET}
     )
+
+
+def require_fields(source: type[Value], target: type[Value], *, but: Iterable[str] = ()) -> None:
+    """Call it where `target` is declared: `patched` would drop a field that it lacks."""
+    if lost := set(source.__struct_fields__) - {*target.__struct_fields__, *but}:
+        raise TypeError(f"{target.__name__} lacks {sorted(lost)} of {source.__name__}")
 
 
 def differences(old: V, new: V) -> list[str]:

@@ -9,7 +9,7 @@ from uuid import UUID
 from aiohttp.web import Response
 
 from contracts.access import Guard, Permission, Role
-from contracts.fields.schema import Input, camel_case
+from contracts.fields.schema import Input, camel_case, snake_case
 from contracts.kit.command import Command, Invocation, Lane, Outcome
 from contracts.kit.values import Value
 from infra.database import transaction
@@ -128,7 +128,7 @@ def command(
         result = await runtime.sender.submit(invocation, payload.lane, wait=wait)
         return accept(request, result) if isinstance(result, UUID) else answer(request, result)
 
-    return Route(
+    route = Route(
         method=method,
         path=path,
         name=declared.name,
@@ -141,6 +141,9 @@ def command(
         own_guard=declared.guard if of is the_caller else None,
         answer=respond,
     )
+    if odd := declared.path_fields ^ set(map(snake_case, route.path_ids)):
+        raise TypeError(f"{declared.name}: the path and the payload disagree on {sorted(odd)}")
+    return route
 
 
 def action(path: str, act: Callable[..., Value], *, body: Input | None = None) -> Route:
