@@ -295,6 +295,20 @@ class DatabaseUnavailable(Outage):
     title = Words("The database is unavailable.", "База данных недоступна.")
 
 
+class DatabaseBehind(DatabaseUnavailable):
+    title = Words(
+        "The database is not migrated for this release.",
+        "База данных ещё не обновлена для этой версии сервиса.",
+    )
+
+
+class DatabaseAhead(DatabaseUnavailable):
+    title = Words(
+        "The database is migrated for a later release, so this one may not write to it.",
+        "База данных обновлена для более новой версии сервиса, и эта не может в неё писать.",
+    )
+
+
 class CryptoUnavailable(Outage):
     code = "PROFILE_CRYPTO_UNAVAILABLE"
     title = Words("The encryption keys are unavailable.", "Ключи шифрования недоступны.")

@@ -25,15 +25,15 @@ _SESSION = f"""
     SET default_transaction_isolation = 'read committed';
     SET jit = off
 """
+# The code and the schema are of different releases. That must fail no command and no event.
+OTHER_SCHEMA = (errors.UndefinedTable, errors.UndefinedColumn)
 OUTAGES = (
     peewee.OperationalError,
     peewee.InterfaceError,
     psycopg2.OperationalError,
     psycopg2.InterfaceError,
     errors.ReadOnlySqlTransaction,
-    # The code has started ahead of its migration. That must fail no command and no event.
-    errors.UndefinedTable,
-    errors.UndefinedColumn,
+    *OTHER_SCHEMA,
 )
 
 
@@ -60,7 +60,7 @@ class _Transaction(threading.local):
         self.reset()
 
     def reset(self) -> None:
-        self.is_open = self.has_begun = self.is_read_only = False
+        self.is_open = self.has_begun = self.is_read_only = self.is_schema_checked = False
         self.locks: set[tuple[int, int]] = set()
         self.unsent: list[tuple[str, Sequence[object]]] = []
 
@@ -68,6 +68,7 @@ class _Transaction(threading.local):
 class _Database(peewee.PostgresqlDatabase):
     breaker = Breaker(0.25)
     current = _Transaction()
+    migration = ""  # the last one that this release knows
 
     def defer(self, sql: str, params: Sequence[object] = ()) -> None:
         """Save a round trip. In a transaction, a failure shows when it is sent."""
@@ -75,6 +76,11 @@ class _Database(peewee.PostgresqlDatabase):
             self.current.unsent.append((sql, params))
         else:
             self.execute_sql(sql, params)
+
+    def has_failed(self) -> bool:
+        """Whether PostgreSQL would answer a COMMIT by rolling back."""
+        in_error = extensions.TRANSACTION_STATUS_INERROR
+        return not self.is_closed() and self.connection().get_transaction_status() == in_error
 
     def flush(self) -> None:
         if self.current.unsent:
@@ -119,8 +125,9 @@ class _Database(peewee.PostgresqlDatabase):
 db = _Database(None)
 
 
-def open_database(url: str) -> None:
+def use_database(url: str, migration: str) -> None:
     """Point the models at `url`. Threads connect when they first need to."""
+    db.migration = migration
     extensions.set_wait_callback(_await_server)
     extras.register_uuid()
     db.init(url)

@@ -8,8 +8,10 @@ from uuid import UUID
 import peewee
 from psycopg2 import errors
 
-from contracts.errors import CryptoUnavailable, DatabaseUnavailable
-from infra.connection import OUTAGES, SCHEMA, db, open_database
+from contracts.errors import CryptoUnavailable, DatabaseAhead, DatabaseBehind, DatabaseUnavailable
+from infra.breaker import Breaker
+from infra.connection import OTHER_SCHEMA, OUTAGES, SCHEMA, db, use_database
+from infra.logs import log
 
 __all__ = [
     "SCHEMA",
@@ -20,10 +22,14 @@ __all__ = [
     "is_read_only",
     "lift_time_limits",
     "lock",
-    "open_database",
+    "require_own_schema",
     "transaction",
     "try_lock",
+    "use_database",
 ]
+
+
+_just_told = Breaker(60.0)
 
 
 class StaleKeyring(CryptoUnavailable):
@@ -41,17 +47,23 @@ class Lock(IntEnum):
 
 
 @contextmanager
-def transaction(*, read_only: bool = False) -> Iterator[None]:
-    """Commit on the way out. A read-only one sees the whole database as of one moment."""
+def transaction(*, read_only: bool = False, any_schema: bool = False) -> Iterator[None]:
+    """Commit on the way out. A read-only one sees the whole database as of one moment.
+
+    Any other commits only on this release's schema, unless it says `any_schema`.
+    """
     if db.current.is_open:
         raise RuntimeError("an inner commit would end the outer transaction and free its locks")
     db.current.is_open, db.current.is_read_only = True, read_only
     try:
         db.defer("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if read_only else "BEGIN")
         yield
+        if db.has_failed():
+            raise RuntimeError("an error was swallowed, so the transaction is rolled back")
+        if not (read_only or any_schema or db.current.is_schema_checked):
+            require_own_schema()
         db.flush()  # COMMIT goes alone, so that nothing is committed once we have given up
-        if db.execute_sql("COMMIT").statusmessage != "COMMIT":
-            raise RuntimeError("an error was swallowed, so PostgreSQL rolled the transaction back")
+        db.execute_sql("COMMIT")
     except BaseException as error:
         cause = getattr(error, "orig", error)
         lost = not db.is_closed() and db.connection().closed
@@ -60,6 +72,9 @@ def transaction(*, read_only: bool = False) -> Iterator[None]:
             if read_only:
                 raise RuntimeError("a read-only transaction tried to write") from error
             db.close()  # after a failover, the next connection finds the new primary
+        if isinstance(cause, OTHER_SCHEMA):
+            with suppress(peewee.PeeweeException):
+                require_own_schema()  # it says why
         if lost or isinstance(error, OUTAGES) or isinstance(cause, OUTAGES):
             raise DatabaseUnavailable from error
         if isinstance(cause, errors.ForeignKeyViolation) and "key_version" in (
@@ -71,6 +86,18 @@ def transaction(*, read_only: bool = False) -> Iterator[None]:
         db.current.reset()
 
 
+def require_own_schema() -> None:
+    """On a later schema this release would drop the fields and tables that it does not know."""
+    stored = db.execute_sql("SELECT max(name) FROM schema_migration").fetchone()[0] or ""
+    if stored != db.migration:
+        refusal = DatabaseAhead() if stored > db.migration else DatabaseBehind()
+        if not _just_told.is_open:
+            _just_told.trip()
+            log.error("writes refused", cause=refusal.title.en, database=stored, ours=db.migration)
+        raise refusal
+    db.current.is_schema_checked = True
+
+
 def is_read_only() -> bool:
     return db.current.is_read_only
 
@@ -80,7 +107,9 @@ def lock(family: Lock, record_id: UUID | None = None) -> None:
     if not db.current.is_open or db.current.is_read_only:
         raise RuntimeError("only a transaction that may write sees what a lock was waited for")
     if (key := _lock_key(family, record_id)) not in db.current.locks:
-        db.execute_sql("SELECT pg_advisory_xact_lock(%s, %s)", key)
+        db.defer("SELECT pg_advisory_xact_lock(%s, %s)", key)
+        # After the wait, in which a later release may have migrated and changed these very rows.
+        require_own_schema()
         db.current.locks.add(key)
 
 
@@ -89,6 +118,7 @@ def holds_lock(family: Lock, record_id: UUID | None = None) -> bool:
 
 
 def try_lock(family: Lock) -> bool:
+    require_own_schema()
     cursor = db.execute_sql("SELECT pg_try_advisory_xact_lock(%s, 0)", (int(family),))
     return bool(cursor.fetchone()[0])
 

@@ -6,7 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
-from contracts.errors import CryptoUnavailable, DatabaseUnavailable, Outage
+from contracts.errors import (
+    CryptoUnavailable,
+    DatabaseAhead,
+    DatabaseBehind,
+    DatabaseUnavailable,
+    Outage,
+)
 from contracts.kit.clock import elapsed
 from infra.database import StaleKeyring, db
 from infra.keyring import Keyring, KeyringError, KeySource, MasterKey
@@ -67,6 +73,8 @@ class Keys:
     @property
     def failure(self) -> str | None:
         """Why the last load failed, for operators."""
+        if isinstance(self._failure, DatabaseAhead | DatabaseBehind):
+            return self._failure.title.en
         if self._failure:
             return str(self._failure)
         return None if self.ready else "PIN_KEYS or the database does not answer"
@@ -107,7 +115,7 @@ class Keys:
         loaded = self._loaded
         if loaded is None or not self.ready:
             if isinstance(self._failure, DatabaseUnavailable):
-                raise DatabaseUnavailable
+                raise type(self._failure)
             raise CryptoUnavailable
         return loaded
 
@@ -129,7 +137,7 @@ class Keys:
         except Exception as error:
             if not isinstance(error, Outage):
                 CRYPTO_ERRORS.labels("keys").inc()
-            if str(error) != self.failure:
+            if repr(error) != repr(self._failure):
                 known = isinstance(error, KeyringError | Outage)
                 log.error("keys not loaded", cause=str(error) if known else error)
             self._failure = error

@@ -2,12 +2,13 @@ from uuid import UUID
 
 import click
 
-from infra.database import open_database, transaction
+from infra.database import transaction
 from infra.services import Services
 from manage.opening import open_ready_services, operator
 from manage.settings import read_database_url
 from manage.table import echo_table
 from models.messaging.dead_letter import DeadLetter
+from models.orm.schema import open_database
 
 
 @click.group()

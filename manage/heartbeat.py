@@ -1,4 +1,7 @@
-"""Telling the ops console that this process lives, and what its actors have done."""
+"""Telling the ops console that this process lives, and what its actors have done.
+
+It does so on any schema: an old process that could not sign off would show as gone.
+"""
 
 import os
 import socket
@@ -38,7 +41,7 @@ def _keep_beating(row: Process, keys: Keys, ended: Event) -> None:
         except Exception as error:
             log.warning("heartbeat failed", error=error)
         beats += 1
-    with suppress(Outage), transaction():
+    with suppress(Outage), transaction(any_schema=True):
         row.delete_instance()
         if tally := take_tally():
             Activity.add(tally)
@@ -52,11 +55,11 @@ def _beat(row: Process, keys: Keys, *, tidy: bool) -> None:
         row.active_key, row.key_versions = None, []
     row.lag_seconds = value_of(IDENTITY_LAG_SECONDS)
     row.lag_records = int(value_of(IDENTITY_LAG_RECORDS))
-    with transaction():
+    with transaction(any_schema=True):
         row.beat()
         if tally := take_tally():
             Activity.add(tally)
     if tidy:
-        with transaction():
+        with transaction(any_schema=True):
             Process.forget_old()
             Activity.forget_old()

@@ -5,7 +5,7 @@ import time
 
 import click
 
-from infra.database import lift_time_limits, open_database, transaction
+from infra.database import lift_time_limits, transaction
 from infra.keyring import Keyring, KeyringError, KeySource
 from infra.keys import REFRESH_SECONDS
 from manage.opening import operator
@@ -13,7 +13,7 @@ from manage.settings import read_database_url, read_key_source
 from models.keys.key_version import RetiredKey, matching_versions, refuse_retired_active
 from models.keys.reencryption import key_usage
 from models.keys.rotation import activate_key, add_key, remove_key, retire_key
-from models.orm.schema import is_migrated
+from models.orm.schema import is_migrated, open_database
 
 FOLLOW_SECONDS = REFRESH_SECONDS + 0.2  # until running processes have the new keyring
 

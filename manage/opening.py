@@ -9,11 +9,11 @@ import click
 
 from contracts.access import Author, Role
 from contracts.kit.trace import continue_trace
-from infra.database import open_database
 from infra.keys import Keys, binding
 from infra.services import Services
 from manage.settings import read_settings
 from models.keys.key_version import verify_keyring
+from models.orm.schema import open_database
 
 
 @contextmanager

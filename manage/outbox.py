@@ -2,11 +2,12 @@ from datetime import UTC, datetime
 
 import click
 
-from infra.database import lift_time_limits, open_database, transaction
+from infra.database import lift_time_limits, transaction
 from manage.opening import operator
 from manage.settings import read_database_url
 from manage.table import cell, echo_table
 from models.messaging.outbox import Outbox
+from models.orm.schema import open_database
 
 HELD_SHOWN = 50
 

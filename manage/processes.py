@@ -2,12 +2,12 @@
 
 import signal
 from collections.abc import Callable
+from functools import cache
 from threading import Event, Thread
 
 import click
 from prometheus_client import REGISTRY
 
-from infra.database import open_database
 from infra.logs import configure_logs, log
 from infra.metrics import serve_metrics
 from infra.services import Services
@@ -17,13 +17,21 @@ from manage.opening import open_services
 from manage.settings import read_database_url
 from models.ops.process import KINDS
 from models.orm import schema
+from models.orm.schema import open_database
 
 
 @click.command()
 def migrate() -> None:
     """Create schema `profile` and bring it up to date."""
     open_database(read_database_url())
-    applied = schema.migrate()
+
+    @cache  # once for each
+    def tell(name: str) -> None:
+        click.echo(
+            f"{name} needs a table that is in use, as by a backup. It keeps trying.", err=True
+        )
+
+    applied = schema.migrate(on_busy=tell)
     click.echo(f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")
 
 

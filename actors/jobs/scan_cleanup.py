@@ -18,7 +18,7 @@ BATCH = 200
 def clean_up_scans(services: Services) -> Iterator[Progress]:
     done = failed = 0
     while True:
-        with transaction(read_only=True):
+        with transaction():  # not read-only: files will go, so the schema must be ours
             scans = Scan.due(BATCH)
         if not scans:
             return

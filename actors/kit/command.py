@@ -19,7 +19,7 @@ from contracts.kit.clock import now
 from contracts.kit.command import Invocation, Outcome, Payload
 from contracts.kit.trace import trace_id
 from contracts.kit.values import Value
-from infra.database import transaction
+from infra.database import db, transaction
 from infra.delivery import open_delivery, seal_reply
 from infra.logs import log
 from infra.metrics import count_run
@@ -89,7 +89,9 @@ class CommandRunner:
             return
         outcome = None
         try:
-            outcome = self.run(delivery.invocation, delivery.deadline)
+            # A `web` that may not write to this schema must not do so through us either.
+            if delivery.migration == db.migration:
+                outcome = self.run(delivery.invocation, delivery.deadline)
         except Exception as error:
             log.warning(
                 "command left to parking",

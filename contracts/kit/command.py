@@ -117,6 +117,7 @@ class Delivery(Value):
     reply_to: str
     reply_key: bytes
     invocation: Invocation = msgspec.field(name="order")
+    migration: str = ""  # the sender's
 
 
 class CommandStatus(StrEnum):

@@ -4,7 +4,8 @@ from contextlib import contextmanager
 
 from psycopg2.extensions import set_wait_callback
 
-from infra.database import db, open_database
+from infra.database import db
+from models.orm.schema import open_database
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from uuid import UUID
 from contracts.kit.clock import now
 from contracts.kit.command import Delivery, Invocation, Lane, Outcome
 from infra.cipher import KEY_BYTES
-from infra.database import transaction
+from infra.database import db, transaction
 from infra.delivery import open_reply, seal_delivery
 from infra.services import Services
 from models.messaging.parking import park
@@ -40,7 +40,9 @@ class Sender:
         self._parking.close()
 
     def _delivery(self, invocation: Invocation, deadline: float) -> Delivery:
-        return Delivery(deadline, self._line.channel, os.urandom(KEY_BYTES), invocation)
+        return Delivery(
+            deadline, self._line.channel, os.urandom(KEY_BYTES), invocation, db.migration
+        )
 
     async def _await_reply(self, invocation: Invocation, lane: Lane) -> Outcome | None:
         delivery = self._delivery(invocation, now().timestamp() + self._limits.command_wait)

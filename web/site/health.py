@@ -8,7 +8,7 @@ from aiohttp.web import Request, Response, RouteDef, get, json_response
 from confluent_kafka import Producer
 
 from contracts.errors import Problem
-from infra.database import db, transaction
+from infra.database import require_own_schema, transaction
 from infra.kafka import is_reachable, open_producer
 from models.orm.schema import is_migrated
 from web.pipeline.runtime import Runtime
@@ -75,4 +75,5 @@ class Health:
 
 def _postgres_answers() -> bool:
     with transaction(read_only=True):
-        return bool(db.execute_sql("SELECT 1").fetchone())
+        require_own_schema()
+    return True
