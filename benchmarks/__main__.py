@@ -33,7 +33,7 @@ def main(accounts, scale, only, out):
 
     with ExitStack() as cleanup:
         factory, kafka = _servers(cleanup)
-        stack = cleanup.enter_context(factory.stack((), env=DEFAULTS, broker=kafka))
+        stack = cleanup.enter_context(factory.live((), env=DEFAULTS, broker=kafka))
         seeded = seed(stack, accounts)
         users = Users(stack, seeded)
         stack.start(*PROCESSES)
@@ -64,7 +64,7 @@ def _servers(cleanup):
 
 def _traffic(factory, kafka, small, accounts, scale):
     env = DEFAULTS | {"KAFKA_GROUP_ID": "large"}
-    with factory.stack((), env=env, broker=kafka) as stack:
+    with factory.live((), env=env, broker=kafka) as stack:
         large = stack, Users(stack, seed(stack, 10 * accounts))
         stack.sql("CHECKPOINT")
         stack.start(*PROCESSES)

@@ -1,52 +1,100 @@
-"""Fixtures for tests on real servers and real processes.
+"""Fixtures. docs/development.md says which kind of stack a test should take.
 
-Ordinary API tests share one `stack` and keep apart by each having a new `investor`.
-A test that breaks something, or needs other settings, builds its own with `new_stack`.
+The tests of a file share one stepped `stack`, and keep apart by each having a new `investor`.
+A test that needs the database to itself, or other settings, builds its own with `new_stack`.
+A test of real processes builds one with `live_stack`, and is marked `live`.
 """
 
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import pytest
 
+from manage.local import system
 from manage.local.broker import EmbeddedBroker
-from manage.local.postgres import Postgres
 from manage.local.redis import Redis
-from tests.support.factory import Factory, running
+from tests.support.clock import elapsing
+from tests.support.factory import Factory, QuickPostgres, running
 from tests.support.kafka import ApacheKafka
 from tests.support.programs import CACHE
+from tests.support.waiting import no_sleeping, no_waiting, require_live
 
 STACKS = pytest.StashKey[list]()
+# Below those that `pin-profile dev` picks from.
+PORTS = range(10000, system.PORTS.start)
 
 
 def pytest_configure():
     # As the Makefile does, so that a bare `pytest` finds the same programs.
     os.environ["PATH"] = os.pathsep.join([str(CACHE / "bin"), os.environ["PATH"]])
+    # A port looks free until its server starts, so each worker has its own.
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    share = len(PORTS) // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    system.PORTS = PORTS[worker * share :][:share]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Workers take whole files. Live tests mostly wait, so two workers share a core."""
+    if len(config.args) == 1 and ".py" in config.args[0]:
+        return 0
+    return min(2 * os.cpu_count(), 8)
+
+
+def pytest_collection_modifyitems(items):
+    """Files with live tests are the slow ones, so they start first."""
+    slow = {item.path for item in items if is_live(item)}
+    items.sort(key=lambda item: item.path not in slow)
+
+
+def is_live(item):
+    return any(map(item.get_closest_marker, ("live", "kafka", "faults")))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with nullcontext() if is_live(item) else no_waiting():
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    with nullcontext() if is_live(item) else no_sleeping():
+        return (yield)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """Show the end of each process's log under a failed test."""
+    """Show the end of each log under a failed test."""
     report = yield
     if report.failed:
         shared = getattr(item, "funcargs", {}).get("stack")
         for stack in item.stash.get(STACKS, []) or filter(None, [shared]):
-            for process in stack.processes.values():
-                tail = "\n".join(process.output().splitlines()[-10:])
-                report.sections.append((str(process.log), tail))
+            logs = {
+                str(each.log): each.output() for each in getattr(stack, "processes", {}).values()
+            }
+            for name, text in (logs or {"log": stack.logs()}).items():
+                report.sections.append((name, "\n".join(text.splitlines()[-10:])))
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def skippable_time():
+    with elapsing():
+        yield
 
 
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     folder = tmp_path_factory.mktemp("postgres")
-    with running(Postgres(folder / "server", folder / "postgres.log")) as server:
+    with running(QuickPostgres(folder / "server", folder / "postgres.log")) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def redis_server(tmp_path_factory):
-    """A Redis for tests that run no process. Each stack has its own, `stack.redis`."""
+    """A Redis for tests that run no process. Each live stack has its own, `stack.redis`."""
+    require_live("Redis")
     folder = tmp_path_factory.mktemp("redis")
     with running(Redis(folder, folder / "redis.log")) as server:
         yield server
@@ -74,13 +122,13 @@ def embedded_broker():
 
 @pytest.fixture(params=["embedded_broker", pytest.param("apache_kafka", marks=pytest.mark.kafka)])
 def broker(request):
-    """Runs the test on each broker: `new_stack(broker=broker)`. List it before `new_stack`."""
+    """Runs the test on each broker: `live_stack(broker=broker)`. List it before `live_stack`."""
     return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")
 def factory(postgres, tmp_path_factory):
-    """For a stack that a whole module shares: `with factory.stack(...) as stack`."""
+    """For a stack that a whole file shares: `with factory.stepped(...) as stack`, or `live`."""
     return Factory(postgres, tmp_path_factory.mktemp)
 
 
@@ -91,23 +139,32 @@ def database_url(factory, postgres):
         yield postgres.url(name)
 
 
-@pytest.fixture
-def new_stack(factory, request):
-    """Builds stacks that end with the test. It takes the arguments of `Factory.stack`."""
+def _builder(open_stack, request):
     with ExitStack() as cleanup:
 
         def build(*arguments, **options):
-            stack = cleanup.enter_context(factory.stack(*arguments, **options))
+            stack = cleanup.enter_context(open_stack(*arguments, **options))
             request.node.stash.setdefault(STACKS, []).append(stack)
             return stack
 
         yield build
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
+def new_stack(factory, request):
+    """Builds stepped stacks that end with the test. It takes the arguments of `Factory.stepped`."""
+    yield from _builder(factory.stepped, request)
+
+
+@pytest.fixture
+def live_stack(factory, request):
+    """The same for `Factory.live`."""
+    yield from _builder(factory.live, request)
+
+
+@pytest.fixture(scope="module")
 def stack(factory):
-    """Every process, shared by the whole run. Break nothing here."""
-    with factory.stack() as shared:
+    with factory.stepped() as shared:
         yield shared
 
 

@@ -1,8 +1,12 @@
 """Identity event, person with a passport, template, CRM snapshot, events on Kafka."""
 
+import pytest
+
 from manage.local.identity import user_upserted
 from tests.support.clients import succeeded
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.live
 
 PASSPORT = {
     "series": "4500",
@@ -13,13 +17,13 @@ PASSPORT = {
 }
 
 
-def test_a_new_investors_passport_reaches_crm_and_each_version_reaches_kafka(broker, new_stack):
-    stack = new_stack(broker=broker)
+def test_a_new_investors_passport_reaches_crm_and_each_version_reaches_kafka(broker, live_stack):
+    stack = live_stack(broker=broker)
     investor = stack.user()
     assert investor.get("/me").json()["code"] == "PROFILE_NOT_FOUND"
 
     stack.publish(user_upserted(investor.id, LastName="Образцова", FirstName="Проба"))
-    person_id = investor.self_id
+    person_id = eventually(investor.profile)["selfPersonId"]
     succeeded(investor.patch(f"/persons/{person_id}", {"birthDate": "1990-01-01"}))
     passport = investor.add_document(person_id, "PassportRu", **PASSPORT)
     template = investor.add_template(person_id, [passport["id"]])

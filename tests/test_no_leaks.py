@@ -147,8 +147,9 @@ def at_rest(stack):
     }
 
 
-def test_no_planted_mark_is_found_anywhere(new_stack):
-    stack = new_stack(private_postgres=True)
+@pytest.mark.live
+def test_no_planted_mark_is_found_anywhere(live_stack):
+    stack = live_stack(private_postgres=True)
     # An operator may turn this on, and the server's log then holds all that we write.
     stack.sql("ALTER SYSTEM SET log_statement = 'mod'")
     stack.sql("SELECT pg_reload_conf()")
@@ -177,8 +178,9 @@ def test_no_planted_mark_is_found_anywhere(new_stack):
         assert sign in places["logs"]
 
 
-def test_the_search_finds_a_mark_that_is_there(new_stack):
-    stack = new_stack([])
+@pytest.mark.live
+def test_the_search_finds_a_mark_that_is_there(live_stack):
+    stack = live_stack([])
     with monitored(stack.redis) as traffic, stack.redis.connect() as client:
         client.publish("leak", NAME)
         client.publish("leak", json.dumps(TEXT))

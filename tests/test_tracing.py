@@ -27,7 +27,7 @@ def id_of(traceparent):
 
 def published_under(stack, person_id):
     """The traceparent of the person's only event, which its row and its header agree on."""
-    (record,) = eventually(lambda: stack.read(key=person_id))
+    (record,) = stack.until(lambda: stack.read(key=person_id))
     header = record.headers["traceparent"].decode()
     assert stack.sql("SELECT traceparent FROM outbox WHERE key = %s", person_id) == [(header,)]
     return header
@@ -35,8 +35,8 @@ def published_under(stack, person_id):
 
 def assert_creation_traced(stack, traceparent, actor):
     trace = id_of(traceparent)
-    assert logged(stack["web"], "request", operation="createPerson", trace_id=trace)
-    eventually(lambda: logged(stack[actor], "command ran", command="createPerson", trace_id=trace))
+    assert logged(stack, "request", process="web", operation="createPerson", trace_id=trace)
+    assert logged(stack, "command ran", process=actor, command="createPerson", trace_id=trace)
     assert stack.sql("SELECT action FROM audit WHERE trace_id = %s", trace) == [("createPerson",)]
 
 
@@ -58,14 +58,14 @@ def test_requests_without_a_usable_trace_each_start_their_own(stack, investor, s
         assert_creation_traced(stack, traceparent, "worker")
 
 
-def test_a_parked_command_keeps_its_trace_when_the_clock_runs_it_later(new_stack, traceparent):
-    stack = new_stack(("web", "relay", "identity"))
-    investor = stack.new_investor()
+def test_a_parked_command_keeps_its_trace_when_the_clock_runs_it_later(
+    stack, investor, traceparent
+):
     accepted = create(investor, headers=ASYNC | {"traceparent": traceparent})
     assert accepted.status_code == 202
 
-    stack.start("clock")
-    _, person = outcome(investor, accepted)
+    stack.run_parked()
+    _, person = outcome(stack, investor, accepted)
 
     assert published_under(stack, person["id"]) == traceparent
     assert_creation_traced(stack, traceparent, "clock")
@@ -74,14 +74,16 @@ def test_a_parked_command_keeps_its_trace_when_the_clock_runs_it_later(new_stack
 def test_a_refusal_tells_the_caller_the_trace_id_in_the_actors_log(stack, investor):
     problem = refused(create(investor, relation="Self"), 409, "SELF_EXISTS")
 
-    assert logged(stack["worker"], "command ran", status=409, trace_id=problem["traceId"])
+    assert logged(stack, "command ran", process="worker", status=409, trace_id=problem["traceId"])
 
 
-def test_an_identity_events_trace_goes_on_to_the_event_that_it_causes(stack, traceparent):
+@pytest.mark.live
+def test_an_identity_events_trace_goes_on_to_the_event_that_it_causes(live_stack, traceparent):
+    stack = live_stack(["web", "identity", "relay"])
     user = stack.user()
     event, headers = json.dumps(user_upserted(user.id)), {"traceparent": traceparent}
     with closing(Producer({"bootstrap.servers": stack.broker.address, **QUIET})) as producer:
         producer.produce(TOPIC, key=user.id, value=event, headers=headers)
         assert producer.flush(30) == 0
 
-    assert published_under(stack, user.self_id) == traceparent
+    assert published_under(stack, eventually(user.profile)["selfPersonId"]) == traceparent

@@ -14,7 +14,6 @@ from contracts.verification import RejectionCode
 from tests.support import kyc
 from tests.support.clients import succeeded
 from tests.support.guide import DOCS
-from tests.support.waiting import eventually
 
 PAGE = (DOCS / "events.md").read_text(encoding="utf-8")
 SCHEMAS = {
@@ -41,7 +40,6 @@ def published(stack):
         expiry = str(today() + timedelta(days))
         revoked.add_document(revoked.self_id, "Custom", title="Licence", expiresAt=expiry)
     stack.run("remind")
-    eventually(lambda: not stack.sql("SELECT 1 FROM outbox WHERE published_at IS NULL"))
 
     records = {kind: [] for kind in EVENTS}
     for topic in topics():

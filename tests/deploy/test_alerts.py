@@ -23,10 +23,12 @@ def promtool(*arguments):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+@pytest.mark.live
 def test_the_sample_configuration_and_its_rules_are_valid():
     promtool("check", "config", CONFIGS / "prometheus.yml")
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("cases", CASE_FILES, ids=lambda path: path.stem)
 def test_alerts_fire_and_stay_quiet_as_their_cases_say(cases):
     promtool("test", "rules", cases)

@@ -33,6 +33,7 @@ def fits_the_compose_schema(path):
     return subprocess.run([*command, path], timeout=120).returncode == 0
 
 
+@pytest.mark.live
 def test_the_file_fits_the_compose_schema_and_a_misspelt_one_does_not(tmp_path):
     misspelt = tmp_path / FILE.name
     misspelt.write_text(FILE.read_text().replace("start_period:", "start_periods:"))

@@ -8,6 +8,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from manage.local.service import ServiceProcess
 from tests.support.clients import succeeded
 from tests.support.deploy import PROCFILE, shell
@@ -73,14 +75,15 @@ def test_both_stages_and_the_buildpack_use_one_python():
     assert {dict(stage)["FROM"].split()[0] for stage in stages()} == {f"python:{version}-slim"}
 
 
-def test_the_build_stage_installs_the_pinned_versions_and_a_working_service(tmp_path, new_stack):
+@pytest.mark.live
+def test_the_build_stage_installs_the_pinned_versions_and_a_working_service(tmp_path, live_stack):
     source, prefix = tmp_path / "source", tmp_path / "prefix"
     source.mkdir()
 
     build(stages()[0], source, prefix)
 
     shutil.rmtree(source)
-    stack = new_stack([])
+    stack = live_stack([])
     env = stack.environment({"PYTHONPATH": None})
     installed = shell("bin/pip list --format freeze", prefix, env).lower().replace("_", "-").split()
     pinned = (ROOT / "requirements.txt").read_text().split()

@@ -20,6 +20,8 @@ from tests.support.scans import PNG, Slot, upload_scan
 from tests.support.stack import clean_environment
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 
 class Honcho(Process):
     orphan_signal = signal.SIGTERM  # only honcho can stop its children
@@ -72,8 +74,8 @@ def test_the_procfile_has_the_release_phase_and_every_process():
     } == PROCFILE
 
 
-def test_honcho_runs_the_main_job_as_documented(built, new_stack, monkeypatch):
-    stack = new_stack([], migrated=False)
+def test_honcho_runs_the_main_job_as_documented(built, live_stack, monkeypatch):
+    stack = live_stack([], migrated=False)
     shutil.copy(ROOT / "Procfile", stack.folder)
     settings = "".join(f"{name}='{value}'\n" for name, value in stack.env.items())
     (stack.folder / ".env").write_text(settings)
@@ -90,8 +92,8 @@ def test_honcho_runs_the_main_job_as_documented(built, new_stack, monkeypatch):
     assert set(re.findall(r'(\w+)\.1 +\| .*"stopped"', honcho.output())) == set(PROCESSES)
 
 
-def test_the_release_phase_needs_only_the_database_and_may_be_repeated(built, new_stack):
-    stack = new_stack([], migrated=False)
+def test_the_release_phase_needs_only_the_database_and_may_be_repeated(built, live_stack):
+    stack = live_stack([], migrated=False)
     env = built | {"DATABASE_URL": stack.env["DATABASE_URL"].replace("postgresql:", "postgres:")}
 
     assert "Applied 0001" in shell(PROCFILE["release"], stack.folder, env)
@@ -99,8 +101,8 @@ def test_the_release_phase_needs_only_the_database_and_may_be_repeated(built, ne
 
 
 @pytest.mark.parametrize("trust", ["ssl_ca_certs", "ssl_cert_reqs"])
-def test_the_urls_of_a_platform_work(new_stack, tls_redis, trust):
-    stack = new_stack([])
+def test_the_urls_of_a_platform_work(live_stack, tls_redis, trust):
+    stack = live_stack([])
     value = {"ssl_ca_certs": tls_redis.certificate, "ssl_cert_reqs": "none"}[trust]
     stack.env["REDIS_URL"] = tls_redis.url_with(**{trust: value})
     stack.env["DATABASE_URL"] = stack.env["DATABASE_URL"].replace("postgresql:", "postgres:")
@@ -116,8 +118,8 @@ def test_the_urls_of_a_platform_work(new_stack, tls_redis, trust):
     assert "unavailable" not in stack["worker"].output()
 
 
-def test_a_redis_with_an_unknown_certificate_is_not_trusted(new_stack, tls_redis):
-    stack = new_stack(["web", "worker"], env={"REDIS_URL": tls_redis.url_with()})
+def test_a_redis_with_an_unknown_certificate_is_not_trusted(live_stack, tls_redis):
+    stack = live_stack(["web", "worker"], env={"REDIS_URL": tls_redis.url_with()})
 
     eventually(lambda: "queue unavailable" in stack["worker"].output())
     assert checks(stack)["redis"] == "unavailable"

@@ -12,6 +12,8 @@ from tests.support.monitoring import ALERTS, DASHBOARD, Prometheus
 from tests.support.programs import ROOT, program
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 NAMES = (*PROCESSES, "web-2", "worker-2")
 PANELS = [panel for panel in DASHBOARD["panels"] if panel["type"] != "row"]
 
@@ -19,7 +21,7 @@ PANELS = [panel for panel in DASHBOARD["panels"] if panel["type"] != "row"]
 @pytest.fixture(scope="module")
 def stack(factory):
     program("prometheus")
-    with factory.stack(NAMES) as own:
+    with factory.live(NAMES) as own:
         yield own
 
 

@@ -10,7 +10,6 @@ from tests.support import kyc
 from tests.support.clients import succeeded
 from tests.support.guide import DOCS, run_guide
 from tests.support.stack import PERSONS_TOPIC
-from tests.support.waiting import eventually
 
 PAGE = (DOCS / "crm.md").read_text(encoding="utf-8")
 
@@ -33,7 +32,6 @@ def rename(application):
 
 
 def verification_records(stack, user):
-    kyc.announced(stack, user)
     return [record.value for record in stack.read(kyc.VERIFICATION_TOPIC, user.id)]
 
 
@@ -41,7 +39,7 @@ def test_every_call_answers_as_shown(stack, investor, crm, application):
     investor.add_template(document_ids=[application.passport_id])
     values = {"token": crm.token, "userId": investor.id, "otherUserId": stack.new_investor().id}
 
-    run_guide(PAGE, stack.url, values, before={"Retry": lambda _: rename(application)})
+    run_guide(PAGE, stack, values, before={"Retry": lambda _: rename(application)})
 
     (template,) = succeeded(investor.get("/requisite-templates"))["items"]
     assert template["usageCount"] == 1
@@ -61,7 +59,7 @@ def test_the_consumer_follows_real_events_and_is_not_fooled_by_repeats(stack, ap
     user, person_id = application.user, application.person_id
     rename(application)
     submitted, approved, outdated = verification_records(stack, user)
-    eventually(lambda: len(stack.read(PERSONS_TOPIC, person_id)) >= 4)
+    assert len(stack.read(PERSONS_TOPIC, person_id)) >= 4
     persons = [record.value for record in stack.read(PERSONS_TOPIC, person_id)]
     versions, verified = {}, set()
 

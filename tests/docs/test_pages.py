@@ -27,7 +27,7 @@ def test_the_settings_page_lists_exactly_what_is_read():
 
 
 def test_setting_each_documented_default_changes_nothing(new_stack, monkeypatch):
-    stack = new_stack(())
+    stack = new_stack(started=False)
     for name, value in stack.env.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("PIN_KEYS", "https://vault.invalid/v1/secret/data/keys")

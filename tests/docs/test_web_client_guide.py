@@ -23,7 +23,7 @@ def test_every_call_answers_as_the_guide_shows(stack, investor, reviewer):
         succeeded(reviewer.post(f"{path}/reject", rejection))
 
     given = {"token": investor.token, "userId": investor.id}
-    run_guide(PAGE, stack.url, given, {"passport.png": PNG}, before={"The decision": reject})
+    run_guide(PAGE, stack, given, {"passport.png": PNG}, before={"The decision": reject})
 
 
 def test_the_guide_lists_exactly_the_self_service_routes():
@@ -62,4 +62,4 @@ def test_a_guide_that_shows_another_response_fails(stack, investor, untrue):
     page = f"# Me\n\n```http\n{request}\n```\n\n```http\n{untrue}\n```\n"
 
     with pytest.raises(AssertionError, match="Me: GET /api/v1/profile/me"):
-        run_guide(page, stack.url, {"token": investor.token})
+        run_guide(page, stack, {"token": investor.token})

@@ -37,11 +37,11 @@ class Run:
 RUNS = {"short": Run(500, len(KINDS), 600), "long": Run(20_000, 100, 3600)}
 
 
-def test_whatever_dies_nothing_is_lost_doubled_or_reordered(apache_kafka, new_stack, capsys):
+def test_whatever_dies_nothing_is_lost_doubled_or_reordered(apache_kafka, live_stack, capsys):
     seed, run = os.environ.get("FAULTS_SEED", "1"), RUNS[os.environ.get("FAULTS_RUN", "short")]
     limit = float(os.environ.get("FAULTS_SECONDS", run.seconds))
     env = {"PIN_COMMAND_WAIT": None}
-    stack = new_stack(TWO_OF_EACH, env=env, broker=apache_kafka, private_postgres=True)
+    stack = live_stack(TWO_OF_EACH, env=env, broker=apache_kafka, private_postgres=True)
     journal = stack.folder / "logs" / "faults.log"
     print(f"Seed {seed}. The faults are listed in {journal}, beside the processes' logs.")
 

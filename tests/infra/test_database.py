@@ -7,7 +7,7 @@ import pytest
 
 from contracts.errors import DatabaseUnavailable
 from infra.database import Lock, StaleKeyring, db, lock, transaction, try_lock
-from tests.support.database import opened
+from tests.support.inprocess import opened
 
 
 @pytest.fixture(autouse=True)

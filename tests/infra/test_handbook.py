@@ -84,6 +84,7 @@ def test_nothing_resolves_while_the_handbook_is_down(server, handbook, kazakhsta
         handbook.resolve(kazakhstan)
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("fault", SLOW_FAULTS)
 def test_a_slow_handbook_is_given_up_on_and_left_alone(server, handbook, kazakhstan, fault):
     server.fault = fault
@@ -93,6 +94,7 @@ def test_a_slow_handbook_is_given_up_on_and_left_alone(server, handbook, kazakhs
     assert len(server.requests) == 1
 
 
+@pytest.mark.live
 def test_after_a_hang_one_caller_at_a_time_tries_again(server, kazakhstan, monkeypatch):
     monkeypatch.setattr("infra.deadline.REST", 0)
     handbook = open_handbook(server.settings)

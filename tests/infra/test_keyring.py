@@ -4,6 +4,7 @@ import json
 import os
 import stat
 from base64 import b64encode
+from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -11,9 +12,9 @@ import pytest
 from contracts.errors import CryptoUnavailable, DatabaseUnavailable
 from infra.keyring import KeyFile, Keyring, KeyringError, MasterKey
 from infra.keys import Keys
+from tests.support.clock import skip
 from tests.support.commands import at_once
 from tests.support.rotation import with_new_key
-from tests.support.waiting import eventually
 
 KEY = b64encode(bytes(range(32))).decode()
 VALID = {"format": 1, "active": 1, "keys": {"1": KEY}}
@@ -125,7 +126,8 @@ def test_a_key_that_the_database_has_not_vouched_for_is_not_used(path):
 def test_a_short_outage_of_the_source_goes_unnoticed(path):
     with Keys(KeyFile(path), lambda ring: set(ring.keys), 600) as keys:
         path.unlink()
-        eventually(lambda: keys.reload() or keys.failure)
+        keys.reload(60)
+        assert keys.failure
         assert keys.active().version == 1
 
 
@@ -138,10 +140,15 @@ def test_without_the_database_a_known_keyring_serves_on_and_a_changed_one_does_n
             raise DatabaseUnavailable
         return {1}
 
-    with Keys(KeyFile(path), verify, 1) as keys:
-        eventually(lambda: len(checks) > 6 and keys.ready)
+    with Keys(KeyFile(path), verify, 60) as keys:
+        for _ in range(3):
+            skip(timedelta(seconds=40))
+            keys.reload(60)
+        assert len(checks) > 3
+        assert keys.ready
         KeyFile(path).update(with_new_key)
-        keys.reload(60)  # or a stall could end the cache before the change is seen
-        eventually(lambda: not keys.ready)
+        keys.reload(60)
+        skip(timedelta(seconds=60))
+        assert not keys.ready
         with pytest.raises(DatabaseUnavailable):
             keys.active()

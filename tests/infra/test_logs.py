@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.stack import clean_environment
 
+pytestmark = pytest.mark.live
+
 MARK = "Marked4509123456"
 PRELUDE = f"""
 import asyncio, logging, threading, uuid, warnings

@@ -12,6 +12,8 @@ from manage.local.redis import Redis
 from tests.support.factory import running
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture
 def queue(redis_server):

@@ -1,7 +1,6 @@
 """The keyring in Vault. Tests that take `vault` run on the real server and on the stand-in."""
 
 import re
-import time
 
 import pytest
 
@@ -12,6 +11,8 @@ from tests.support.programs import ROOT
 from tests.support.rotation import with_new_key
 from tests.support.vault import ROLE, SECRET, real_vault, stand_in
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.live
 
 RING = Keyring.generate()
 
@@ -49,6 +50,10 @@ def source(vault, **changes):
 def filled(vault, **changes):
     source(vault).create(RING)
     return source(vault, **changes)
+
+
+def has_expired(vault, token):
+    return vault.call("GET", SECRET, token=token).status_code == 403
 
 
 def fails(call, text):
@@ -103,15 +108,19 @@ def test_a_sealed_vault_is_named_and_outlasted(vault):
 def test_a_wrong_or_expired_token_is_denied(vault):
     fails(filled(vault, token="wrong").read, "denies access")
     token = vault.new_token(seconds=1)
-    time.sleep(2.1)
+    eventually(lambda: has_expired(vault, token))
     fails(source(vault, token=token).read, "denies access")
 
 
 def test_a_token_in_use_outlives_its_first_lease(vault):
-    keys = filled(vault, token=vault.new_token(seconds=4))
-    for _ in range(25):
+    keys, unused = filled(vault, token=vault.new_token(seconds=4)), vault.new_token(seconds=4)
+
+    def is_in_use_still():
         assert keys.read() == RING
-        time.sleep(0.2)
+        return has_expired(vault, unused)
+
+    eventually(is_in_use_still)
+    assert keys.read() == RING
 
 
 def test_a_secret_that_is_no_keyring_is_refused_unquoted(vault):

@@ -31,6 +31,8 @@ from tests.support.scans import follow
 from tests.support.stack import PATIENT, PERSONS_TOPIC
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture(scope="module")
 def dev(tmp_path_factory):

@@ -10,7 +10,6 @@ import pytest
 from manage.local.identity import user_blocked, user_upserted
 from tests.support import kyc
 from tests.support.clients import ADMIN, INTERNAL, SELF_SERVICE, succeeded
-from tests.support.commands import await_relay
 from tests.support.full_account import SNAPSHOT_KEY, fill_account, new_mark, sealed_columns
 from tests.support.problems import refused
 from tests.support.scans import stage_scan
@@ -24,18 +23,10 @@ from tests.support.subjects import (
     recoverable,
     stored_files,
 )
-from tests.support.waiting import eventually
 from web.app import ROUTES
 
 # The operator's own words, which say why nothing else is left.
 OUTLIVES = {("erasure", "reason")}
-
-
-@pytest.fixture(scope="module")
-def stack(factory):
-    """Its own, since records are damaged and the identity topic is read again."""
-    with factory.stack() as own:
-        yield own
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +38,7 @@ def erased(stack):
     assert recoverable(stack, marks) == marks
     before = {each.id: cells_of(stack, each.id) for each in (account, neighbour)}
     output = erase(stack, account.id, "--kyc", "erase", env={"PIN_OPERATOR": "on-call"}).stdout
+    stack.tick()
     after = cells_of(stack, account.id)
     return SimpleNamespace(
         account=account, neighbour=neighbour, before=before, after=after, output=output
@@ -63,7 +55,7 @@ def test_every_encrypted_column_of_the_models_is_emptied(erased):
 
 
 def test_every_master_key_recovers_nothing_once_the_scans_have_gone_unaided(stack, erased):
-    eventually(lambda: not stored_files(stack, erased.account.id))
+    assert not stored_files(stack, erased.account.id)
     assert not recoverable(stack, erased.account.marks.values())
     assert not stack.sql("SELECT fingerprint FROM document WHERE owner_id = %s", erased.account.id)
     settings = stack.sql("SELECT locale, timezone FROM profile WHERE id = %s", erased.account.id)
@@ -72,7 +64,7 @@ def test_every_master_key_recovers_nothing_once_the_scans_have_gone_unaided(stac
 
 def test_another_account_is_untouched(stack, erased):
     neighbour = erased.neighbour
-    eventually(lambda: not stored_files(stack, erased.account.id))
+    assert not stored_files(stack, erased.account.id)
     assert set(cells_of(stack, neighbour.id)) == set(erased.before[neighbour.id])
     assert stored_files(stack, neighbour.id) == {neighbour.own.file_id, neighbour.spouse.file_id}
     assert neighbour.approved.statuses() == ("Verified", "Approved")
@@ -101,7 +93,6 @@ def test_the_audit_trail_stays_and_names_the_operator(erased, care):
 
 def test_each_person_is_announced_as_archived_and_the_approval_as_outdated(stack, erased):
     account = erased.account
-    await_relay(stack)
     for part in account.own, account.spouse:
         *_, before, last = (record.payload for record in stack.read(key=part.person_id))
         archived = {"Status": "Archived", "DocumentsCount": 0, "Version": before["Version"] + 1}
@@ -156,19 +147,15 @@ def test_the_crm_gets_no_repeat_under_its_old_key(erased, crm):
 def test_no_identity_event_replay_or_job_brings_anything_back(stack, erased):
     account, mark = erased.account, new_mark()
     before = set(cells_of(stack, account.id))
-    old = stack.read("pin.identity.users.v1", account.id)
+    old = [record for record in stack.taken if record.key == account.id.encode()]
     assert len(old) == 2
     stack.sql("DELETE FROM identity_message")  # as after a week
     for record in old:
-        stack.publish_raw(record.key, record.value)
+        stack.publish_raw(account.id, record.value)
     stack.publish(user_blocked(account.id, 8))
     stack.publish(user_upserted(account.id, 9, LastName=mark))
     cut_off = json.dumps(user_upserted(account.id, 10, LastName=mark))[:-2]
     stack.publish_raw("no id", cut_off.encode())
-    for key in account.id, "no id":  # each of these lands behind the records above
-        last = stack.user()
-        stack.publish_raw(key, json.dumps(user_upserted(last.id)).encode())
-        last.profile()
     assert "Applied 0 of" in stack.run("dlq", "replay", check=False).stdout
     stack.run("remind")
 
@@ -196,14 +183,16 @@ def test_decided_requests_need_a_choice_and_can_be_kept_then_erased(stack):
     assert set(cells_of(stack, account.id)) == set(before)
 
     erase(stack, account.id, "--kyc", "keep")
-    eventually(lambda: stored_files(stack, account.id) == {account.own.file_id})
+    stack.tick()
+    assert stored_files(stack, account.id) == {account.own.file_id}
     kept = {marks[name] for name in ("last_name", "issuer", "file_name", "scan", "comment")}
     assert recoverable(stack, marks.values()) == kept
     assert export(stack, account.id).holds(marks.values()) == kept
     refused(account.reviewer.get(f"{account.approved.path}/snapshot"), 410, "ERASED")
 
     erase(stack, account.id, "--kyc", "erase")
-    eventually(lambda: not stored_files(stack, account.id))
+    stack.tick()
+    assert not stored_files(stack, account.id)
     assert not recoverable(stack, marks.values())
 
 
@@ -214,7 +203,8 @@ def test_a_request_under_review_is_revoked_and_never_kept(stack, investor, revie
     last = kyc.announced(stack, investor)[-1]
     assert (last["Id"], last["Status"]) == (application.id, "Revoked")
     assert succeeded(reviewer.get(f"{kyc.REQUESTS}?assignee=me"))["items"] == []
-    eventually(lambda: not stored_files(stack, investor.id))
+    stack.tick()
+    assert not stored_files(stack, investor.id)
     assert not recoverable(stack, [mark])
 
 
@@ -234,7 +224,8 @@ def test_an_account_is_erased_though_every_record_is_damaged(stack):
     for cell in cells_of(stack, account.id):
         damage(stack, *cell.place)
     erase(stack, account.id, "--kyc", "keep")
-    eventually(lambda: stored_files(stack, account.id) == {account.own.file_id})
+    stack.tick()
+    assert stored_files(stack, account.id) == {account.own.file_id}
 
     [(record_id,)] = stack.sql(
         "SELECT id FROM erasure WHERE owner_id = %s AND person_id IS NULL", account.id
@@ -242,13 +233,14 @@ def test_an_account_is_erased_though_every_record_is_damaged(stack):
     damage(stack, "erasure", "reason", record_id)
     assert "(unreadable)" in erase(stack, account.id, "--kyc", "erase").stdout
     assert columns(cells_of(stack, account.id)) == OUTLIVES
-    eventually(lambda: not stored_files(stack, account.id))
+    stack.tick()
+    assert not stored_files(stack, account.id)
 
 
 def test_a_user_known_only_from_a_dead_letter_is_exported_and_erased(stack):
     user, mark = stack.user(), new_mark()
     stack.publish_raw(user.id, json.dumps(user_upserted(user.id, LastName=mark))[:-2].encode())
-    eventually(lambda: recoverable(stack, [mark]))
+    assert recoverable(stack, [mark])
     assert export(stack, user.id).holds([mark])
     erase(stack, user.id)
     assert not recoverable(stack, [mark])

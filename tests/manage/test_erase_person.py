@@ -3,12 +3,10 @@
 from manage.local.identity import user_upserted
 from tests.support import kyc
 from tests.support.clients import succeeded
-from tests.support.commands import await_relay
 from tests.support.full_account import SNAPSHOT_KEY, fill_account, new_mark
 from tests.support.problems import refused
 from tests.support.scans import download_scan
 from tests.support.subjects import cells_of, erase, planned, recoverable, stored_files
-from tests.support.waiting import eventually
 
 
 def repeat_snapshot(crm, account, part):
@@ -33,7 +31,8 @@ def test_a_spouse_goes_whole_and_nothing_else_does(stack, crm, care):
     assert [counts[kind] for kind in ("profile", "persons", "documents", "scans")] == [0, 1, 2, 1]
     assert spouse.snapshot["snapshotId"] in output
     assert own.snapshot["snapshotId"] not in output
-    eventually(lambda: stored_files(stack, account.id) == {own.file_id})
+    stack.tick()
+    assert stored_files(stack, account.id) == {own.file_id}
     others = {mark for name, mark in account.marks.items() if not name.startswith("spouse")}
     ids = [spouse.person_id, spouse.passport_id, spouse.file_id, spouse.template_id, custom["id"]]
     after = set(cells_of(stack, account.id))
@@ -48,7 +47,6 @@ def test_a_spouse_goes_whole_and_nothing_else_does(stack, crm, care):
     refused(user.post(f"/persons/{spouse.person_id}/restore"), 404, "RECORD_NOT_FOUND")
     refused(repeat_snapshot(crm, account, spouse), 410, "ERASED")
     refused(crm.snapshot(account.id, spouse.template_id), 404, "RECORD_NOT_FOUND")
-    await_relay(stack)
     assert stack.read(key=spouse.person_id)[-1].payload["Status"] == "Archived"
 
     assert [person["id"] for person in listed(user, "/persons")] == [own.person_id]
@@ -65,7 +63,8 @@ def test_self_goes_with_its_verification_and_the_default_template_passes_on(stac
 
     erase(stack, account.id, "--person", own.person_id, "--kyc", "erase")
 
-    eventually(lambda: stored_files(stack, account.id) == {spouse.file_id})
+    stack.tick()
+    assert stored_files(stack, account.id) == {spouse.file_id}
     of_identity = ("last_name", "email", "dead_letter")
     left = {
         mark for name, mark in account.marks.items() if name.startswith(("spouse", *of_identity))
@@ -79,7 +78,7 @@ def test_self_goes_with_its_verification_and_the_default_template_passes_on(stac
     assert succeeded(repeat_snapshot(crm, account, spouse)) == spouse.snapshot
 
     stack.publish(user_upserted(account.id, 2, LastName="Новиков"))
-    eventually(lambda: user.profile()["lastName"] == "Новиков")
+    assert user.profile()["lastName"] == "Новиков"
     assert user.self_id is None
     user.add_person(relation="Self")
     assert kyc.submitted(user).statuses() == ("Pending", "Submitted")

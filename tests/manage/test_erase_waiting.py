@@ -12,11 +12,13 @@ from tests.support.problems import refused
 from tests.support.subjects import erase, planned, recoverable
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture(scope="module")
 def stack(factory):
     """With no clock, a command waits for as long as the worker is stopped."""
-    with factory.stack(["web", "worker", "identity"], env={"PIN_COMMAND_WAIT": "60"}) as own:
+    with factory.live(["web", "worker", "identity"], env={"PIN_COMMAND_WAIT": "60"}) as own:
         yield own
 
 
@@ -67,6 +69,11 @@ def test_an_erased_persons_commands_fail_and_the_others_run_in_order(stack, inve
         ]
 
     refused(waiting.result(), 404, "RECORD_NOT_FOUND")
-    assert [outcome(investor, each)[0] for each in (first, *hers, second)] == [201, 410, 410, 201]
+    assert [outcome(stack, investor, each)[0] for each in (first, *hers, second)] == [
+        201,
+        410,
+        410,
+        201,
+    ]
     assert children(investor) == ["Первый", "Второй"]
     assert not recoverable(stack, marks)

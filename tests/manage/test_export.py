@@ -17,12 +17,6 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
-def stack(factory):
-    with factory.stack(["web", "worker", "identity"]) as own:
-        yield own
-
-
-@pytest.fixture(scope="module")
 def account(stack):
     account = fill_account(stack)
     succeeded(stack.staff("care").get(f"/users/{account.id}"))
@@ -141,11 +135,12 @@ def test_an_existing_file_or_link_is_refused_before_anything_is_read(stack, inve
     assert succeeded(investor.get("/me/access-log"))["items"] == []
 
 
+@pytest.mark.live
 def test_a_file_that_appears_meanwhile_is_not_overwritten(stack, investor, tmp_path):
     out = tmp_path / "subject.zip"
     with ThreadPoolExecutor() as pool, closing(stack.connect()) as connection:
         connection.cursor().execute("LOCK audit IN SHARE MODE")
-        running = pool.submit(attempt, stack, investor.id, out)
+        running = pool.submit(stack.spawn, "export-subject", investor.id, "--out", out, check=False)
         held = "SELECT 1 FROM pg_locks WHERE relation = 'audit'::regclass AND NOT granted"
         eventually(lambda: stack.sql(held))
         out.write_text("mine")

@@ -12,6 +12,8 @@ from tests.support.dev import Dev
 from tests.support.factory import running
 from tests.support.programs import ROOT, program
 
+pytestmark = pytest.mark.live
+
 AUTHOR = ["-c", "user.name=Specimen", "-c", "user.email=specimen@example.com"]
 
 

@@ -1,10 +1,7 @@
 """The `keys` commands, as an operator runs them."""
 
-import json
 import os
 import stat
-import subprocess
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,20 +9,16 @@ from msgspec.structs import replace
 
 from infra.database import transaction
 from infra.keyring import Keyring, KeyringError
-from manage.local.service import PIN_PROFILE
 from models.messaging.dead_letter import DeadLetter, KafkaRecord
-from tests.support.commands import at_once
 from tests.support.full_account import decrypt_everything
 from tests.support.inprocess import services_of
-from tests.support.programs import program
-from tests.support.rotation import activate_new_key, key_file, reencrypt_now, retire
-from tests.support.vault import real_vault
+from tests.support.rotation import activate_new_key, key_file, key_status, reencrypt_now, retire
 
 
 @pytest.fixture
 def stack(new_stack):
     """No process runs, but one has: the database knows key 1."""
-    idle = new_stack([])
+    idle = new_stack(started=False)
     with services_of(idle):
         return idle
 
@@ -38,11 +31,6 @@ def refusal(stack, *arguments, env=None):
     assert (run.returncode, run.stdout) == (1, "")
     assert path.read_bytes() == before
     return run.stderr.splitlines()[-1]
-
-
-def status(stack, env=None):
-    lines = stack.run("keys", "status", env=env).stdout.splitlines()
-    return [tuple(line.split(maxsplit=2)) for line in lines]
 
 
 def leave_a_record(stack):
@@ -64,7 +52,7 @@ def test_a_key_goes_from_added_to_retired_and_each_step_is_audited(stack):
     assert key_file(stack).read().active == 1
     leave_a_record(stack)
     stack.run("keys", "activate", 2)
-    assert status(stack) == [
+    assert key_status(stack) == [
         ("1", "inactive", "dead_letter 1"),
         ("2", "active", "nothing is under it"),
     ]
@@ -74,7 +62,7 @@ def test_a_key_goes_from_added_to_retired_and_each_step_is_audited(stack):
     stack.run("keys", "retire", 1)
 
     assert list(key_file(stack).read().keys) == [2]
-    assert status(stack)[0] == ("1", "retired", "nothing is under it")
+    assert key_status(stack)[0] == ("1", "retired", "nothing is under it")
     assert stack.sql("SELECT action, actor_id, fields FROM audit ORDER BY id") == [
         ("addKey", "specimen", ["version 2"]),
         ("activateKey", "specimen", ["version 2"]),
@@ -117,12 +105,6 @@ def test_init_names_a_missing_folder(stack, tmp_path):
     assert refusal(stack, "init", env=missing).endswith("PIN_KEYS: its folder does not exist")
 
 
-def test_two_adds_at_once_give_two_keys(stack):
-    runs = at_once([partial(stack.run, "keys", "add")] * 2)
-    assert sorted(run.stdout for run in runs) == ["2\n", "3\n"]
-    assert len(set(key_file(stack).read().keys.values())) == 3
-
-
 def test_another_installations_keyring_is_left_alone(stack):
     key_file(stack).update(lambda _: Keyring(1, 1, {1: os.urandom(32), 2: os.urandom(32)}))
     assert "is not the key that the data is under" in refusal(stack, "add")
@@ -143,7 +125,7 @@ def test_the_wrong_database_cannot_retire_a_key_that_the_right_one_needs(stack, 
 
 
 def test_a_key_from_before_the_first_start_is_retired_on_the_operators_word(new_stack):
-    stack = new_stack([])
+    stack = new_stack(started=False)
     activate_new_key(stack)
     stack.run("keys", "retire", 1, "--never-used")
     assert list(key_file(stack).read().keys) == [2]
@@ -161,12 +143,13 @@ def test_retiring_mends_an_unneeded_key_that_was_removed_too_early(stack):
 
     stack.run("keys", "retire", 1)
 
-    assert [line[1] for line in status(stack)] == ["retired", "active"]
+    assert [line[1] for line in key_status(stack)] == ["retired", "active"]
 
 
 def test_a_backup_from_before_a_rotation_opens_once_the_old_key_is_put_back(stack, postgres):
     leave_a_record(stack)
     (before,), old_keys = decrypt_everything(stack), key_file(stack).read().keys
+    stack.disconnect()
     postgres.create_database(backup := f"{stack.database}_backup", stack.database)
     activate_new_key(stack)
     reencrypt_now(stack)
@@ -187,69 +170,3 @@ def test_a_missing_keyring_or_schema_is_told_in_one_line(stack, factory, postgre
     assert "cannot read PIN_KEYS" in refusal(stack, "add", env={"PIN_KEYS": "absent.json"})
     with factory.database(migrated=False) as name:
         assert "not migrated" in refusal(stack, "add", env={"DATABASE_URL": postgres.url(name)})
-
-
-def test_a_read_only_secret_is_rotated_through_a_copy(stack):
-    """The runbook's steps. `publish` plays the platform's secret store."""
-    folder, copy = stack.folder / "secret", Path(stack.env["PIN_KEYS"])
-    folder.mkdir()
-    mounted = folder / "keyring.json"
-    # Root gives up its right to ignore file modes.
-    as_user = [] if os.getuid() else [program("setpriv"), "--bounding-set=-dac_override"]
-
-    def publish():
-        folder.chmod(0o700)
-        mounted.unlink(missing_ok=True)
-        mounted.write_bytes(copy.read_bytes())
-        mounted.chmod(0o400)
-        folder.chmod(0o500)
-
-    def in_the_pod(*arguments):
-        command, env = (
-            [*as_user, *PIN_PROFILE, *arguments],
-            stack.environment({"PIN_KEYS": mounted}),
-        )
-        run = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
-        return run.returncode, run.stdout + run.stderr
-
-    publish()
-    assert in_the_pod("keys", "add") == (1, "Error: cannot write PIN_KEYS: Permission denied\n")
-    stack.run("keys", "add")
-    publish()
-    assert in_the_pod("keys", "activate", "2")[0] == 1
-    assert stack.sql("SELECT version FROM key_version") == [(1,)]
-    stack.run("keys", "activate", 2)
-    publish()
-    assert in_the_pod("reencrypt")[0] == 0
-    assert "is retired, but is still in the keyring" in in_the_pod("keys", "retire", "1")[1]
-    assert status(stack)[0] == ("1", "retired", "still in the keyring")
-    stack.run("keys", "retire", 1)
-    publish()
-    assert list(json.loads(mounted.read_text())["keys"]) == ["2"]
-
-    folder.chmod(0o700)  # the file's own mode is no obstacle
-    assert in_the_pod("keys", "add") == (0, "3\n")
-
-
-def test_a_service_moves_its_keyring_to_vault_and_rotates_it_there(new_stack, tmp_path):
-    stack = new_stack(["web", "identity"])
-    user, file = stack.new_investor(), stack.env["PIN_KEYS"]
-    before = user.profile()
-    with real_vault(tmp_path) as vault:
-        shell = {"HOME": tmp_path, "VAULT_ADDR": vault.url, "VAULT_TOKEN": vault.token}
-        put = ["kv", "put", "-mount=secret", "-cas=0", "pin-profile/keyring", f"@{file}"]
-        subprocess.run([program("vault"), *put], env=shell, check=True, capture_output=True)
-        stack.stop("web", "identity")
-        Path(file).unlink()
-        stack.env |= vault.settings
-        stack.start("web")
-
-        runs = at_once([partial(stack.run, "keys", "add")] * 2)
-        assert sorted(run.stdout for run in runs) == ["2\n", "3\n"]
-        stack.run("keys", "activate", 3)
-        assert reencrypt_now(stack).done == 2
-        stack.run("keys", "retire", 1)
-
-        assert [line[1] for line in status(stack)] == ["retired", "inactive", "active"]
-        assert user.profile() == before
-        assert vault.token not in stack.logs()

@@ -18,12 +18,14 @@ from tests.support.rotation import activate_new_key, dump, key_file
 from tests.support.vault import SECRET, real_vault, stand_in
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 SERVING = ("web", "worker", "identity")
 
 
 @pytest.fixture(scope="module")
 def stack(factory):
-    with factory.stack([], env={"PIN_KEYS_CACHE_SECONDS": 3}) as own:
+    with factory.live([], env={"PIN_KEYS_CACHE_SECONDS": 3}) as own:
         yield own
 
 
@@ -90,7 +92,7 @@ def test_past_the_cache_time_data_is_refused_nothing_fails_and_all_resumes(stack
         assert stack.sql(waiting, user.id) == [("Pending", 0)]
 
     eventually(lambda: readiness(stack) == (200, "ok"))
-    assert outcome(user, parked)[0] == 201
+    assert outcome(stack, user, parked)[0] == 201
     assert children(user) == ["Проба"]
     eventually(lambda: newcomer.profile()["lastName"] == "Последняя")
     assert stack.sql("SELECT id FROM dead_letter") == letters

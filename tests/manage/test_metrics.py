@@ -25,12 +25,14 @@ from tests.support.problems import refused
 from tests.support.programs import ROOT
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.live
+
 NAME, EMAIL, WORD = "Меченосцева", "marked.mailbox@example.com", "Markington"
 
 
 @pytest.fixture(scope="module")
 def stack(factory):
-    with factory.stack() as own:
+    with factory.live() as own:
         yield own
 
 
@@ -53,10 +55,10 @@ def test_metrics_listen_on_loopback_by_default(stack, name):
     assert bound == [f"0100007F:{port}"]
 
 
-def test_a_process_whose_port_is_taken_moves_up_by_ten(new_stack):
+def test_a_process_whose_port_is_taken_moves_up_by_ten(live_stack):
     with closing(socket.create_server((HOST, 0))) as occupant:
         taken = occupant.getsockname()[1]
-        stack = new_stack(("relay",), env={"PIN_METRICS_PORT": taken - 2})
+        stack = live_stack(("relay",), env={"PIN_METRICS_PORT": taken - 2})
 
     # Other programs may hold the next ones too.
     assert metrics_port(stack["relay"]) in range(taken + 10, taken + 100, 10)
@@ -114,8 +116,10 @@ def test_the_reference_lists_every_metric_with_its_type_and_labels(stack, invest
     }
 
 
-def test_identity_lag_grows_while_the_consumer_waits_and_ends_when_it_catches_up(broker, new_stack):
-    stack = new_stack(("identity",), broker=broker, private_postgres=True)
+def test_identity_lag_grows_while_the_consumer_waits_and_ends_when_it_catches_up(
+    broker, live_stack
+):
+    stack = live_stack(("identity",), broker=broker, private_postgres=True)
 
     def lag(unit):
         return values(stack["identity"], f"pin_identity_lag_{unit}")[0]
@@ -132,8 +136,8 @@ def test_identity_lag_grows_while_the_consumer_waits_and_ends_when_it_catches_up
     assert values(stack["identity"], "pin_identity_events_total", result="applied") == [12]
 
 
-def test_identity_lag_counts_unread_partitions_whose_starts_came_late(new_stack):
-    stack = new_stack([], private_postgres=True)
+def test_identity_lag_counts_unread_partitions_whose_starts_came_late(live_stack):
+    stack = live_stack([], private_postgres=True)
     for _ in range(3 * BATCH):
         stack.publish(user_upserted(stack.user().id))
 
@@ -150,8 +154,8 @@ def test_identity_lag_counts_unread_partitions_whose_starts_came_late(new_stack)
         eventually(lambda: lag() == 3 * BATCH)
 
 
-def test_a_scrape_says_which_dependency_is_down(new_stack, embedded_broker):
-    stack = new_stack(("clock",), broker=embedded_broker, private_postgres=True)
+def test_a_scrape_says_which_dependency_is_down(live_stack, embedded_broker):
+    stack = live_stack(("clock",), broker=embedded_broker, private_postgres=True)
 
     def down():
         (up,) = [each for each in families(stack["clock"]) if each.name == "pin_dependency_up"]

@@ -103,6 +103,7 @@ def test_a_wrong_setting_is_named_without_its_value(read, name, value):
     assert_names_only(name, value, refusal.value.message)
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("process", [*PROCESSES, "migrate"])
 def test_every_process_stops_with_that_line_alone(usable, process):
     name, value = WRONG[0]

@@ -22,7 +22,6 @@ from contracts.verification import RequestStatus
 from tests.support import invariants
 from tests.support.clients import BIRTH_DATE, passport_fields
 from tests.support.direct import DirectAccount, Refused, author
-from tests.support.inprocess import later, services_of
 from tests.support.invariants import UNDER_REVIEW, active
 
 REVIEWER = author(Role.REVIEWER)
@@ -57,9 +56,9 @@ def pick(records, index):
 
 
 class AccountMachine(RuleBasedStateMachine):
-    def __init__(self, services, opening, seen):
+    def __init__(self, stack, opening, seen):
         super().__init__()
-        self.services, self.opening, self.seen = services, opening, seen
+        self.stack, self.opening, self.seen = stack, opening, seen
         self.clock = ExitStack()
         self.state = self.submitted = None
         self.is_late = False
@@ -69,7 +68,7 @@ class AccountMachine(RuleBasedStateMachine):
 
     @initialize(manager=st.sampled_from(["External", "Self"]), has_template=st.booleans())
     def begin(self, manager, has_template):
-        self.account = DirectAccount(self.services, ContactsManagedBy=manager)
+        self.account = DirectAccount(self.stack.services, ContactsManagedBy=manager)
         self.look()
         self.send("updatePerson", {"birthDate": BIRTH_DATE}, person_id=self.person_id(0))
         self.add_document(0, "PassportRu", "000001")
@@ -169,7 +168,7 @@ class AccountMachine(RuleBasedStateMachine):
     @rule()
     def grow_old(self):
         self.is_late = True
-        self.clock.enter_context(later(LONG_AFTER))
+        self.clock.enter_context(self.stack.later(LONG_AFTER))
         with self.account.opened() as account:
             account.kyc.reconcile()  # as the daily job does
         self.look()
@@ -221,13 +220,7 @@ class AccountMachine(RuleBasedStateMachine):
         return {"person_id": UUID(document["personId"]), "document_id": UUID(document["id"])}
 
 
-@pytest.fixture(scope="module")
-def services(factory):
-    with factory.stack(processes=()) as stack, services_of(stack) as opened:
-        yield opened
-
-
-def test_no_order_of_operations_breaks_a_rule(services):
+def test_no_order_of_operations_breaks_a_rule(stack):
     seen = Counter()
     quick = settings(
         max_examples=4,
@@ -239,7 +232,7 @@ def test_no_order_of_operations_breaks_a_rule(services):
 
     for number, opening in enumerate(OPENINGS):
         run_state_machine_as_test(
-            seed(number)(lambda opening=opening: AccountMachine(services, opening, seen)),
+            seed(number)(lambda opening=opening: AccountMachine(stack, opening, seen)),
             settings=quick,
         )
 
@@ -249,14 +242,14 @@ def test_no_order_of_operations_breaks_a_rule(services):
     assert seen["Outdated"] >= 3, seen
 
 
-def test_a_passport_that_expires_in_review_can_be_rejected_but_not_approved(services):
-    machine = AccountMachine(services, [SUBMIT, TAKE], Counter())
+def test_a_passport_that_expires_in_review_can_be_rejected_but_not_approved(stack):
+    machine = AccountMachine(stack, [SUBMIT, TAKE], Counter())
     machine.begin("Self", has_template=False)
     request_id = UUID(machine.state.request["id"])
 
-    with later(LONG_AFTER), pytest.raises(Refused, match="VERIFICATION_INCOMPLETE"):
+    with stack.later(LONG_AFTER), pytest.raises(Refused, match="VERIFICATION_INCOMPLETE"):
         machine.account.send(APPROVE, by=REVIEWER, request_id=request_id)
-    with later(LONG_AFTER):
+    with stack.later(LONG_AFTER):
         machine.move_request(REJECT)
 
     assert machine.state.status == "Rejected"

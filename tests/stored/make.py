@@ -76,7 +76,7 @@ def main(name):
         folder.mkdir()
         with (
             running(Postgres(server / "server", server / "postgres.log")) as postgres,
-            Factory(postgres, new_folder).stack([], env={"PIN_OPERATOR": "specimen"}) as stack,
+            Factory(postgres, new_folder).live([], env={"PIN_OPERATOR": "specimen"}) as stack,
         ):
             record(stack, folder)
         shutil.copytree(folder, target)

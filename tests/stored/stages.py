@@ -12,6 +12,7 @@ STORAGE = "storage"
 
 def restore(stack, folder):
     stack.sql((folder / DUMP).read_text("utf-8"))
+    stack.disconnect()  # the dump has changed the session's settings
     shutil.copy(folder / KEYRING, stack.env["PIN_KEYS"])
     shutil.copytree(folder / STORAGE, stack.storage, dirs_exist_ok=True)
     stack.run("migrate")

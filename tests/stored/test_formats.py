@@ -12,10 +12,11 @@ from tests.stored.stages import READINGS, restore, stages
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"), key=lambda folder: int(folder.name))
 
 
+@pytest.mark.live
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_a_stored_format_is_migrated_and_read_whole(new_stack, folder):
+def test_a_stored_format_is_migrated_and_read_whole(live_stack, folder):
     readings = json.loads((folder / READINGS).read_text("utf-8"))
-    stack = new_stack([], migrated=False)
+    stack = live_stack([], migrated=False)
     restore(stack, folder)
     if folder == FOLDERS[-1]:
         require_everything_filled(stack)

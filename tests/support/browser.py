@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.programs import program
+from tests.support.waiting import require_live
 
 # Chromium would otherwise call its makers' hosts.
 QUIET = [
@@ -23,6 +24,7 @@ addEventListener("securitypolicyviolation", (event) => policyViolated(event.viol
 
 @contextmanager
 def chromium():
+    require_live("a browser")
     executable = program("chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:

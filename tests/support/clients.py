@@ -4,8 +4,6 @@ from itertools import count
 
 import requests
 
-from tests.support.waiting import eventually
-
 SELF_SERVICE = "/api/v1/profile"
 ADMIN = "/api/v1/admin/profile"
 INTERNAL = "/internal/v1/profile"
@@ -73,8 +71,7 @@ class User(Client):
         super().__init__(url, token, SELF_SERVICE, user_id)
 
     def profile(self):
-        """The profile, once the identity event has made it."""
-        return eventually(lambda: succeeded(self.get("/me")))
+        return succeeded(self.get("/me"))
 
     @property
     def self_id(self):

@@ -31,11 +31,11 @@ def state(user, accepted):
     return succeeded(user.at("").get(accepted.headers["Location"]))
 
 
-def outcome(user, response):
+def outcome(stack, user, response):
     """The final status and body of a write, whether it was answered at once or parked."""
     if response.status_code != 202:
         return response.status_code, response.json()
-    eventually(lambda: state(user, response)["status"] != "Pending")
+    stack.until(lambda: state(user, response)["status"] != "Pending")
     final = state(user, response)
     return final["httpStatus"], final["body"]
 
@@ -56,9 +56,10 @@ def at_once(calls):
         return list(pool.map(run, calls))
 
 
-def logged(process, event, **fields):
+def logged(source, event, **fields):
+    """The matching lines of a live process, or of a stepped stack."""
     wanted = {"event": event, **fields}.items()
-    return [record for record in process.records() if wanted <= record.items()]
+    return [record for record in source.records() if wanted <= record.items()]
 
 
 @contextmanager
@@ -123,3 +124,17 @@ def first_deliveries(stack, key):
 
 def await_relay(stack):
     eventually(lambda: not stack.sql("SELECT 1 FROM outbox WHERE published_at IS NULL LIMIT 1"))
+
+
+def children_announced(stack, user):
+    query = """
+        SELECT count(*) FROM outbox WHERE body::json #>> '{Payload,OwnerUserId}' = %s
+            AND body::json #>> '{Payload,Relation}' = 'Child'
+    """
+    return stack.sql(query, user.id)[0][0]
+
+
+def last_audited(stack, action):
+    """Who did it last, in which role, and to which records."""
+    query = "SELECT actor_id, actor_role, record_ids::text[] FROM audit WHERE action = %s"
+    return stack.sql(query + " ORDER BY id DESC LIMIT 1", action)[0]

@@ -1,7 +1,6 @@
 """One account, driven through the actors in the test's own process: no HTTP, Redis or Kafka."""
 
 import json
-import time
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
@@ -9,6 +8,7 @@ from actors.kit.command import CommandRunner
 from actors.registry import COMMAND_ACTORS
 from contracts.access import Author, Guard, Role
 from contracts.identity import parse_event
+from contracts.kit.clock import now
 from contracts.kit.command import Invocation
 from contracts.kit.trace import continue_trace
 from infra.database import transaction
@@ -47,7 +47,7 @@ class DirectAccount:
         command = COMMAND_ACTORS[name].command
         payload = command.takes(**ids, **command.body.read(body) if command.body else {})
         invocation = Invocation.new(name, payload, self.id, by or author(Role.OWNER, self.id), None)
-        outcome = self._runner.run(invocation, time.time() + 600)
+        outcome = self._runner.run(invocation, now().timestamp() + 600)
         if outcome.refusal:
             assert outcome.status < 500
             raise Refused(outcome.refusal.code.removeprefix("PROFILE_"))

@@ -1,20 +1,24 @@
 """Builds stacks quickly, from what a test run prepares once."""
 
-import shutil
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from uuid import uuid4
 
+import pytest
+
+from infra.keyring import KeyFile, Keyring
 from manage.local.broker import EmbeddedBroker
 from manage.local.identity import Identity
 from manage.local.postgres import Postgres
 from manage.local.redis import Redis
-from manage.local.service import PROCESSES, ServiceProcess, local_settings
-from manage.local.system import HOST, free_port
+from manage.local.service import PROCESSES
+from models.orm.schema import migrate
+from tests.support.clock import MAKE_MOVABLE, MOVE, START
+from tests.support.inprocess import opened
 from tests.support.kafka import ApacheKafka
-from tests.support.stack import Stack, clean_environment
-
-TEMPLATE = "migrated"
+from tests.support.live import LiveStack
+from tests.support.stepped import SteppedStack
+from tests.support.waiting import require_live
 
 
 @contextmanager
@@ -26,27 +30,49 @@ def running(server):
         server.stop()
 
 
+class QuickPostgres(Postgres):
+    """It does not wait for the disk, which only a power cut would show."""
+
+    def _settings(self):
+        return [*super()._settings(), "--fsync=off", "--full_page_writes=off"]
+
+
 class Factory:
     def __init__(self, postgres, new_folder):
         self._postgres = postgres
         self._new_folder = new_folder
+        self._templates = set()
 
     @contextmanager
-    def database(self, *, migrated=True):
-        """The name of a new database on the shared server."""
+    def database(self, *, migrated=True, movable=False):
+        """The name of a new database on the shared server. A `movable` one's time can be moved."""
         name = f"test_{uuid4().hex}"
-        self._postgres.create_database(name, self._template if migrated else "template1")
+        self._postgres.create_database(name, self._template(migrated, movable))
         try:
             yield name
         finally:
             self._postgres.sql(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
     @contextmanager
-    def stack(
+    def stepped(self, *, env=None, at=START, started=True, migrated=True):
+        """A stepped stack whose time begins `at` a moment. With None, it is the true time."""
+        with ExitStack() as cleanup:
+            database = cleanup.enter_context(self.database(migrated=migrated, movable=True))
+            shared = self._postgres, database, self._identity, self._embedded_broker(cleanup)
+            stack = SteppedStack(self._stack_folder(), *shared)
+            cleanup.enter_context(stack.in_force(at))
+            stack.env |= env or {}
+            if started:
+                stack.start()
+            yield stack
+
+    @contextmanager
+    def live(
         self, processes=PROCESSES, *, env=None, broker=None, private_postgres=False, migrated=True
     ):
         """A running stack. It always has a Redis of its own, and by default an embedded broker."""
-        folder = self._new_folder("stack")
+        require_live("a stack of real processes")
+        folder = self._stack_folder()
         with ExitStack() as cleanup:
             redis = cleanup.enter_context(running(Redis(folder / "redis", folder / "redis.log")))
             servers = [redis]
@@ -54,50 +80,49 @@ class Factory:
                 postgres = Postgres(folder / "postgres", folder / "postgres.log")
                 servers.append(cleanup.enter_context(running(postgres)))
                 postgres.create_database(database := "profile")
+                if migrated:
+                    _migrate(postgres, database)
             else:
                 postgres = self._postgres
                 database = cleanup.enter_context(self.database(migrated=migrated))
-            if broker is None:
-                broker = EmbeddedBroker()
-                cleanup.callback(broker.stop)
+            broker = broker or self._embedded_broker(cleanup)
             if isinstance(broker, ApacheKafka):
                 servers.append(broker)
-            stack = Stack(folder, postgres, database, redis, broker, servers)
+            shared = postgres, database, self._identity, broker
+            stack = LiveStack(folder, *shared, redis=redis, servers=servers)
             cleanup.callback(stack.close)
-            self._prepare(stack, migrate=private_postgres and migrated)
+            if isinstance(broker, ApacheKafka):
+                stack.create_topics()
             stack.env |= env or {}
             stack.start(*processes)
             yield stack
 
-    def _prepare(self, stack, *, migrate):
-        shutil.copy(self._settings["PIN_KEYS"], stack.env["PIN_KEYS"])
-        if migrate:
-            stack.run("migrate")
-        if isinstance(stack.broker, ApacheKafka):
-            stack.create_topics()
+    def _stack_folder(self):
+        folder = self._new_folder("stack")
+        KeyFile(folder / "keyring.json").create(Keyring.generate())
+        return folder
+
+    def _embedded_broker(self, cleanup):
+        broker = EmbeddedBroker()
+        cleanup.callback(broker.stop)
+        return broker
+
+    def _template(self, migrated, movable):
+        name = f"template_{migrated:d}{movable:d}"
+        if name not in self._templates:
+            self._postgres.create_database(name)
+            if movable:
+                self._postgres.sql(MAKE_MOVABLE + MOVE.format(0), database=name)
+            if migrated:
+                _migrate(self._postgres, name)
+            self._templates.add(name)
+        return name
 
     @cached_property
-    def _template(self):
-        self._postgres.create_database(TEMPLATE)
-        self._run(self._settings, "migrate")
-        return TEMPLATE
+    def _identity(self):
+        return Identity.create(self._new_folder("identity"))
 
-    @cached_property
-    def _settings(self):
-        """Settings for the template, with the keyring of which every stack gets a copy."""
-        folder = self._new_folder("template")
-        Identity.create(folder)
-        unused = free_port()  # neither command talks to Redis or Kafka
-        settings = local_settings(
-            folder,
-            database=self._postgres.url(TEMPLATE),
-            redis=f"redis://{HOST}:{unused}",
-            kafka=f"{HOST}:{unused}",
-            port=unused,
-        )
-        self._run(settings, "keys", "init")
-        return settings
 
-    def _run(self, settings, *arguments):
-        logs = self._new_folder(arguments[0])
-        ServiceProcess(arguments[0], arguments, logs, clean_environment() | settings).run()
+def _migrate(postgres, database):
+    with opened(postgres.url(database)):
+        migrate(on_busy=pytest.fail)

@@ -13,7 +13,6 @@ from models.orm.sealed import Sealed
 from tests.support import kyc
 from tests.support.clients import Client, User, succeeded
 from tests.support.scans import PNG, upload_scan
-from tests.support.waiting import eventually
 
 SNAPSHOT_KEY = "deal-1"
 
@@ -58,7 +57,7 @@ class FullAccount:
 
 
 def fill_account(stack):
-    """Needs web, worker and identity. Only `erasure.reason` stays empty: see `leave_erasure`."""
+    """Only `erasure.reason` stays empty: see `leave_erasure`."""
     marks = {name: new_mark() for name in MARKED}
     user = stack.new_investor(LastName=marks["last_name"], Email=f"{marks['email']}@example.com")
     own = _fill_person(stack, user, user.self_id, marks, "")
@@ -74,7 +73,7 @@ def fill_account(stack):
 
     cut_off = json.dumps({"Payload": {"Id": user.id, "LastName": marks["dead_letter"]}})[:-2]
     stack.publish_raw(user.id, cut_off.encode())
-    eventually(lambda: stack.sql("SELECT 1 FROM dead_letter WHERE owner_id = %s", user.id))
+    stack.until(lambda: stack.sql("SELECT 1 FROM dead_letter WHERE owner_id = %s", user.id))
     return FullAccount(user, marks, own, spouse, rejected, approved, reviewer)
 
 

@@ -16,7 +16,6 @@ from dataclasses import dataclass
 
 from tests.support.clients import Client
 from tests.support.programs import ROOT
-from tests.support.waiting import eventually
 
 DOCS = ROOT / "docs"
 ANY = "…"
@@ -42,19 +41,19 @@ def calls_of(page):
     return [Call(heading, request, response) for (heading, request), (_, response) in pairs]
 
 
-def run_guide(page, url, values, files=None, before=None):
+def run_guide(page, stack, values, files=None, before=None):
     """Run the text of a page, and return `values` with all that it captured.
 
     `before` maps a heading to what someone else does first: a function of the values so far.
     """
-    reader, pending = _Reader(url, values, files or {}), dict(before or {})
+    reader, pending = _Reader(stack.url, values, files or {}), dict(before or {})
     calls = calls_of(page)
     assert calls, "the page has no calls"
     for call in calls:
         if step := pending.pop(call.heading, None):
             step(reader.values)
         if call.request.startswith("# Repeat"):
-            eventually(lambda call=call: reader.make(call))
+            stack.until(lambda call=call: reader.make(call))
         else:
             reader.make(call)
     assert not pending, f"no calls under {list(pending)}"

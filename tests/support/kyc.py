@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from tests.support.clients import User, succeeded
 from tests.support.scans import upload_scan
-from tests.support.waiting import eventually
 
 VERIFICATION_TOPIC = "pin.profile.verification-requests.v1"
 REQUESTS = "/verification-requests"
@@ -75,9 +74,7 @@ def rejected(application, reviewer, **rejection):
 
 
 def announced(stack, user):
-    """The user's verification events on Kafka, once the relay has sent all that there are."""
-    waiting = "SELECT 1 FROM outbox WHERE key = %s AND published_at IS NULL"
-    eventually(lambda: not stack.sql(waiting, user.id))
+    """The user's verification events on Kafka."""
     return [record.payload for record in stack.read(VERIFICATION_TOPIC, user.id)]
 
 

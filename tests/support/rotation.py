@@ -11,9 +11,9 @@ from contracts.access import Author, Role
 from contracts.kit.trace import continue_trace
 from infra.keyring import KeyFile
 from models.keys.rotation import activate_key, add_key, remove_key, retire_key
-from tests.support.database import opened
 from tests.support.full_account import sealed_columns
-from tests.support.inprocess import run_job, services_of
+from tests.support.inprocess import opened, run_job, services_of
+from tests.support.stepped import SteppedStack
 from tests.support.waiting import eventually
 
 OPERATOR = Author("specimen operator", Role.OPERATOR, continue_trace())
@@ -28,10 +28,12 @@ def key_file(stack):
 
 
 def activate_new_key(stack, *followers):
-    """Add and activate a key, and wait for the named processes to follow. Returns its version."""
+    """Add and activate a key, and return its version. On a live stack, name whom to wait for."""
     with opened(stack.env["DATABASE_URL"]):
         version = add_key(key_file(stack), OPERATOR)
         activate_key(key_file(stack), version, OPERATOR)
+    if isinstance(stack, SteppedStack):
+        stack.reload_keys()
     for name in followers:
         eventually(lambda name=name: active_in(stack[name]) == version)
     return version
@@ -82,3 +84,8 @@ def replaced(stack, cell, sealed):
         yield
     finally:
         stack.sql(update, cell.sealed, cell.row_id)
+
+
+def key_status(stack, env=None):
+    lines = stack.run("keys", "status", env=env).stdout.splitlines()
+    return [tuple(line.split(maxsplit=2)) for line in lines]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -17,6 +16,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from infra.storage import StorageSettings
 from manage.local.system import free_port
+from tests.support.programs import program
+from tests.support.waiting import require_live
 
 BUCKET = "scans"
 REGION = "us-east-1"
@@ -33,10 +34,8 @@ PORT_FLAGS = [
 @contextmanager
 def s3_server():
     """A running server with an empty bucket. Without `weed`, skip the test, or in CI fail it."""
-    weed = shutil.which("weed")
-    if weed is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("SeaweedFS (`weed`) is not on PATH")
+    require_live("an S3 server")
+    weed = program("weed")
     with tempfile.TemporaryDirectory(prefix="weed") as folder, pytest.MonkeyPatch.context() as env:
         env.setenv("AWS_EC2_METADATA_DISABLED", "true")
         server = S3Server(weed, Path(folder))

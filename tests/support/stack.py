@@ -1,21 +1,27 @@
-"""Real processes of the service, on a database, Redis, broker, keyring and storage of their own."""
+"""What both kinds of stack have: a database, a keyring, storage, a broker and callers."""
 
+import logging
+import os
 import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from subprocess import CompletedProcess
+from threading import Lock
+from unittest import mock
 from uuid import uuid4
 
-from manage.local.broker import IDENTITY_TOPIC, Publisher, create_topic
-from manage.local.identity import Identity, announce, user_upserted
-from manage.local.service import (
-    PIN_PROFILE,
-    ServiceProcess,
-    inherited_environment,
-    local_settings,
-    stop_together,
-)
-from manage.local.system import HOST, free_port
-from tests.support import faults
+import psycopg2
+from click.testing import CliRunner
+
+from infra.logs import write_logs
+from manage import cli
+from manage.local.identity import user_upserted
+from manage.local.service import PIN_PROFILE, inherited_environment, local_settings
+from manage.local.system import HOST
 from tests.support.clients import ADMIN, Client, Crm, User
+from tests.support.inprocess import globals_kept
 from tests.support.kafka import read_topic
+from tests.support.waiting import require_live
 
 PERSONS_TOPIC = "pin.profile.persons.v1"
 
@@ -32,128 +38,85 @@ def clean_environment():
 
 
 class Stack:
-    """Made by the `new_stack` fixture.
+    """`env` may be changed at any time, and is read at each start. None unsets a variable."""
 
-    Processes go by their Procfile names, and a suffix makes another of a kind: "worker-2".
-    "postgres", "redis" and "kafka" name the servers, where the stack has them to itself.
-    `env` may be changed at any time; a process reads it when it starts. None unsets a variable.
-    """
-
-    def __init__(self, folder, postgres, database, redis, broker, servers):
+    def __init__(self, folder, postgres, database, identity, broker, *, redis_url, port):
         self.folder = folder
         self.postgres = postgres
         self.database = database
-        self.redis = redis
+        self.identity = identity
         self.broker = broker
-        self.identity = Identity.create(folder)
         self.storage = folder / "storage"
         self.storage.mkdir()
-        self.processes = {}
-        self._servers = {server.name: server for server in servers}
-        self._ports = {"web": free_port()}
-        self._publisher = Publisher(broker.address)
-        self.env = (
-            PATIENT
-            | {"PIN_METRICS_PORT": "0"}
-            | local_settings(
-                folder,
-                database=postgres.url(database),
-                redis=redis.url,
-                kafka=broker.address,
-                port=self._ports["web"],
-            )
-        )
-
-    def __getitem__(self, name):
-        return self._servers.get(name) or self.processes[name]
-
-    # Processes
-
-    def start(self, *names, wait=True):
-        """Start or restart them side by side, and wait until they work."""
-        for name in names:
-            if name not in self._servers:
-                self._declare(name)
-            self[name].launch()
-        for name in names if wait else ():
-            self[name].wait_ready()
-
-    def stop(self, *names):
-        stop_together([self[name] for name in names])
-
-    def kill(self, name):
-        faults.kill(self[name])
-
-    def pause(self, name):
-        faults.pause(self[name])
-
-    def resume(self, name):
-        faults.resume(self[name])
-
-    def run(self, *arguments, env=None, check=True, stdin=""):
-        """Run `pin-profile <arguments>` to its end, and return the completed process."""
-        result = subprocess.run(
-            [*PIN_PROFILE, *map(str, arguments)],
-            env=self.environment(env),
-            cwd=self.folder,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=300,
-        )
-        assert not check or result.returncode == 0, result.stdout + result.stderr
-        return result
+        self.url = f"http://{HOST}:{port}"
+        places = {"database": postgres.url(database), "redis": redis_url, "kafka": broker.address}
+        self.env = PATIENT | local_settings(folder, port=port, **places)
+        self.env |= {"PIN_METRICS_PORT": "0", "PIN_JWKS": str(identity.jwks)}
+        self._connection, self._turn = None, Lock()
 
     def environment(self, overrides=None):
         merged = clean_environment() | self.env | (overrides or {})
         return {name: str(value) for name, value in merged.items() if value is not None}
 
-    def logs(self):
-        """All that our processes have logged. For one run, parsed: `stack["web"].records()`."""
-        return "".join(each.log.read_text(errors="replace") for each in self.processes.values())
+    def settings_set(self, overrides=None):
+        """A block in which this process's own environment is the stack's."""
+        return mock.patch.dict(os.environ, self.environment(overrides), clear=True)
 
-    def close(self):
-        for server in self._servers.values():
-            if server.is_running:
-                faults.resume(server)
-        self.stop(*self.processes)
-        self._publisher.close()
+    # The operator's commands
+
+    def run(self, *arguments, env=None, check=True, stdin=""):
+        """Run `pin-profile <arguments>` in this process, one at a time."""
+
+        def logs_to_stderr(process, level=logging.INFO):
+            write_logs(sys.stderr, process, level)
+
+        words = list(map(str, arguments))
+        logs = mock.patch.object(cli, "configure_logs", logs_to_stderr)
+        with self.settings_set(env), globals_kept(), logs:
+            ended = CliRunner().invoke(cli.main, words, stdin, catch_exceptions=False)
+        return _checked(CompletedProcess(words, ended.exit_code, ended.stdout, ended.stderr), check)
+
+    def spawn(self, *arguments, env=None, check=True):
+        """The same in a process of its own, for a test in which others act meanwhile."""
+        require_live("a real process")
+        command, env = [*PIN_PROFILE, *map(str, arguments)], self.environment(env)
+        options = {"input": "", "capture_output": True, "text": True, "timeout": 300}
+        return _checked(subprocess.run(command, env=env, cwd=self.folder, **options), check)
 
     # PostgreSQL and Kafka
 
     def sql(self, query, *values):
         """Run and commit a statement, with schema `profile` on the path. Returns its rows."""
-        return self.postgres.sql(query, *values, database=self.database)
+        with self._own_connection() as connection, connection.cursor() as cursor:
+            cursor.execute(query, values or None)
+            return cursor.fetchall() if cursor.description else []
 
     def connect(self):
         """A connection of the test's own, say to hold a lock. Close it."""
         return self.postgres.connect(self.database)
 
-    def create_topics(self):
-        create_topic(self.broker.address, IDENTITY_TOPIC)
-        self.run("topics", "create")
-
-    def publish(self, event):
-        """Publish an event made by `user_upserted` or `user_blocked` of manage.local.identity."""
-        announce(self._publisher, event)
-
-    def publish_raw(self, key, value):
-        """Put any bytes, or None for a tombstone, on identity's topic."""
-        self._publisher.publish(IDENTITY_TOPIC, key, value)
+    def disconnect(self):
+        if self._connection:
+            self._connection.close()
 
     def read(self, topic=PERSONS_TOPIC, key=None):
         """The records now on a topic: all of them, or one key's."""
         records = read_topic(self.broker.address, topic)
         return [record for record in records if key is None or record.key == key]
 
+    @contextmanager
+    def _own_connection(self):
+        """Connecting costs far more than a query, so it is done again only after a restart."""
+        with self._turn:
+            if self._connection and not self._connection.closed:
+                with suppress(psycopg2.OperationalError):
+                    self._connection.cursor().execute("SELECT")
+            if self._connection is None or self._connection.closed:
+                self._connection = self.connect()
+                self._connection.autocommit = True
+            yield self._connection
+
     # Callers
-
-    @property
-    def url(self):
-        return self.url_of("web")
-
-    def url_of(self, name):
-        return f"http://{HOST}:{self._ports[name]}"
 
     def user(self, user_id=None, **claims):
         """A client with an investor's token. Identity has said nothing about this user."""
@@ -161,10 +124,10 @@ class Stack:
         return User(self.url, self.identity.token("investor", user_id, **claims), user_id)
 
     def new_investor(self, **fields):
-        """A new user, through identity's topic. `fields` are the event's, such as LastName."""
+        """A new user, through identity's event. `fields` are the event's, such as LastName."""
         user = self.user()
         self.publish(user_upserted(user.id, **fields))
-        user.profile()
+        self.until(user.profile)
         return user
 
     def staff(self, role, user_id=None):
@@ -179,9 +142,8 @@ class Stack:
     def anonymous(self):
         return Client(self.url)
 
-    def _declare(self, name):
-        kind = name.partition("-")[0]
-        if name not in self.processes:
-            self.processes[name] = ServiceProcess(name, [kind], self.folder / "logs", {})
-        port = {"PORT": self._ports.setdefault(name, free_port())} if kind == "web" else {}
-        self.processes[name].env = self.environment(port)
+
+def _checked(ended, check):
+    __tracebackhide__ = True
+    assert not check or ended.returncode == 0, ended.stdout + ended.stderr
+    return ended

@@ -2,20 +2,21 @@
 
 from contextlib import contextmanager
 
+import pytest
+
 from tests.support.s3 import s3_server
 
-BACK_ENDS = ("directory", "s3")
+BACK_ENDS = ("directory", pytest.param("s3", marks=pytest.mark.live))
 
 
 @contextmanager
-def stored_in(back_end, factory, env=None):
-    """A stack with no clock, so that no job runs by itself."""
-    processes = ["web", "worker", "identity"]
+def stored_in(back_end, open_stack, env=None):
+    """`open_stack` is `factory.stepped`, or anything else that takes `env`."""
     if back_end == "s3":
-        with s3_server() as server, factory.stack(processes, env=server.env | (env or {})) as stack:
+        with s3_server() as server, open_stack(env=server.env | (env or {})) as stack:
             yield Bucket(stack, server)
     else:
-        with factory.stack(processes, env=env) as stack:
+        with open_stack(env=env) as stack:
             yield Directory(stack)
 
 

@@ -14,6 +14,7 @@ from manage.local.process import Process
 from manage.local.system import HOST, free_port
 from tests.support.factory import running
 from tests.support.programs import program
+from tests.support.waiting import require_live
 
 SECRET = "/v1/secret/data/pin-profile/keyring"
 ROLE = "pin-profile"
@@ -36,10 +37,10 @@ class Vault:
     def settings(self):
         return {"PIN_KEYS": self.address, "VAULT_TOKEN": self.token}
 
-    def call(self, method, path, body=None):
+    def call(self, method, path, body=None, token=None):
         with requests.Session() as session:
             session.trust_env = False
-            headers = {"X-Vault-Token": self.token}
+            headers = {"X-Vault-Token": token or self.token}
             return session.request(method, self.url + path, json=body, headers=headers, timeout=30)
 
 
@@ -83,6 +84,7 @@ class RealVault(Process, Vault):
 
 
 def real_vault(folder):
+    require_live("Vault")
     return running(RealVault(folder))
 
 

@@ -1,6 +1,39 @@
-"""Waiting for what other processes do."""
+"""Waiting for what other processes do. A test of a rule takes steps, and may not wait."""
 
 import time
+from contextlib import contextmanager
+from threading import current_thread, main_thread
+from unittest import mock
+
+import pytest
+
+_forbidden = []
+
+
+@contextmanager
+def no_waiting():
+    _forbidden.append(True)
+    try:
+        yield
+    finally:
+        _forbidden.pop()
+
+
+def no_sleeping():
+    true_sleep = time.sleep
+
+    def sleep(seconds):
+        if seconds and current_thread() is main_thread():
+            require_live("sleeping")
+        true_sleep(seconds)
+
+    return mock.patch.object(time, "sleep", sleep)
+
+
+def require_live(what):
+    __tracebackhide__ = True
+    if _forbidden:
+        pytest.fail(f"{what} needs the mark `live`; a test of a rule steps its stack")
 
 
 def eventually(check, seconds=60):
@@ -9,14 +42,15 @@ def eventually(check, seconds=60):
     A failed assertion inside `check` counts as "not yet". The limit only ends a hopeless wait.
     """
     __tracebackhide__ = True
-    deadline = time.monotonic() + seconds
+    require_live("polling")
+    started = time.monotonic()
     while True:
-        is_last_try = time.monotonic() > deadline
+        waited = time.monotonic() - started
         try:
             result = check()
             assert result, f"still {result!r} after {seconds} s"
             return result
         except AssertionError:
-            if is_last_try:
+            if waited > seconds:
                 raise
-        time.sleep(0.03)
+        time.sleep(min(0.01 + waited / 10, 0.2))  # a long wait leaves the cores to others

@@ -10,7 +10,6 @@ from contracts.access import Permission, Scope
 from manage.local.identity import user_blocked
 from tests.support.clients import Client, succeeded
 from tests.support.problems import refused
-from tests.support.waiting import eventually
 from tests.support.world import SCAN, furnish
 from web.app import ROUTES
 
@@ -149,7 +148,7 @@ def blocked(stack):
     user = stack.new_investor()
     ids = furnish(user)
     stack.publish(user_blocked(user.id, 2))
-    eventually(lambda: user.profile()["status"] != "Active")
+    assert user.profile()["status"] != "Active"
     return ids
 
 

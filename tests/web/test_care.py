@@ -10,7 +10,6 @@ from manage.local.identity import user_blocked
 from tests.support import kyc
 from tests.support.clients import BIRTH_DATE, passport_fields, succeeded
 from tests.support.problems import invalid_fields, refused
-from tests.support.waiting import eventually
 
 
 def items(client, path):
@@ -52,7 +51,7 @@ def test_care_sees_what_the_owner_sees_and_no_more(investor, reviewer, care):
 def test_care_sees_blocked_accounts_and_those_of_other_types(stack, investor, care):
     agent = stack.new_investor(UserType="Agent")
     stack.publish(user_blocked(investor.id, 2))
-    eventually(lambda: investor.profile()["status"] == "Blocked")
+    assert investor.profile()["status"] == "Blocked"
 
     assert succeeded(care.get(f"/users/{agent.id}"))["persons"] == []
     assert succeeded(care.get(f"/users/{investor.id}"))["status"] == "Blocked"
@@ -72,7 +71,7 @@ def test_care_access_needs_the_permission_a_profile_and_no_block(
     assert items(investor, "/me/access-log") == []
 
     stack.publish(user_blocked(care.id, 1))
-    eventually(lambda: refused(care.get(path), 403, "BLOCKED"))
+    refused(care.get(path), 403, "BLOCKED")
 
 
 def test_the_audit_trail_tells_who_did_what_in_ids_and_field_names(investor, reviewer, care):
@@ -133,7 +132,6 @@ def test_nothing_is_shown_when_its_audit_record_cannot_be_written(stack, investo
     application = kyc.taken(kyc.submitted(investor), reviewer)
     reads = [(reviewer, f"{application.path}/snapshot"), (care, f"/users/{investor.id}")]
 
-    # For this account alone, so the shared stack stays whole.
     stack.sql("ALTER TABLE audit ADD CONSTRAINT out CHECK (owner_id <> %s) NOT VALID", investor.id)
     try:
         for caller, path in reads:

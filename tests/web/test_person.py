@@ -1,10 +1,11 @@
 """Persons and their invariants."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 import pytest
 
+from contracts.kit.clock import today
 from infra.countries import country_id
 from tests.support.clients import succeeded
 from tests.support.problems import invalid_fields, refused
@@ -72,10 +73,9 @@ def test_a_bad_value_is_refused_by_its_field(investor, field, value):
 
 
 def test_a_birth_date_lies_between_1900_and_today(investor):
-    today = datetime.now(UTC).date()
-    for day in "1900-01-01", str(today):
+    for day in "1900-01-01", str(today()):
         assert investor.add_person(birthDate=day)["birthDate"] == day
-    unborn = CHILD | {"birthDate": str(today + timedelta(2))}
+    unborn = CHILD | {"birthDate": str(today() + timedelta(1))}
     assert invalid_fields(investor.post("/persons", unborn)) == {"birthDate"}
 
 

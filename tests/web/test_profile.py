@@ -5,7 +5,6 @@ import pytest
 from manage.local.identity import user_blocked, user_upserted
 from tests.support.clients import succeeded
 from tests.support.problems import invalid_fields, refused
-from tests.support.waiting import eventually
 
 CAPABILITIES = (
     "editContacts",
@@ -101,10 +100,10 @@ def test_any_status_but_active_leaves_only_the_profile(stack, status):
 
 def test_a_block_holds_until_a_newer_upsert(stack, investor):
     stack.publish(user_blocked(investor.id, 2))
-    eventually(lambda: refused(investor.get("/persons"), 403, "BLOCKED"))
+    refused(investor.get("/persons"), 403, "BLOCKED")
 
     stack.publish(user_upserted(investor.id, 3))
-    eventually(lambda: succeeded(investor.get("/persons")))
+    succeeded(investor.get("/persons"))
 
 
 def test_a_name_managed_elsewhere_follows_identity_alone(stack):
@@ -119,7 +118,7 @@ def test_a_name_managed_elsewhere_follows_identity_alone(stack):
     succeeded(user.patch(f"/persons/{user.add_person()['id']}", {"lastName": "Пробная"}))
 
     stack.publish(user_upserted(user.id, 2, ContactsManagedBy="Crm", LastName="Новый"))
-    eventually(lambda: user.get(me).json()["lastName"] == "Новый")
+    assert user.get(me).json()["lastName"] == "Новый"
 
 
 def test_a_name_managed_elsewhere_cannot_be_changed_by_making_self_anew(stack):
@@ -147,7 +146,7 @@ def test_contacts_managed_elsewhere_cannot_come_through_a_template(stack):
 
 def test_identity_does_not_overwrite_a_name_that_the_user_manages(stack, investor):
     stack.publish(user_upserted(investor.id, 2, LastName="Новый"))
-    eventually(lambda: investor.profile()["lastName"] == "Новый")
+    assert investor.profile()["lastName"] == "Новый"
 
     assert succeeded(investor.get(f"/persons/{investor.self_id}"))["lastName"] == "Образцов"
 

@@ -1,15 +1,15 @@
 """The rules about scans, which are the same on every back end."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 import pytest
 
+from contracts.kit.clock import now
 from manage.local.identity import user_blocked
 from tests.support.clients import succeeded
 from tests.support.problems import invalid_fields, refused
 from tests.support.scans import PNG, Slot, stage_scan, upload_scan
-from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -20,14 +20,14 @@ def slot(investor):
 def test_links_last_five_minutes(slot):
     scan = upload_scan(*slot.address)
     life = timedelta(minutes=5)
-    earliest = datetime.now(UTC).replace(microsecond=0) + life
+    earliest = now().replace(microsecond=0) + life
 
     upload, link = slot.announce(), slot.link(scan)
 
     assert (upload.status_code, link.status_code) == (201, 200)
     for response in (upload, link):
         expires_at = datetime.fromisoformat(response.json()["expiresAt"])
-        assert earliest <= expires_at <= datetime.now(UTC) + life
+        assert earliest <= expires_at <= now() + life
 
 
 def test_a_file_id_works_only_for_its_document(stack, investor, slot):
@@ -159,5 +159,5 @@ def test_a_blocked_user_gets_no_link(stack, investor, slot):
     scan = upload_scan(*slot.address)
     stack.publish(user_blocked(investor.id, 2))
 
-    eventually(lambda: refused(slot.link(scan), 403, "BLOCKED"))
+    refused(slot.link(scan), 403, "BLOCKED")
     refused(slot.announce(), 403, "BLOCKED")

@@ -1,22 +1,19 @@
 """A scan's bytes, through HTTP, on both back ends."""
 
-import hashlib
-import random
-import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import timedelta
 from email.message import Message
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 import requests
 
+from infra.deadline import REST
 from tests.support.clients import succeeded
 from tests.support.problems import invalid_fields, refused
 from tests.support.scans import PNG, SPECIMENS, Slot, follow, send_bytes, stage_scan, upload_scan
 from tests.support.stores import BACK_ENDS, Bucket, stored_in
-from tests.support.waiting import eventually
 
 MIB = 1024 * 1024
 APP = "https://app.example.com"
@@ -25,7 +22,7 @@ ALLOWED = "Access-Control-Allow-Origin"
 
 @pytest.fixture(scope="module", params=BACK_ENDS)
 def store(request, factory):
-    with stored_in(request.param, factory, {"PIN_CORS_ORIGINS": APP}) as store:
+    with stored_in(request.param, factory.stepped, {"PIN_CORS_ORIGINS": APP}) as store:
         yield store
 
 
@@ -37,11 +34,6 @@ def slot(store):
 def why_invalid(response):
     (error,) = refused(response, 422, "SCAN_INVALID")["errors"]
     return error["code"]
-
-
-def memory(process, measure):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(rf"{measure}:\s+(\d+) kB", status)[1]) * 1024
 
 
 def test_each_type_comes_back_as_it_was_sent(slot):
@@ -124,17 +116,6 @@ def test_any_name_gives_a_valid_header_and_stays_out_of_the_logs(store, slot, na
         assert word.encode("unicode_escape").decode() not in logs
 
 
-def test_the_largest_scan_passes_without_web_holding_it(store, slot):
-    content = PNG + random.Random(1).randbytes(20 * MIB - len(PNG))
-    slot.download(upload_scan(*slot.address))  # whatever is loaded on first use
-    before = memory(store.stack["web"], "VmRSS")
-
-    served = slot.download(upload_scan(*slot.address, content))
-
-    assert hashlib.sha256(served.content).digest() == hashlib.sha256(content).digest()
-    assert memory(store.stack["web"], "VmHWM") - before < 10 * MIB
-
-
 def test_one_byte_more_is_refused_whether_declared_or_not(store, slot):
     assert invalid_fields(slot.announce(20 * MIB + 1)) == {"size"}
 
@@ -180,23 +161,6 @@ def test_with_storage_down_only_what_needs_it_is_refused(store, slot):
         assert slot.listed() == [kept]
         succeeded(store.stack.anonymous().get("/health/ready"))
 
-    eventually(lambda: succeeded(slot.attach(staged, headers=key)))
-    assert eventually(lambda: slot.download(staged).content) == PNG
-
-
-def test_with_a_bucket_hung_other_commands_complete_meanwhile(store, slot):
-    if not isinstance(store, Bucket):
-        pytest.skip("a directory cannot be made to hang")
-    kept, staged = upload_scan(*slot.address), stage_scan(*slot.address)
-    # More of each than there are threads for commands or for reads.
-    calls = [slot.announce, lambda: slot.attach(staged), lambda: slot.link(kept)] * 5
-
-    with store.server.paused(), ThreadPoolExecutor(len(calls)) as pool:
-        waiting = [pool.submit(call) for call in calls]
-        slot.user.add_person()
-        assert slot.listed() == [kept]
-        answers = [each.result() for each in waiting]
-
-    assert {answer.status_code for answer in answers} == {503}
-    assert {answer.json()["code"] for answer in answers} == {"PROFILE_STORAGE_UNAVAILABLE"}
-    eventually(lambda: succeeded(slot.attach(staged)))
+    store.stack.advance(timedelta(seconds=REST))
+    succeeded(slot.attach(staged, headers=key))
+    assert slot.download(staged).content == PNG

@@ -8,7 +8,6 @@ import pytest
 from manage.local.identity import user_blocked
 from tests.support.clients import passport_fields, succeeded
 from tests.support.problems import refused
-from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -94,7 +93,7 @@ def test_a_blocked_account_gives_no_snapshot_even_on_a_repeat(stack, investor, c
     key = new_key()
     succeeded(crm.snapshot(investor.id, template_id, headers=key))
     stack.publish(user_blocked(investor.id, 2))
-    eventually(lambda: investor.profile()["status"] != "Active")
+    assert investor.profile()["status"] != "Active"
 
     for headers in key, {}:
         refused(crm.snapshot(investor.id, template_id, headers=headers), 403, "BLOCKED")
@@ -122,13 +121,13 @@ def test_a_person_with_no_name_is_incomplete(stack, crm):
     assert only_template(user)["usageCount"] == 0
 
 
-def test_a_snapshot_needs_its_audit_record_but_neither_redis_nor_a_worker(new_stack):
-    stack = new_stack(["web", "worker", "identity"])
+def test_a_snapshot_needs_its_audit_record_but_no_worker(new_stack):
+    stack = new_stack()
     user = stack.new_investor()
     template_id = user.add_template()["id"]
-    stack.stop("worker", "identity", "redis")
 
-    snapshot = succeeded(stack.crm().snapshot(user.id, template_id, headers=new_key()))
+    with stack.without_worker():
+        snapshot = succeeded(stack.crm().snapshot(user.id, template_id, headers=new_key()))
     assert snapshot["person"]["lastName"] == "Образцов"
 
     stack.sql("ALTER TABLE audit ADD CONSTRAINT broken CHECK (false) NOT VALID")

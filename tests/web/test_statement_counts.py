@@ -6,15 +6,15 @@ import pytest
 
 from tests.support.clients import succeeded
 
-# Without BEGIN and COMMIT. A command's include its lock, audit record and own row.
+# Without BEGIN and COMMIT. A write's include its lock, the schema's check and its audit record.
 OPERATIONS = {
     "getMyProfile": (2, lambda at: at.user.get("/me")),
     "listPersons": (2, lambda at: at.user.get("/persons")),
     "listPersonDocuments": (4, lambda at: at.user.get(f"{at.person}/documents")),
     "listRequisiteTemplates": (2, lambda at: at.user.get("/requisite-templates")),
-    "updatePerson": (9, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
-    "addPersonDocument": (13, lambda at: at.user.post(f"{at.person}/documents", custom("new"))),
-    "getRequisiteSnapshot": (7, lambda at: at.crm.snapshot(at.user.id, at.template)),
+    "updatePerson": (10, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
+    "addPersonDocument": (14, lambda at: at.user.post(f"{at.person}/documents", custom("new"))),
+    "getRequisiteSnapshot": (8, lambda at: at.crm.snapshot(at.user.id, at.template)),
 }
 
 _ENTRY = re.compile(r"\[(\d+)\] LOG:  statement: (.*?)(?=^\d{4}-\d\d-\d\d |\Z)", re.M | re.S)
@@ -41,9 +41,9 @@ class Furnished:
 
 @pytest.fixture(scope="module")
 def stack(factory):
-    with factory.stack((), private_postgres=True) as stack:
+    with factory.stepped(started=False) as stack:
         stack.sql(f"ALTER DATABASE {stack.database} SET log_statement = 'all'")
-        stack.start("web", "worker", "identity")
+        stack.start()
         yield stack
 
 

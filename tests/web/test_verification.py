@@ -12,7 +12,6 @@ from tests.support.clients import passport_fields, succeeded
 from tests.support.kyc import REQUESTS
 from tests.support.problems import invalid_fields, refused
 from tests.support.scans import upload_scan
-from tests.support.waiting import eventually
 
 # Where each move leads. A move that is not listed under a status is refused there.
 MOVES = {
@@ -138,7 +137,7 @@ def test_the_status_tells_when_it_last_changed(investor, reviewer, crm):
 def test_the_status_needs_its_scope_and_a_profile_but_outlasts_a_block(stack, investor, crm):
     path = f"/users/{investor.id}/verification-status"
     stack.publish(user_blocked(investor.id, 2))
-    eventually(lambda: investor.profile()["status"] == "Blocked")
+    assert investor.profile()["status"] == "Blocked"
 
     assert succeeded(crm.get(path))["status"] == "NotVerified"
     refused(investor.get("/verification"), 403, "BLOCKED")
@@ -263,11 +262,10 @@ def test_the_database_refuses_to_delete_a_request(stack, investor):
 
 
 def test_with_the_flag_off_nothing_new_comes_in_but_the_queue_is_worked_off(new_stack):
-    stack = new_stack(["web", "worker", "identity"])
+    stack = new_stack()
     draft, waiting = kyc.drafted(stack.new_investor()), kyc.submitted(stack.new_investor())
     stack.env["PIN_VERIFICATION_ENABLED"] = "false"
-    stack.stop("web", "worker")
-    stack.start("web", "worker")
+    stack.start()
     newcomer = stack.new_investor()
 
     refused(newcomer.post(REQUESTS, {}), 403, "VERIFICATION_DISABLED")

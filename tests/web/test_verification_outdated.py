@@ -8,10 +8,9 @@ from actors.jobs.reminder import remind
 from manage.local.identity import user_upserted
 from tests.support import kyc
 from tests.support.clients import BIRTH_DATE, passport_fields, succeeded
-from tests.support.inprocess import on_day, run_job, services_of
+from tests.support.inprocess import run_job
 from tests.support.problems import refused
 from tests.support.scans import scans_path, upload_scan
-from tests.support.waiting import eventually
 
 VERIFIED, OUTDATED = ("Verified", "Approved"), ("Outdated", "Outdated")
 
@@ -49,10 +48,10 @@ CHANGES = {
 
 
 def tell(stack, user, **fields):
-    """Have identity change the user, and wait until that has been applied."""
+    """Have identity change the user."""
     version = user.profile()["version"]
     stack.publish(user_upserted(user.id, 2, **fields))
-    eventually(lambda: user.profile()["version"] > version)
+    assert user.profile()["version"] > version
 
 
 def add_kazakh_passport(user, number, expires_at):
@@ -203,7 +202,7 @@ def test_other_news_from_identity_outdates_nothing(stack, reviewer, change):
 
 
 def test_an_approval_lasts_through_the_last_day_of_the_last_reviewed_passport(new_stack):
-    stack = new_stack(["web", "worker", "identity", "relay"])
+    stack = new_stack()
     user = stack.new_investor()
     first, last = date(2090, 3, 1), date(2091, 3, 1)
     reviewed = [add_kazakh_passport(user, f"N0000{day.year}", day) for day in (first, last)]
@@ -211,8 +210,8 @@ def test_an_approval_lasts_through_the_last_day_of_the_last_reviewed_passport(ne
     application = kyc.approved(submit(user, *reviewed), stack.staff("reviewer"))
 
     def statuses_on(day):
-        with services_of(stack) as services, on_day(day):
-            run_job(remind, services)
+        with stack.on_day(day):
+            run_job(remind, stack.services)
         return application.statuses()
 
     assert statuses_on(first + timedelta(1)) == VERIFIED

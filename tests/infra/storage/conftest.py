@@ -1,16 +1,14 @@
 """Each back end, with something that answers its links."""
 
-import asyncio
 import socket
-import threading
-from contextlib import contextmanager
 
 import pytest
-from aiohttp.web import Application, AppRunner, Response, SockSite, middleware
+from aiohttp.web import Application, AppRunner, Response, middleware
 
 from contracts.errors import Problem
 from infra.storage import StorageSettings, open_storage
 from tests.support.s3 import s3_server
+from tests.support.serving import serving
 from tests.support.storage import (
     new_key,
 )
@@ -25,22 +23,10 @@ async def render_problems(request, handler):
         return Response(status=problem.status, text=problem.code)
 
 
-@contextmanager
-def serving(routes, listener):
+def serving_files(routes, listener):
     app = Application(middlewares=[render_problems])
     app.add_routes(routes)
-    runner = AppRunner(app, access_log=None)
-    with asyncio.Runner() as loop:
-        loop.run(runner.setup())
-        loop.run(SockSite(runner, listener).start())
-        thread = threading.Thread(target=loop.get_loop().run_forever)
-        thread.start()
-        try:
-            yield
-        finally:
-            loop.get_loop().call_soon_threadsafe(loop.get_loop().stop)
-            thread.join()
-            loop.run(runner.cleanup())
+    return serving(AppRunner(app, access_log=None), listener)
 
 
 @pytest.fixture(scope="module")
@@ -65,11 +51,11 @@ def directory(folder):
         public_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         storage = open_storage(StorageSettings(folder.as_uri(), public_url))
         storage.set_up()
-        with serving(file_routes(storage), listener):
+        with serving_files(file_routes(storage), listener):
             yield storage
 
 
-@pytest.fixture(params=["directory", "bucket"])
+@pytest.fixture(params=["directory", pytest.param("bucket", marks=pytest.mark.live)])
 def storage(request):
     return request.getfixturevalue(request.param)
 

@@ -78,6 +78,7 @@ def test_a_download_is_not_sniffed(directory, key):
     assert headers["X-Content-Type-Options"] == "nosniff"
 
 
+@pytest.mark.live
 def test_a_cut_off_upload_leaves_nothing(directory, folder, key, caplog):
     with half_sent(directory.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG):
         eventually(lambda: scans_in(folder))
@@ -98,6 +99,7 @@ def test_an_oversized_upload_leaves_nothing(directory, folder, key):
     assert scans_in(folder) == []
 
 
+@pytest.mark.live
 def test_deleting_removes_a_half_written_upload(directory, folder, key):
     with half_sent(directory.upload_link(key, ScanType.JPEG, len(JPEG)), JPEG):
         eventually(lambda: scans_in(folder))

@@ -12,6 +12,8 @@ from tests.support.storage import JPEG, assert_unavailable, attach, follow, kept
 from tests.support.waiting import eventually
 from web.site.files import file_routes
 
+pytestmark = pytest.mark.live
+
 
 def test_a_bucket_needs_no_routes(bucket):
     assert file_routes(bucket) == []

@@ -1,0 +1,78 @@
+"""The way from `web` and the clock to the actors in a stepped stack, where there is no Redis."""
+
+import asyncio
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+from dramatiq import Message
+from dramatiq.brokers.stub import StubBroker
+from structlog.contextvars import bound_contextvars
+
+from actors.registry import register
+from contracts.kit.command import Lane
+from infra.delivery import replied_to
+from infra.queue import JOBS_QUEUE, QUEUES
+from web.pipeline.line import Line
+
+
+class Mailbox(StubBroker):
+    """Messages wait here, encoded, until the test has them run by their real actors."""
+
+    def __init__(self, services):
+        super().__init__(middleware=[])
+        self.waiting = deque()
+        self.has_worker = True
+        self.threads = ThreadPoolExecutor(services.settings.worker_threads, "worker")
+        self._replies = {}
+        for queue in Lane.COMMANDS, JOBS_QUEUE:
+            register(self, queue, services, Event())
+
+    def send(self, queue, actor, *args):
+        self.waiting.append(_encoded(queue, actor, args))
+
+    def reply(self, _channel, sealed):
+        self._replies[replied_to(sealed)] = sealed
+
+    def depths(self):
+        queues = [Message.decode(each).queue_name for each in list(self.waiting)]
+        return {queue: queues.count(queue) for queue in QUEUES}
+
+    def drop_leftovers(self, _queue):
+        """That is about Redis, and is tested on it."""
+
+    def run(self, encoded):
+        message = Message.decode(encoded)
+        with bound_contextvars(process="worker"):
+            self.get_actor(message.actor_name)(*message.args)
+
+    def answer(self, command_id, encoded):
+        self.run(encoded)
+        return self._replies.pop(command_id, None)
+
+
+class MailboxLine(Line):
+    """A command whose caller waits is run at once. With no worker, the wait is over at once."""
+
+    def __init__(self, mailbox, client):
+        super().__init__(client)
+        self._mailbox = mailbox
+
+    async def listen(self):
+        self.connected.set()
+
+    async def post(self, lane, actor, *args):
+        self._mailbox.send(lane, actor, *args)
+        return True
+
+    async def call(self, command_id, lane, actor, *args):
+        mailbox = self._mailbox
+        if not mailbox.has_worker:
+            await self.post(lane, actor, *args)
+            return None
+        answer = mailbox.threads.submit(mailbox.answer, command_id, _encoded(lane, actor, args))
+        return await asyncio.wrap_future(answer)
+
+
+def _encoded(queue, actor, args):
+    return Message(queue, actor, args, kwargs={}, options={}).encode()

@@ -1,0 +1,26 @@
+"""A browser for the tests of the consoles."""
+
+import pytest
+
+from tests.support.browser import Tab, chromium
+
+
+@pytest.fixture(scope="module")
+def stack(factory):
+    """At the true time, which is the browser's."""
+    with factory.stepped(at=None) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def tab(browser, stack):
+    tab = Tab(browser, stack.url)
+    yield tab
+    tab.context.close()
+    assert tab.misdeeds() == []

@@ -1,0 +1,118 @@
+"""What the consoles share, seen through /review: the policy, sign-in, outages and languages."""
+
+import pytest
+from playwright.sync_api import expect
+
+from contracts.document_types import DOCUMENT_TYPES
+from contracts.verification import RejectionCode
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.live
+
+API = "**/api/**"
+READ_LABELS = """async () => {
+  const { TYPES, FIELDS, REJECTION_CODES } = await import("/static/review/labels.js");
+  const read = (all) => Object.fromEntries(Object.entries(all).map(([key, text]) => [key, text()]));
+  return [TYPES, FIELDS, REJECTION_CODES].map(read);
+}"""
+
+
+def is_signed_in(tab):
+    expect(tab.page.get_by_role("navigation", name="Requests")).to_be_visible()
+
+
+def test_the_policy_allows_our_origin_and_the_storages_and_nothing_inline(stack):
+    header = stack.anonymous().get("/review").headers["Content-Security-Policy"]
+
+    policy = {name: sources for name, *sources in map(str.split, header.split(";"))}
+    assert policy["default-src"] == policy["frame-ancestors"] == ["'none'"]
+    assert policy["script-src"] == policy["style-src"] == policy["connect-src"] == ["'self'"]
+    assert policy["img-src"] == policy["frame-src"] == ["'self'", stack.env["PIN_PUBLIC_URL"]]
+
+
+def test_the_browser_refuses_to_parse_a_string_as_markup(tab):
+    tab.page.goto("/review")
+
+    with pytest.raises(Exception, match="TrustedHTML"):
+        tab.page.evaluate("document.body.innerHTML = '<b>text</b>'")
+
+    # Playwright hands over the browser's events only during a call.
+    eventually(lambda: tab.page.title() and tab.violations)
+    assert tab.violations.pop() == "require-trusted-types-for"
+
+
+def test_a_linked_token_leaves_the_address_and_lasts_until_signing_out(tab, reviewer):
+    tab.page.goto(f"/review#token={reviewer.token}")
+    is_signed_in(tab)
+    assert tab.page.evaluate("location.href") == f"{tab.origin}/review"
+
+    tab.page.reload()
+    is_signed_in(tab)
+
+    tab.page.get_by_role("button", name="Sign out").click()
+    tab.sees("Paste your access token")
+    assert tab.stored() == {"session": {}, "local": {}}
+
+
+@pytest.mark.parametrize("pasted", ["{}", " Bearer {} ", 'REVIEWER_TOKEN="{}"'])
+def test_a_token_is_taken_as_people_paste_it(tab, reviewer, pasted):
+    tab.page.goto("/review")
+    expect(tab.page.get_by_label("Access token")).to_be_focused()
+
+    tab.page.keyboard.insert_text(pasted.format(reviewer.token))
+    tab.press("Enter")
+
+    is_signed_in(tab)
+
+
+def test_behind_a_proxy_that_adds_the_token_nothing_is_asked(tab, reviewer):
+    tab.context.set_extra_http_headers({"Authorization": f"Bearer {reviewer.token}"})
+
+    tab.page.goto("/review")
+
+    is_signed_in(tab)
+    expect(tab.page.get_by_role("button", name="Sign out")).to_have_count(0)
+
+
+def test_an_expired_token_and_a_missing_permission_are_told_apart(tab, stack, care):
+    tab.page.goto(f"/review#token={stack.identity.token('reviewer', exp=1)}")
+    tab.sees("The token has expired")
+    assert tab.stored()["session"] == {}
+
+    tab.page.goto(f"/review#token={care.token}")
+    tab.sees("You need the permission profile.verification.review")
+
+
+def test_an_outage_is_named_and_its_end_is_noticed(tab, reviewer):
+    tab.page.clock.install()
+    tab.page.route(API, lambda route: route.fulfill(status=503, body="A proxy's page"))
+    tab.page.goto(f"/review#token={reviewer.token}")
+    tab.sees("The service is unavailable")
+
+    tab.page.unroute(API)
+    tab.page.clock.fast_forward("00:10")
+    is_signed_in(tab)
+
+    tab.page.route(API, lambda route: route.abort())
+    tab.page.clock.fast_forward("00:30")
+    expect(tab.page.get_by_role("alert")).to_contain_text("may be out of date")
+    is_signed_in(tab)
+
+    tab.page.unroute(API)
+    tab.page.clock.fast_forward("00:30")
+    expect(tab.page.get_by_role("alert")).to_be_empty()
+
+
+def test_every_type_field_and_reason_has_a_label_in_both_languages(tab):
+    tab.page.goto("/review")
+    english = tab.page.evaluate(READ_LABELS)
+    tab.page.get_by_role("button", name="Русский").click()
+    russian = tab.page.evaluate(READ_LABELS)
+
+    kinds = DOCUMENT_TYPES.items()
+    names = {each.data_key or name for _, kind in kinds for name, each in kind().fields.items()}
+    for language, (types, fields, codes) in ("en", english), ("ru", russian):
+        assert types == {name: kind.label.spoken(language) for name, kind in kinds}
+        assert (set(fields), set(codes)) == (names, set(RejectionCode))
+        for label in *fields.values(), *codes.values():
+            assert label.isascii() == (language == "en"), label
