@@ -156,3 +156,8 @@ def test_a_deferred_write_gets_a_new_connection_too():
     in_transaction(defer_write)
 
     assert in_transaction(written) == 1
+
+
+def test_a_write_in_a_read_only_transaction_is_a_mistake_and_not_an_outage():
+    with pytest.raises(RuntimeError, match="tried to write"):
+        in_transaction(write, read_only=True)

@@ -39,7 +39,7 @@ def database(database_url):
 
 def leaves(model):
     """The models that are tables. The others only lend them columns."""
-    heirs = model.__subclasses__()
+    heirs = [each for each in model.__subclasses__() if each.__module__.startswith("models.")]
     return {leaf for heir in heirs for leaf in leaves(heir)} if heirs else {model}
 
 

@@ -44,12 +44,8 @@ def cells(stack, accounts):
     return decrypt_everything(stack)
 
 
-def descendants(model):
-    return [each for child in model.__subclasses__() for each in (child, *descendants(child))]
-
-
 def load(cell):
-    model = next(each for each in descendants(Sealed) if each._meta.table_name == cell.table)
+    model = next(each for each in sealed_tables(Sealed) if each._meta.table_name == cell.table)
     with transaction(read_only=True):
         row = model.get_by_id(cell.row_id)
         if isinstance(row, HolderSealed):
