@@ -12,7 +12,7 @@ from models.orm.catalog import sealed_tables
 from models.orm.sealed import Sealed
 from tests.support import kyc
 from tests.support.clients import Client, User, succeeded
-from tests.support.scans import PNG, upload_scan
+from tests.support.scans import PNG, download_scan, upload_scan
 
 SNAPSHOT_KEY = "deal-1"
 
@@ -82,6 +82,24 @@ def leave_erasure(stack, user):
     reason, person = new_mark(), user.add_person(relation="Other")
     stack.run("erase", user.id, "--person", person["id"], "--reason", reason, "--yes")
     return reason
+
+
+def what_is_read(stack, account):
+    """All that the owner, the CRM and the reviewer can get."""
+    user, read = account.user, []
+    for path in "/me", "/persons", "/verification":
+        read.append(succeeded(user.get(path)))
+    read.append(succeeded(user.get("/requisite-templates")))
+    for part in account.own, account.spouse:
+        read.append(succeeded(user.get(f"/persons/{part.person_id}/documents")))
+        scan = download_scan(user, part.person_id, part.passport_id, part.file_id)
+        read.append((scan.content, scan.headers["Content-Disposition"]))
+        key = {"Idempotency-Key": f"{SNAPSHOT_KEY}/{part.template_id}"}
+        read.append(succeeded(stack.crm().snapshot(user.id, part.template_id, headers=key)))
+    for application in account.rejected, account.approved:
+        snapshot = succeeded(account.reviewer.get(f"{application.path}/snapshot"))
+        read.append([snapshot["person"], [each["fields"] for each in snapshot["documents"]]])
+    return read
 
 
 def new_mark():

@@ -22,11 +22,15 @@ from tests.support.commands import (
     stopped,
     trigger,
 )
-from tests.support.full_account import SNAPSHOT_KEY, decrypt_everything, fill_account, new_mark
+from tests.support.full_account import (
+    decrypt_everything,
+    fill_account,
+    new_mark,
+    what_is_read,
+)
 from tests.support.marks import found_in
 from tests.support.problems import refused
 from tests.support.rotation import activate_new_key, key_file, reencrypt_now, retire, rows_under
-from tests.support.scans import download_scan
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
@@ -66,24 +70,6 @@ def editing(users):
             enough.set()
     for user, editor in zip(users, editors, strict=True):
         assert succeeded(user.get(f"/persons/{user.self_id}")) == editor.result()
-
-
-def what_is_read(stack, account):
-    """All that the owner, the CRM and the reviewer can get."""
-    user, read = account.user, []
-    for path in "/me", "/persons", "/verification":
-        read.append(succeeded(user.get(path)))
-    read.append(succeeded(user.get("/requisite-templates")))
-    for part in account.own, account.spouse:
-        read.append(succeeded(user.get(f"/persons/{part.person_id}/documents")))
-        scan = download_scan(user, part.person_id, part.passport_id, part.file_id)
-        read.append((scan.content, scan.headers["Content-Disposition"]))
-        key = {"Idempotency-Key": f"{SNAPSHOT_KEY}/{part.template_id}"}
-        read.append(succeeded(stack.crm().snapshot(user.id, part.template_id, headers=key)))
-    for application in account.rejected, account.approved:
-        snapshot = succeeded(account.reviewer.get(f"{application.path}/snapshot"))
-        read.append((snapshot["person"], [each["fields"] for each in snapshot["documents"]]))
-    return read
 
 
 def test_a_whole_rotation_under_writes_loses_nothing_and_lets_no_duplicate_in(stack):
