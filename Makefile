@@ -5,10 +5,10 @@ SERVERS := python postgres redis
 TEST_PROGRAMS := chromium prometheus weed vault
 COMPILE := uv pip compile setup.cfg --universal --no-header --no-annotate --python-version 3.11 --quiet
 
-.PHONY: help run test test-kafka test-faults bench lint pin
+.PHONY: help run test test-install test-kafka test-faults bench lint pin
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
 	@echo 'Pass options with ARGS, as in: make run ARGS="--port 9000"'
 
 run: ## Start the service with private servers and a demo investor
@@ -19,13 +19,17 @@ test: ## Run the tests on the embedded broker
 	@scripts/setup $(SERVERS) test-tools $(TEST_PROGRAMS)
 	.venv/bin/pytest $(ARGS)
 
+test-install: ## Run the tests that install the package from nothing
+	@scripts/setup $(SERVERS) test-tools
+	.venv/bin/pytest -m install $(ARGS)
+
 test-kafka: ## Run the tests that need Apache Kafka
 	@scripts/setup $(SERVERS) test-tools kafka weed
 	.venv/bin/pytest -m 'kafka and not faults' $(ARGS)
 
 test-faults: ## Run the fault suite
 	@scripts/setup $(SERVERS) test-tools kafka
-	.venv/bin/pytest -m faults $(ARGS)
+	.venv/bin/pytest -n 0 -m faults $(ARGS)
 
 bench: ## Measure the service against its targets
 	@scripts/setup $(SERVERS) test-tools kafka

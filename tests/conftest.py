@@ -5,6 +5,7 @@ A test that needs the database to itself, or other settings, builds its own with
 A test of real processes builds one with `live_stack`, and is marked `live`.
 """
 
+import gc
 import os
 from contextlib import ExitStack, nullcontext
 
@@ -47,8 +48,12 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path not in slow)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every library that any test imports
+
+
 def is_live(item):
-    return any(map(item.get_closest_marker, ("live", "kafka", "faults")))
+    return any(map(item.get_closest_marker, ("live", "kafka", "faults", "install")))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -75,7 +75,7 @@ def test_both_stages_and_the_buildpack_use_one_python():
     assert {dict(stage)["FROM"].split()[0] for stage in stages()} == {f"python:{version}-slim"}
 
 
-@pytest.mark.live
+@pytest.mark.install
 def test_the_build_stage_installs_the_pinned_versions_and_a_working_service(tmp_path, live_stack):
     source, prefix = tmp_path / "source", tmp_path / "prefix"
     source.mkdir()

@@ -12,7 +12,7 @@ from tests.support.dev import Dev
 from tests.support.factory import running
 from tests.support.programs import ROOT, program
 
-pytestmark = pytest.mark.live
+pytestmark = pytest.mark.install
 
 AUTHOR = ["-c", "user.name=Specimen", "-c", "user.email=specimen@example.com"]
 
