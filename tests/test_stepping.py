@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from contracts.kit.clock import elapsed, now
+from tests.support.clients import succeeded
 from tests.support.clock import START
 from tests.support.commands import ASYNC, children, create
 from tests.support.waiting import eventually
@@ -45,3 +46,13 @@ def test_an_unmarked_test_may_not_poll_sleep_or_start_processes(live_stack):
     for wait in lambda: eventually(lambda: True), lambda: time.sleep(0.01), live_stack:
         with pytest.raises(pytest.fail.Exception, match="needs the mark `live`"):
             wait()
+
+
+def test_a_shared_stack_is_whole_after_another_that_moved_time(stack, factory):
+    user = stack.new_investor()
+
+    with factory.stepped() as inner:
+        inner.advance(YEAR)
+
+    succeeded(create(user))
+    assert now().date() == START.date()

@@ -34,9 +34,11 @@ from web.pipeline.runtime import Runtime
 
 PARKED = "SELECT 1 FROM command WHERE status = 'Pending' LIMIT 1"
 
+_in_force = []
+
 
 class SteppedStack(Stack):
-    """Made by the `stack` and `live_stack` fixtures.
+    """Made by the `stack` and `new_stack` fixtures.
 
     `web` is the real application on a real port, and a command whose caller waits goes straight
     to its actor. Everything else is a method: `publish`, `work`, `tick`, `relay` and `advance`.
@@ -54,9 +56,15 @@ class SteppedStack(Stack):
 
     @contextmanager
     def in_force(self, at):
-        """Give this process the stack's time and log. A stack inside another has its turn."""
+        """Give this process the stack's time and log. A stack around it is stopped meanwhile."""
         handler = LibraryHandler(logging.WARNING)
         with ExitStack() as undo:
+            for outer in _in_force[-1:]:
+                if outer.services:
+                    outer.stop()
+                    undo.callback(outer.start)
+            _in_force.append(self)
+            undo.callback(_in_force.pop)
             undo.enter_context(globals_kept())
             undo.enter_context(self.clock.in_force())
             undo.enter_context(self._listener)
