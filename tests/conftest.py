@@ -18,6 +18,7 @@ from tests.support.clock import elapsing
 from tests.support.factory import Factory, QuickPostgres, running
 from tests.support.kafka import ApacheKafka
 from tests.support.programs import CACHE
+from tests.support.s3 import s3_server
 from tests.support.waiting import no_sleeping, no_waiting, require_live
 
 STACKS = pytest.StashKey[list]()
@@ -36,10 +37,10 @@ def pytest_configure():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
-    """Workers take whole files. Live tests mostly wait, so two workers share a core."""
+    """Workers take whole files. Live tests mostly wait, so three workers share a core."""
     if len(config.args) == 1 and ".py" in config.args[0]:
         return 0
-    return min(2 * os.cpu_count(), 8)
+    return min(3 * os.cpu_count(), 8)
 
 
 def pytest_collection_modifyitems(items):
@@ -102,6 +103,13 @@ def redis_server(tmp_path_factory):
     require_live("Redis")
     folder = tmp_path_factory.mktemp("redis")
     with running(Redis(folder, folder / "redis.log")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def weed():
+    """It may take 15 s to start, and objects are named by ids, so all tests share one."""
+    with s3_server() as server:
         yield server
 
 

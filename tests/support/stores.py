@@ -4,16 +4,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.s3 import s3_server
-
 BACK_ENDS = ("directory", pytest.param("s3", marks=pytest.mark.live))
 
 
 @contextmanager
-def stored_in(back_end, open_stack, env=None):
-    """`open_stack` is `factory.stepped`, or anything else that takes `env`."""
-    if back_end == "s3":
-        with s3_server() as server, open_stack(env=server.env | (env or {})) as stack:
+def stored_in(request, open_stack, env=None):
+    """For a fixture whose params are `BACK_ENDS`. `open_stack` is as `factory.stepped`."""
+    if request.param == "s3":
+        server = request.getfixturevalue("weed")
+        with open_stack(env=server.env | (env or {})) as stack:
             yield Bucket(stack, server)
     else:
         with open_stack(env=env) as stack:

@@ -22,7 +22,7 @@ ALLOWED = "Access-Control-Allow-Origin"
 
 @pytest.fixture(scope="module", params=BACK_ENDS)
 def store(request, factory):
-    with stored_in(request.param, factory.stepped, {"PIN_CORS_ORIGINS": APP}) as store:
+    with stored_in(request, factory.stepped, {"PIN_CORS_ORIGINS": APP}) as store:
         yield store
 
 

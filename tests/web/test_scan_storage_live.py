@@ -21,7 +21,7 @@ MIB = 1024 * 1024
 
 @pytest.fixture(scope="module", params=BACK_ENDS)
 def store(request, factory):
-    with stored_in(request.param, partial(factory.live, ["web", "worker", "identity"])) as store:
+    with stored_in(request, partial(factory.live, ["web", "worker", "identity"])) as store:
         yield store
 
 

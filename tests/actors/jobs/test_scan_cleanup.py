@@ -11,13 +11,13 @@ from tests.support.inprocess import run_job
 from tests.support.problems import refused
 from tests.support.programs import ROOT
 from tests.support.scans import PNG, Slot, send_bytes, stage_scan, upload_scan
-from tests.support.stores import BACK_ENDS, Bucket, stored_in
+from tests.support.stores import BACK_ENDS, Bucket, Directory, stored_in
 from tests.support.subjects import erase
 
 
 @pytest.fixture(scope="module", params=BACK_ENDS)
 def store(request, factory):
-    with stored_in(request.param, factory.stepped) as store:
+    with stored_in(request, factory.stepped) as store:
         yield store
 
 
@@ -171,17 +171,17 @@ def test_the_clock_has_a_worker_delete_what_is_due(store, slot):
     assert store.areas_with(upload) == set()
 
 
-def test_an_unmounted_folder_is_not_made_anew_by_a_restarted_worker(factory):
-    with stored_in("directory", factory.stepped) as store:
-        slot = Slot(store.stack.new_investor())
-        upload_scan(*slot.address)
+def test_an_unmounted_folder_is_not_made_anew_by_a_restarted_worker(new_stack):
+    store = Directory(new_stack())
+    slot = Slot(store.stack.new_investor())
+    upload_scan(*slot.address)
 
-        with store.down():
-            store.stack.start()
-            refused(slot.announce(), 503, "STORAGE_UNAVAILABLE")
-            assert not store.stack.storage.exists()
+    with store.down():
+        store.stack.start()
+        refused(slot.announce(), 503, "STORAGE_UNAVAILABLE")
+        assert not store.stack.storage.exists()
 
-        succeeded(slot.announce())
+    succeeded(slot.announce())
 
 
 def test_the_runbooks_check_of_an_erasure_passes_only_once_the_files_are_gone(store, clean_up):

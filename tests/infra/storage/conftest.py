@@ -7,11 +7,8 @@ from aiohttp.web import Application, AppRunner, Response, middleware
 
 from contracts.errors import Problem
 from infra.storage import StorageSettings, open_storage
-from tests.support.s3 import s3_server
 from tests.support.serving import serving
-from tests.support.storage import (
-    new_key,
-)
+from tests.support.storage import new_key
 from web.site.files import file_routes
 
 
@@ -27,12 +24,6 @@ def serving_files(routes, listener):
     app = Application(middlewares=[render_problems])
     app.add_routes(routes)
     return serving(AppRunner(app, access_log=None), listener)
-
-
-@pytest.fixture(scope="module")
-def weed():
-    with s3_server() as server:
-        yield server
 
 
 @pytest.fixture
