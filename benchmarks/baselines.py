@@ -80,6 +80,7 @@ def _same_statements(cursor, owner, person):
     values |= {"slot": hash(owner) % 2**31, "event": "e" * 380, "outcome": os.urandom(520)}
     cursor.execute("SELECT pg_advisory_xact_lock(1, %(slot)s)", values)
     for query in (
+        "SELECT max(name) FROM schema_migration",
         "SELECT * FROM command WHERE id = %(command)s OR idempotency_key = %(key)s"
         " OR (owner_id = %(owner)s AND status = 'Pending')",
         "SELECT * FROM profile WHERE id = %(owner)s",

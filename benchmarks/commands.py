@@ -94,4 +94,4 @@ def _paths(stack):
             "B": start("floor", ["benchmarks.baselines", "floor"], {}),
             "C": start("stock-web", ["manage", "web"], own_queue),
         }
-        stack.sql("DELETE FROM command WHERE name = 'floor'")  # their content is not a ciphertext
+        stack.sql("DELETE FROM command WHERE operation = 'floor'")  # they hold no ciphertext

@@ -57,11 +57,11 @@ def _commit_to_kafka(stack, after):
 
 def measure_reencryption(stack, users, limit_seconds=600):
     """The clock starts the job. Return the row, and the samples taken meanwhile."""
-    version = stack.run("keys", "add").stdout.strip()
+    version = stack.spawn("keys", "add").stdout.strip()
     rounds = [users.mix(RATE * 5) for _ in range(36)]
     samples, start = [], time.perf_counter()
     with ThreadPoolExecutor(1) as pool:
-        activation = pool.submit(stack.run, "keys", "activate", version)
+        activation = pool.submit(stack.spawn, "keys", "activate", version)
         while _under_old_key(stack, version) and time.perf_counter() - start < limit_seconds:
             requests = rounds.pop() if rounds else users.mix(RATE * 5)
             samples += require_success(at_rate(stack.url, requests, RATE))
@@ -91,7 +91,7 @@ def run_jobs(stack, seconds):
     stack.sql("UPDATE job SET due_at = now() WHERE name = 'document-expiry-reminder'")
     eventually(lambda: stack.sql(ran), 900)
     if seconds:
-        stack.run("keys", "activate", stack.run("keys", "add").stdout.strip())
+        stack.spawn("keys", "activate", stack.spawn("keys", "add").stdout.strip())
         time.sleep(seconds)
 
 
