@@ -40,8 +40,9 @@ def erased(stack):
     output = erase(stack, account.id, "--kyc", "erase", env={"PIN_OPERATOR": "on-call"}).stdout
     stack.tick()
     after = cells_of(stack, account.id)
+    audit = succeeded(stack.staff("care").get(f"/users/{account.id}/audit"))["items"]
     return SimpleNamespace(
-        account=account, neighbour=neighbour, before=before, after=after, output=output
+        account=account, neighbour=neighbour, before=before, after=after, output=output, audit=audit
     )
 
 
@@ -84,8 +85,8 @@ def test_the_plan_counts_what_goes_and_the_snapshots_are_listed(erased):
     assert listed == [part.snapshot["snapshotId"] for part in parts]
 
 
-def test_the_audit_trail_stays_and_names_the_operator(erased, care):
-    last, *earlier = succeeded(care.get(f"/users/{erased.account.id}/audit"))["items"]
+def test_the_audit_trail_stays_and_names_the_operator(erased):
+    last, *earlier = erased.audit
     assert (last["action"], last["actorId"], last["actorRole"]) == ("erase", "on-call", "Operator")
     assert last["fields"] == ["kyc erase"]
     assert {"createPerson", "approveVerification"} <= {each["action"] for each in earlier}
