@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import Literal, Protocol
 from uuid import UUID
 
 
@@ -16,11 +16,11 @@ class About(Enum):
 
 @dataclass(frozen=True)
 class Declaration:
-    """`name` is a plural for operators. `key_of` is the table whose data key encrypts the rows."""
+    """`name` is a plural for operators. `key_of` says whose data key encrypts the rows."""
 
     name: str
     about: About
-    key_of: str | None = None
+    key_of: Literal["profile", "person"] | None = None
 
 
 class Someone(Protocol):

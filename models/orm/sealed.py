@@ -18,6 +18,9 @@ from models.orm.declaration import About, Declaration, Someone
 T = TypeVar("T")
 H = TypeVar("H", bound="HolderSealed")
 
+# The tables whose key may encrypt other rows. An erasure that takes one takes those rows too.
+HOLDER_FIELDS = {"profile": "owner_id", "person": "person_id"}
+
 
 class SealedColumn(Column[Ciphertext | None], Generic[T]):
     def __init__(self, holds: type[T], column_name: str | None = None) -> None:
@@ -74,8 +77,10 @@ class Sealed(Record):
             yield "must name its person in `person_id`"
         if issubclass(cls, HolderSealed) != bool(cls.declared.key_of):
             yield "must give `key_of` if, and only if, it is HolderSealed"
-        if issubclass(cls, HolderSealed) and cls.holder_field() not in columns:
-            yield f"must name its holder in `{cls.holder_field()}`"
+        if cls.declared.key_of and cls.declared.key_of not in HOLDER_FIELDS:
+            yield "must be under the key of its profile or its person, and no other"
+        elif cls.declared.key_of and HOLDER_FIELDS[cls.declared.key_of] not in columns:
+            yield f"must name its holder in `{HOLDER_FIELDS[cls.declared.key_of]}`"
         if issubclass(cls, MasterSealed) and len(cls.sealed_columns()) != 1:
             yield "must have one sealed column: a write moves the row to the active key"
 
@@ -227,14 +232,10 @@ class HolderSealed(AccountRow):
 
     holder: KeyHolder | None = None
 
-    @classmethod
-    def holder_field(cls) -> str:
-        return "owner_id" if cls.declared.key_of == "profile" else f"{cls.declared.key_of}_id"
-
     @property
     def holder_place(self) -> tuple[str | None, UUID]:
         """The table and the id of the holder, by the declaration."""
-        return self.declared.key_of, self.__data__[self.holder_field()]
+        return self.declared.key_of, self.__data__[HOLDER_FIELDS[str(self.declared.key_of)]]
 
     def cipher(self) -> Cipher:
         if self.holder is None:

@@ -99,7 +99,12 @@ FAULTS = {
     "must name its person": lambda: declare(KeyHolder, OF_PERSON, ["person_id"]),
     "must be about that person": lambda: declare(KeyHolder, Declaration("notes", About.ACCOUNT)),
     "must give `key_of`": lambda: declare(HolderSealed, OF_PERSON),
-    "must name its holder": lambda: declare(HolderSealed, Declaration("n", About.PERSON, "other")),
+    "and no other": lambda: declare(
+        HolderSealed, Declaration("notes", About.PERSON, "document"), document_id=UUIDField()
+    ),
+    "must name its holder": lambda: declare(
+        HolderSealed, Declaration("notes", About.ACCOUNT, "person"), ["person_id"]
+    ),
     "one sealed column": lambda: declare(MasterSealed, OF_PERSON, more=SealedColumn(str)),
 }
 
