@@ -60,8 +60,13 @@ def _missing() -> list[str]:
 
 
 def _try_applying(name: str) -> bool:
+    runner = _runner()
     try:
-        _runner().up(name)
+        runner.History.create_table()
+        with db.atomic():
+            # Each writer has read this table, so none that checked the old schema commits later.
+            db.execute_sql("LOCK schema_migration")
+            runner.up(name)
     except OperationalError as error:
         if isinstance(getattr(error, "orig", None), LockNotAvailable | DeadlockDetected):
             return False

@@ -135,10 +135,8 @@ def test_an_old_process_still_signs_on_and_off(stack):
 
 @pytest.mark.live
 def test_a_writer_that_waited_for_its_lock_through_a_migration_is_refused(stack):
-    account_id, waiting = (
-        uuid4(),
-        "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted",
-    )
+    account_id = uuid4()
+    waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
 
     def write():
         with transaction():
@@ -151,6 +149,20 @@ def test_a_writer_that_waited_for_its_lock_through_a_migration_is_refused(stack)
             eventually(lambda: stack.sql(waiting))
             stack.sql(AHEAD)
         assert isinstance(writing.exception(), DatabaseAhead)
+
+
+@pytest.mark.live
+def test_a_migration_waits_for_a_writer_that_has_checked_the_schema(stack, next_migration):
+    next_migration("CREATE TABLE copy AS SELECT * FROM profile")
+    busy = []
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction():
+            lock(Lock.ACCOUNT, uuid4())
+            migrating = pool.submit(schema.migrate, on_busy=busy.append)
+            eventually(lambda: busy or migrating.done())
+            assert not migrating.done()
+        assert migrating.result() == ["9999_later"]
 
 
 def test_before_its_migration_a_release_writes_nothing(database_url, next_migration):
