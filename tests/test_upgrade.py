@@ -26,6 +26,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.live
 
 REENCRYPTION = "UPDATE job SET due_at = now(), leased_until = %s WHERE name = 're-encrypt'"
+ATTEMPTS = "SELECT attempts FROM command WHERE status = 'Pending'"
 
 
 @pytest.fixture
@@ -75,8 +76,9 @@ def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything
     with on_write(stack, waiting, DISK_FULL):  # an outage, so the command stays parked
         parked = create(waiting, headers=ASYNC)
         assert stack.run("migrate").stdout.startswith("Applied")
-    # A command's lease and an event's publication say nothing of anybody.
+    # An attempt that was under way may still be taken back, and the old relay goes on.
     stored = dump(stack, ["attempts", "not_before", "published_at"])
+    [(attempts,)] = stack.sql(ATTEMPTS)
 
     stack.publish_raw(newcomer.id, b"{")
     stack.publish(user_upserted(newcomer.id))
@@ -86,6 +88,7 @@ def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything
     eventually(lambda: values(stack["identity"], "pin_identity_lag_records") == [2])
     eventually(lambda: logged(stack["worker"], "job waits for the end of an outage"))
     assert dump(stack, ["attempts", "not_before", "published_at"]) == stored
+    assert stack.sql(ATTEMPTS)[0][0] <= attempts
     assert [name for name in PROCESSES if not stack[name].is_running] == []
 
     del stack.env["PYTHONPATH"]
