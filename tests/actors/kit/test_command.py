@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from actors.kit.command import MAX_ATTEMPTS, RETRY_PAUSE
 from tests.support.commands import (
     ASYNC,
@@ -55,12 +57,18 @@ def test_a_message_past_its_deadline_is_dropped_unless_it_was_parked(stack, inve
     assert children(investor) == []
 
 
-def test_a_command_that_always_crashes_fails_and_lets_the_next_one_run(stack, investor):
+@pytest.mark.parametrize("headers", [{}, ASYNC], ids=["whose caller waits", "which is parked"])
+def test_a_command_that_always_crashes_fails_and_lets_the_next_one_run(
+    stack, investor, headers, monkeypatch
+):
+    if not headers:  # its actor makes the attempts, and nobody can move the time meanwhile
+        monkeypatch.setattr("actors.kit.command.RETRY_PAUSE", timedelta())
     child = f"NEW.owner_id = '{investor.id}' AND NEW.relation = 'Child'"
     with trigger(stack, "INSERT ON person", child, CRASH) as runs:
         crashing = create(investor, key="k")
-        following = create(investor, relation="Spouse", headers=ASYNC)
+        following = create(investor, relation="Spouse", headers=headers)
 
+        assert following.status_code == (202 if headers else 201)
         assert outcome(stack, investor, following)[0] == 201
         failed = state(investor, crashing)
         assert runs() == 1 + MAX_ATTEMPTS
