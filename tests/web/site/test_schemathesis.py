@@ -51,6 +51,7 @@ def api(document):
 
 @pytest.fixture(scope="module")
 def send(stack):
+    stack.tick()  # until then the jobs have no rows, and cannot be run
     with requests.Session() as session:
         session.trust_env = False
 
