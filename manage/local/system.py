@@ -37,12 +37,14 @@ def is_free(port: int) -> bool:
     return True
 
 
-def free_port() -> int:
+def free_port(count: int = 1) -> int:
+    """The first of `count` in a row."""
     for _ in range(100):
-        port = secrets.choice(PORTS)
-        if port not in _given and is_free(port):
-            _given.add(port)
-            return port
+        first = secrets.choice(PORTS[: len(PORTS) - count + 1])
+        ports = range(first, first + count)
+        if _given.isdisjoint(ports) and all(map(is_free, ports)):
+            _given.update(ports)
+            return first
     raise LocalError(f"No port is free on {HOST}.")
 
 

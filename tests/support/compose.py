@@ -7,7 +7,7 @@ import requests
 import yaml
 
 from manage.local.service import ServiceProcess
-from manage.local.system import HOST, free_port, is_free
+from manage.local.system import HOST, free_port
 from tests.support.kafka import ApacheKafka
 from tests.support.programs import ROOT, program
 from tests.support.s3 import S3Server
@@ -74,7 +74,7 @@ class Containers:
     """Our own containers as processes. `places` maps what is inside them to what is here."""
 
     def __init__(self, folder, places):
-        port, first = free_port(), _free_run(len(METRICS_PORTS))
+        port, first = free_port(), free_port(len(METRICS_PORTS))
         self.url = f"http://{HOST}:{port}"
         self._folder = folder
         self._places = places | {
@@ -118,8 +118,3 @@ class Containers:
         if word.startswith("/compose/"):
             return str(GLUE / word.removeprefix("/compose/"))
         return str(self._ports.get(word) or moved(word, self._places))
-
-
-def _free_run(count):
-    firsts = (free_port() for _ in range(100))
-    return next(first for first in firsts if all(map(is_free, range(first, first + count))))
