@@ -13,6 +13,9 @@ class TokenSettings:
     jwks: str
     issuer: str
     audience: str
+    services: frozenset[str]
+    user_claim: str
+    permissions_claim: str
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from infra.services import Services
 from manage.gauges import ServiceGauges
 from manage.heartbeat import heartbeat
 from manage.opening import open_services
-from manage.settings import read_database_url
+from manage.settings import read_database_url, require_services
 from models.ops.process import KINDS
 from models.orm import schema
 from models.orm.schema import open_database
@@ -40,6 +40,7 @@ def web() -> None:
     """Serve the HTTP API."""
     from web.app import run_web
 
+    require_services()
     _serve("web", run_web)
 
 

@@ -54,9 +54,7 @@ def read_settings() -> Settings:
             metrics_host=_optional("PIN_METRICS_HOST") or "127.0.0.1",
             metrics_port=env.int("PIN_METRICS_PORT", 9400, validate=Range(0, 65000)),
             cors_origins=_origins(),
-            tokens=TokenSettings(
-                _jwks(), _required("PIN_JWT_ISSUER"), _required("PIN_JWT_AUDIENCE")
-            ),
+            tokens=_tokens(),
             limits=_limits(),
             handbook=_handbook(),
             storage=_storage(),
@@ -103,6 +101,30 @@ def read_kafka_options() -> KafkaOptions:
             refusal = refusal.replace(value, "…")
         raise BadSetting(f"Kafka's client refuses one of {', '.join(sorted(names))}: {refusal}")
     return options | {"bootstrap.servers": _required("KAFKA_BOOTSTRAP_SERVERS")}
+
+
+def require_services() -> None:
+    """For `web` alone: no other process reads tokens."""
+    if not _services():
+        raise BadSetting("PIN_SERVICES is not set. It lists the services that may call /internal.")
+
+
+def _tokens() -> TokenSettings:
+    return TokenSettings(
+        jwks=_jwks(),
+        issuer=_required("PIN_JWT_ISSUER"),
+        audience=_required("PIN_JWT_AUDIENCE"),
+        services=_services(),
+        user_claim=_optional("PIN_JWT_USER_CLAIM") or "sub",
+        permissions_claim=_optional("PIN_JWT_PERMISSIONS_CLAIM") or "permissions",
+    )
+
+
+def _services() -> frozenset[str]:
+    names = frozenset((_optional("PIN_SERVICES") or "").replace(",", " ").split())
+    if not all(re.fullmatch(r"[!-~]{1,200}", name) for name in names):
+        raise BadSetting("PIN_SERVICES must list names of up to 200 ASCII characters.")
+    return names
 
 
 def _limits() -> Limits:

@@ -29,6 +29,7 @@ from web.site.consoles import console_routes
 from web.site.files import file_routes
 from web.site.health import Health
 from web.site.openapi import documentation_routes
+from web.tokens.auth import MAX_TOKEN_BYTES
 
 FEATURES = (
     profile,
@@ -70,7 +71,11 @@ def build_app(runtime: Runtime) -> Application:
 def build_runner(runtime: Runtime) -> AppRunner:
     # The stock access log holds query strings and signed links.
     return AppRunner(
-        build_app(runtime), access_log=None, auto_decompress=False, shutdown_timeout=STOP_SECONDS
+        build_app(runtime),
+        access_log=None,
+        auto_decompress=False,
+        shutdown_timeout=STOP_SECONDS,
+        max_field_size=MAX_TOKEN_BYTES + 1024,
     )
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from manage.local.identity import AUDIENCE, ISSUER
+from manage.local.identity import AUDIENCE, ISSUER, SUBJECTS
 from manage.local.process import Process
 from manage.local.system import HOST
 from models.ops.process import KINDS
@@ -59,6 +59,7 @@ def local_settings(
         "PIN_JWKS": _one_word(folder / "jwks.json"),
         "PIN_JWT_ISSUER": ISSUER,
         "PIN_JWT_AUDIENCE": AUDIENCE,
+        "PIN_SERVICES": SUBJECTS["crm"],
         "PIN_HANDBOOK_URL": "builtin",
         "PIN_STORAGE_URL": (folder / "storage").as_uri(),
         "PIN_DEV_DIR": _one_word(folder),

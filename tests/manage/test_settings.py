@@ -31,6 +31,7 @@ WRONG = [
     ("PORT", SECRET),
     ("PORT", "65536"),
     ("PIN_JWKS", f"/missing/{SECRET}.json"),
+    ("PIN_SERVICES", f"crm, {SECRET}я"),
     ("PIN_HANDBOOK_URL", SECRET),
     ("PIN_HANDBOOK_URL", f"http://[{SECRET}]"),
     ("PIN_STORAGE_URL", f"ftp://pin:{SECRET}@{HOST}"),
@@ -101,6 +102,16 @@ def test_a_wrong_setting_is_named_without_its_value(read, name, value):
     with pytest.raises(BadSetting) as refusal:
         read(**{name: value})
     assert_names_only(name, value, refusal.value.message)
+
+
+@pytest.mark.parametrize("services", [None, " ", ","])
+def test_only_web_needs_the_list_of_services(new_stack, services):
+    stack = new_stack(env={"PIN_SERVICES": services}, started=False)
+
+    ended = stack.run("web", check=False)
+
+    assert (ended.returncode, "PIN_SERVICES is not set" in ended.stderr) == (1, True)
+    stack.run("remind")
 
 
 @pytest.mark.live

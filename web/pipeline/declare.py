@@ -19,7 +19,7 @@ from models.privacy.audit import Audit
 from web.pipeline import reading
 from web.pipeline.answers import accept, answer
 from web.pipeline.route import Call, Route
-from web.tokens.auth import Needs
+from web.tokens.caller import Needs
 
 # Finds the account that a call is about. It runs inside a transaction.
 Whose = Callable[[Call], UUID]

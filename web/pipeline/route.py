@@ -20,7 +20,7 @@ from web.paths import INTERNAL, SELF
 from web.pipeline import reading
 from web.pipeline.answers import OPERATION, TRACEPARENT
 from web.pipeline.runtime import RUNTIME, Runtime
-from web.tokens.auth import Caller, Needs
+from web.tokens.caller import Caller, Needs
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,47 +1,31 @@
-"""Bearer tokens: who calls, and what they may do."""
+"""Bearer tokens: which of them identity has signed for us, and are valid now."""
 
 import hashlib
 import re
 import time
 from collections import OrderedDict
 from typing import Any, NamedTuple
-from uuid import UUID
 
 import jwt
 
-from contracts.access import Permission, Role, Scope
-from contracts.errors import Forbidden, Unauthenticated
-from contracts.kit.values import Value
+from contracts.errors import Unauthenticated
 from infra.settings import TokenSettings
+from web.tokens.caller import Caller, refusal
 from web.tokens.jwks import ALGORITHMS, SigningKeys
 
 REMEMBERED = 2048
-
-Needs = Permission | Scope | None
+MAX_TOKEN_BYTES = 32 * 1024
+CLOCK_AHEAD_SECONDS = 60
 
 _BEARER = re.compile(r"bearer +([\w.-]+) *", re.IGNORECASE | re.ASCII)
-_SERVICE_NAME = re.compile(r"[!-~]{1,200}")
-_STAFF = {
-    Permission.VERIFICATION_REVIEW: Role.REVIEWER,
-    Permission.VIEW_ANY: Role.CARE,
-    Permission.OPS: Role.OPERATOR,
+# PyJWT's own texts may quote the token.
+_REASONS = {
+    jwt.ExpiredSignatureError: "it has expired",
+    jwt.ImmatureSignatureError: f"its nbf is over {CLOCK_AHEAD_SECONDS} seconds ahead",
+    jwt.InvalidIssuerError: "its iss is not PIN_JWT_ISSUER",
+    jwt.InvalidAudienceError: "its aud is not PIN_JWT_AUDIENCE",
+    jwt.MissingRequiredClaimError: "it lacks exp, iss or aud",
 }
-
-
-class Caller(Value):
-    """A user or a service. Neither kind of token opens the other's routes."""
-
-    id: str
-    is_user: bool
-    granted: frozenset[str]
-
-    def require(self, needs: Needs) -> Role:
-        """Return the role in which the caller acts. `None` lets in any user."""
-        if isinstance(needs, Scope) == self.is_user or (needs and needs not in self.granted):
-            raise Forbidden
-        if isinstance(needs, Scope):
-            return Role.SERVICE
-        return _STAFF.get(needs, Role.OWNER) if needs else Role.OWNER
 
 
 class _Verified(NamedTuple):
@@ -59,9 +43,11 @@ class Tokens:
         self._verified: OrderedDict[bytes, _Verified] = OrderedDict()
 
     async def caller(self, authorization: str) -> Caller:
+        if not authorization:
+            raise Unauthenticated
         digest = hashlib.sha256(authorization.encode(errors="replace")).digest()
         seen = self._verified.get(digest)
-        if seen and time.time() < seen.expires_at and seen.key in self._keys.known(None):
+        if seen and seen.key in await self._keys.known(None) and time.time() < seen.expires_at:
             return seen.caller
         verified = await self._verify(authorization)
         if len(self._verified) >= REMEMBERED:
@@ -71,20 +57,21 @@ class Tokens:
 
     async def _verify(self, authorization: str) -> _Verified:
         bearer = _BEARER.fullmatch(authorization)
-        if bearer is None:
-            raise Unauthenticated
+        token = bearer[1] if bearer else ""
         try:
-            header = jwt.get_unverified_header(bearer[1])
+            header = jwt.get_unverified_header(token)
         except (jwt.PyJWTError, RecursionError):
-            raise Unauthenticated from None
+            raise refusal(Unauthenticated, "it is not a bearer JWT") from None
+        if len(token) > MAX_TOKEN_BYTES:
+            raise refusal(Unauthenticated, f"it is longer than {MAX_TOKEN_BYTES} bytes")
         if header.get("alg") not in ALGORITHMS:
-            raise Unauthenticated
+            raise refusal(Unauthenticated, f"its alg is none of {', '.join(ALGORITHMS)}")
         key_id = header.get("kid")
         # A new key may come under a new id, under the old one, or under none.
-        verified = self._signed_by(bearer[1], self._keys.known(key_id))
-        verified = verified or self._signed_by(bearer[1], await self._keys.reloaded(key_id))
+        verified = self._signed_by(token, await self._keys.known(key_id))
+        verified = verified or self._signed_by(token, await self._keys.reloaded(key_id))
         if verified is None:
-            raise Unauthenticated
+            raise refusal(Unauthenticated, "no key at PIN_JWKS has signed it")
         return verified
 
     def close(self) -> None:
@@ -95,32 +82,25 @@ class Tokens:
         for key in keys:
             try:
                 claims = self._claims(token, key)
-                return _Verified(_caller_of(claims), int(claims["exp"]), key)
+                return _Verified(Caller.of(claims, self._settings), int(claims["exp"]), key)
             except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
                 continue
-            except jwt.PyJWTError:
-                raise Unauthenticated from None
+            except jwt.PyJWTError as error:
+                reason = _REASONS.get(type(error), "one of its claims is malformed")
+                raise refusal(Unauthenticated, reason) from None
         return None
 
     def _claims(self, token: str, key: jwt.PyJWK) -> dict[str, Any]:
         # `iat` says nothing about validity, and identity's clock may run ahead of ours.
-        return jwt.decode(
+        claims = jwt.decode(
             token,
             key,
             algorithms=[key.algorithm_name],
             issuer=self._settings.issuer,
             audience=self._settings.audience,
-            options={"require": ["exp", "sub"], "verify_iat": False},
+            leeway=CLOCK_AHEAD_SECONDS,
+            options={"require": ["exp"], "verify_iat": False},
         )
-
-
-def _caller_of(claims: dict[str, Any]) -> Caller:
-    subject, scope = claims["sub"], claims.get("scope")
-    if "permissions" not in claims and isinstance(scope, str) and _SERVICE_NAME.fullmatch(subject):
-        return Caller(subject, False, frozenset(scope.split()))
-    listed = claims.get("permissions")
-    granted = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
-    try:
-        return Caller(str(UUID(subject)), True, frozenset(granted))
-    except ValueError:
-        return Caller("", False, frozenset())
+        if int(claims["exp"]) <= time.time():  # PyJWT gives `exp` the leeway too
+            raise jwt.ExpiredSignatureError
+        return claims

@@ -1,19 +1,28 @@
 """Identity's signing keys: cached, refreshed for an unknown key, and kept through an outage."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import aiohttp
 import jwt
+import msgspec
 
 from contracts.errors import IdentityUnavailable
 from contracts.kit.clock import elapsed
 from infra.logs import log
 
-ALGORITHMS = ("RS256", "ES256")
+ALGORITHMS = ("RS256", "PS256", "ES256")
+REFRESH_SECONDS = 30.0
 FRESH_SECONDS = 60.0
 RETRY_SECONDS = 1.0
 FETCH_SECONDS = 2.0
+
+
+class _KeySet(msgspec.Struct):
+    keys: list[Any]
 
 
 class SigningKeys:
@@ -23,9 +32,12 @@ class SigningKeys:
         self._tried_at = float("-inf")
         self._loading: asyncio.Task[None] | None = None
 
-    def known(self, key_id: str | None) -> list[jwt.PyJWK]:
+    async def known(self, key_id: str | None) -> list[jwt.PyJWK]:
         """The keys that may have signed a token which names `key_id`, or names none."""
-        if elapsed() - self._tried_at > FRESH_SECONDS:
+        age = elapsed() - self._tried_at
+        if age > FRESH_SECONDS:  # we were idle, and a key may have been withdrawn long ago
+            return await self.reloaded(key_id)
+        if age > REFRESH_SECONDS:
             self._load()
         return self._matching(key_id)
 
@@ -52,12 +64,9 @@ class SigningKeys:
         # Made-up key ids must not let anyone make us hammer identity.
         await asyncio.sleep(max(0.0, self._tried_at + RETRY_SECONDS - elapsed()))
         try:
-            keys = jwt.PyJWKSet.from_json(await self._read()).keys
-            self._keys = [
-                key
-                for key in keys
-                if key.algorithm_name in ALGORITHMS and key.public_key_use in (None, "sig")
-            ]
+            # Not `PyJWKSet`, which takes a set with no usable key for an error.
+            published = msgspec.json.decode(await self._read(), type=_KeySet).keys
+            self._keys = [key for member in published for key in _usable(member)]
         except Exception as error:
             log.warning("PIN_JWKS not loaded", error=error)
         self._tried_at = elapsed()
@@ -69,3 +78,13 @@ class SigningKeys:
         async with aiohttp.request("GET", self._location, timeout=timeout) as response:
             response.raise_for_status()
             return await response.text("utf-8-sig")
+
+
+def _usable(member: Any) -> Iterator[jwt.PyJWK]:
+    """One for each algorithm that the key may sign with. An RSA key that names none has two."""
+    with suppress(Exception):  # a key that we cannot read must not keep the old set in force
+        key = jwt.PyJWK(member)
+        if key.algorithm_name in ALGORITHMS and key.public_key_use in (None, "sig"):
+            yield key
+            if key.key_type == "RSA" and "alg" not in member:
+                yield jwt.PyJWK(member, "PS256")

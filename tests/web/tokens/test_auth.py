@@ -13,12 +13,12 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from jwt.utils import base64url_encode
 
 from contracts.access import Permission, Scope
-from manage.local.identity import AUDIENCE, ISSUER, KEY_ID
-from tests.support.clients import INTERNAL, SELF_SERVICE, Client, succeeded
+from manage.local.identity import AUDIENCE, ISSUER, KEY_ID, SUBJECTS
+from tests.support.clients import INTERNAL, SELF_SERVICE, Client, Crm, succeeded
 from tests.support.clock import skip
 from tests.support.jwks import JwksStandIn, SigningKey
 from tests.support.problems import refused
-from web.tokens.jwks import RETRY_SECONDS
+from web.tokens.jwks import FRESH_SECONDS, REFRESH_SECONDS, RETRY_SECONDS
 
 
 def claims():
@@ -54,6 +54,7 @@ def assembled(header, sign):
         {"exp": "never"},
         {"exp": [1]},
         {"nbf": 2**33},
+        {"sub": 7},
         {"aud": "pin-crm"},
         {"aud": None},
         {"iss": ISSUER[:-1]},
@@ -106,7 +107,7 @@ def test_a_users_and_a_services_tokens_do_not_stand_in_for_each_other(stack, inv
     token = stack.identity.token
     for impostor in (
         token("crm", investor.id, scope=Permission.PERSONAL_VIEW),
-        token("investor", investor.id, permissions=Permission.PERSONAL_VIEW),
+        token("crm", permissions=[Permission.PERSONAL_VIEW]),
         token("investor", "not-a-user-id"),
     ):
         refused(Client(stack.url, impostor, SELF_SERVICE).get("/me"), 403, "FORBIDDEN")
@@ -116,13 +117,87 @@ def test_a_users_and_a_services_tokens_do_not_stand_in_for_each_other(stack, inv
     refused(response, 403, "FORBIDDEN")
 
 
+def snapshot_with(stack, investor, token):
+    return Crm(stack.url, token).snapshot(investor.id, investor.add_template()["id"])
+
+
+@pytest.mark.parametrize("name", [SUBJECTS["investor"], "reports"], ids=["user", "other service"])
+def test_the_scope_alone_gives_nobody_a_snapshot(stack, investor, name):
+    token = stack.identity.token("crm", name, client_id="crm")
+
+    refused(snapshot_with(stack, investor, token), 403, "FORBIDDEN")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [{"sub": None, "client_id": "crm", "scope": [Scope.SNAPSHOT]}, {"permissions": []}],
+    ids=["client_id and an array", "empty permissions"],
+)
+def test_a_listed_service_gets_a_snapshot_and_is_audited_by_its_name(stack, investor, shape):
+    succeeded(snapshot_with(stack, investor, stack.identity.token("crm", **shape)))
+
+    disclosed = "SELECT actor_id FROM audit WHERE owner_id = %s AND discloses"
+    assert stack.sql(disclosed, investor.id) == [("crm",)]
+
+
+def test_permissions_may_be_one_string(stack, investor):
+    listed = f"{Permission.OPS} {Permission.PERSONAL_VIEW}"
+    user = stack.user(investor.id, permissions=listed)
+
+    succeeded(user.get("/me"))
+    refused(user.get("/verification"), 403, "FORBIDDEN")
+
+
+def test_only_nbf_has_a_minutes_leeway(stack):
+    token, now = stack.identity.token, int(time.time())
+
+    succeeded(call(stack, token("investor", nbf=now + 60)))
+    assert_unauthenticated(call(stack, token("investor", nbf=now + 3600)))
+    assert_unauthenticated(call(stack, token("investor", exp=now - 1)))
+
+
+def test_a_token_may_be_32_kib(stack):
+    def of_length(length):
+        bare = len(stack.identity.token("investor", groups=""))
+        return stack.identity.token("investor", groups="g" * ((length - bare) * 3 // 4 - 1))
+
+    longest = of_length(32 * 1024)
+    assert 32 * 1024 - 4 <= len(longest) <= 32 * 1024
+    succeeded(call(stack, longest))
+    assert_unauthenticated(call(stack, of_length(32 * 1024 + 8)))
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"exp": 1_700_000_000}, "expired"),
+        ({"nbf": 2**33}, "nbf"),
+        ({"aud": "Secret"}, "PIN_JWT_AUDIENCE"),
+        ({"iss": "Secret"}, "PIN_JWT_ISSUER"),
+        ({"sub": "Secret"}, "PIN_SERVICES"),
+        ({"scope": "Secret"}, Scope.VERIFICATION_STATUS),
+    ],
+    ids=str,
+)
+def test_a_refused_token_logs_its_reason_and_nothing_of_itself(stack, change, reason):
+    token, before = stack.identity.token("crm", **change), len(stack.records())
+
+    answer = Crm(stack.url, token).get(f"/users/{uuid4()}/verification-status")
+
+    assert answer.status_code in (401, 403)
+    [line] = [each for each in stack.records()[before:] if each["event"] == "token refused"]
+    assert reason in line["reason"]
+    assert line["trace_id"] == answer.json()["traceId"]
+    assert not any(part in stack.logs() for part in ["Secret", *token.split(".")])
+
+
 @pytest.fixture
 def by_url(new_stack):
     with JwksStandIn() as jwks:
         yield new_stack(env={"PIN_JWKS": jwks.url}), jwks
 
 
-@pytest.mark.parametrize("algorithm", ["RS256", "ES256"])
+@pytest.mark.parametrize("algorithm", ["RS256", "PS256", "ES256"])
 @pytest.mark.parametrize("names", [("old", "new"), ("same", "same"), (None, None)], ids=str)
 def test_a_key_rollover_needs_no_restart(by_url, algorithm, names):
     stack, jwks = by_url
@@ -148,12 +223,52 @@ def test_a_published_key_of_another_algorithm_or_use_signs_nothing(by_url):
         assert_unauthenticated(call(stack, key.sign(claims())))
 
 
+@pytest.mark.parametrize(
+    "published",
+    [[], [SigningKey("old").jwk], [SigningKey("wrapping", use="enc").jwk], [{"alg": "none"}, 7]],
+    ids=["none", "replaced", "none that signs", "none that can be read"],
+)
+def test_a_key_that_was_withdrawn_while_we_were_idle_is_not_believed_even_once(by_url, published):
+    stack, jwks = by_url
+    jwks.keys = [key := SigningKey("old")]
+    seen, unseen = key.sign(claims()), key.sign(claims())
+
+    for token in seen, unseen:
+        jwks.fault = None
+        succeeded(call(stack, seen))
+        jwks.fault = 200, json.dumps({"keys": published}).encode()
+        skip(timedelta(seconds=FRESH_SECONDS))
+        assert_unauthenticated(call(stack, token))
+
+
+def test_a_busy_process_does_not_wait_for_identitys_keys(by_url):
+    stack, jwks = by_url
+    jwks.keys = [key := SigningKey("busy")]
+    succeeded(call(stack, token := key.sign(claims())))
+    jwks.keys = []
+    skip(timedelta(seconds=REFRESH_SECONDS))
+
+    succeeded(call(stack, token))  # this starts the refresh, and does not await it
+
+
+def test_an_rsa_key_that_names_no_algorithm_signs_with_either(by_url):
+    stack, jwks = by_url
+    jwks.keys = [key := SigningKey("plain", "RS256")]
+    del key.jwk["alg"]
+
+    for key.algorithm in "RS256", "PS256":
+        succeeded(call(stack, key.sign(claims())))
+    key.algorithm = "RS512"
+    assert_unauthenticated(call(stack, key.sign(claims())))
+
+
 def test_known_keys_last_through_an_outage(by_url):
     stack, jwks = by_url
     jwks.keys = [key := SigningKey("lasting")]
     succeeded(call(stack, key.sign(claims())))
 
-    for jwks.fault in (503, b""), (200, b"<h1>Welcome</h1>"):
+    for jwks.fault in (503, b""), (200, b"<h1>Welcome</h1>"), (200, b"{}"):
+        skip(timedelta(seconds=FRESH_SECONDS))
         asked = jwks.requests
         assert_unauthenticated(call(stack, SigningKey("unknown").sign(claims())))
         assert jwks.requests > asked
