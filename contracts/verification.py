@@ -33,6 +33,14 @@ class RejectionCode(StrEnum):
     OTHER = "Other"
 
 
+class OutdatedReason(StrEnum):
+    PERSON_CHANGED = "PersonChanged"
+    DOCUMENT_CHANGED = "DocumentChanged"
+    DOCUMENT_EXPIRED = "DocumentExpired"
+    ANNULLED = "Annulled"
+    ERASED = "Erased"
+
+
 class Fault(Value):
     """A field that the reviewer ticked. Without `documentId`, it is the person's."""
 

@@ -19,7 +19,7 @@ from contracts.errors import (
 from contracts.kit.clock import now
 from contracts.kit.values import Value
 from contracts.review import Rejection, ReviewView
-from contracts.verification import Fault, RejectionCode, RequestStatus, RequestView
+from contracts.verification import Fault, OutdatedReason, RejectionCode, RequestStatus, RequestView
 from infra.database import db
 from models.evidence import Evidence
 from models.orm.base import Aggregate, Column, EnumColumn
@@ -56,6 +56,8 @@ class Verification(Aggregate, KeyHolder):
     claim_used_at = Column[datetime | None](null=True)
     decided_at = Column[datetime | None](null=True)
     completed_at = Column[datetime | None](null=True)
+    outdated_at = Column[datetime | None](null=True)
+    outdated_reason = EnumColumn[OutdatedReason](OutdatedReason, null=True)
     rejection_code = EnumColumn[RejectionCode](RejectionCode, null=True)
     sealed_evidence = SealedColumn(Evidence, column_name="snapshot")
     remarks = SealedColumn(Remarks)

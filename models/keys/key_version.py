@@ -15,6 +15,7 @@ class KeyVersion(Row):
 
     version = IntegerField(primary_key=True)
     check_value = BytesColumn[bytes]()
+    wrapped_secret = BytesColumn[bytes | None](null=True)
     first_used_at = Column[datetime](default=now)
 
     def is_in(self, ring: Keyring) -> bool:

@@ -22,10 +22,11 @@ from tests.support.marks import found_in
 from tests.support.problems import refused
 from tests.support.rotation import dump, flipped, replaced
 
-HASHES = {
+NOT_SEALED = {
     ("command", "idempotency_key"),
     ("document", "fingerprint"),
     ("key_version", "check_value"),
+    ("key_version", "wrapped_secret"),
 }
 
 each_column = pytest.mark.parametrize("column", sorted(sealed_columns()), ids=".".join)
@@ -75,7 +76,7 @@ def test_every_binary_column_of_the_schema_is_encrypted_or_a_known_hash(stack):
         "SELECT table_name, column_name FROM information_schema.columns"
         " WHERE table_schema = 'profile' AND udt_name IN ('bytea', '_bytea')"
     )
-    assert set(binary) == sealed_columns() | HASHES
+    assert set(binary) == sealed_columns() | NOT_SEALED
 
 
 def test_a_row_under_a_master_key_has_one_encrypted_column():
