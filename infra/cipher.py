@@ -1,4 +1,7 @@
-"""AES-256-GCM. A ciphertext is a format byte, a random nonce, the encrypted bytes and a tag."""
+"""AES-256-GCM. A ciphertext is a format byte, a random nonce, the encrypted bytes and a tag.
+
+In format 2 those bytes are the content's length, the content and zeros. Format 1 is only read.
+"""
 
 import os
 from typing import Self, TypeVar
@@ -13,8 +16,11 @@ from infra.metrics import CRYPTO_ERRORS
 T = TypeVar("T")
 
 KEY_BYTES = 32
-_FORMAT = b"\x01"
-_BODY_STARTS = len(_FORMAT) + 12
+UNPADDED, PADDED = b"\x01", b"\x02"
+# Room for three names of the greatest length, and for any typed document with every field full.
+NAME_ROOM, DOCUMENT_ROOM = 1280, 3072
+_BODY_STARTS = 1 + 12
+_LENGTH_BYTES = 4
 
 
 class Ciphertext(bytes):
@@ -22,7 +28,10 @@ class Ciphertext(bytes):
 
 
 class Cipher:
-    """`place` says where a ciphertext belongs. Anywhere else it does not open."""
+    """`place` says where a ciphertext belongs. Anywhere else it does not open.
+
+    All contents of up to `room` bytes give the same length. For a longer one, `room` is doubled.
+    """
 
     def __init__(self, key: bytes) -> None:
         self.key = key
@@ -32,23 +41,29 @@ class Cipher:
     def generate(cls) -> Self:
         return cls(os.urandom(KEY_BYTES))
 
-    def encrypt(self, clear: bytes, place: str) -> Ciphertext:
+    def encrypt(self, clear: bytes, place: str, room: int) -> Ciphertext:
+        while room < len(clear):
+            room *= 2
+        padded = len(clear).to_bytes(_LENGTH_BYTES) + clear.ljust(room, b"\0")
         nonce = os.urandom(12)
         return Ciphertext(
-            _FORMAT + nonce + self._aes.encrypt(nonce, clear, _FORMAT + place.encode())
+            PADDED + nonce + self._aes.encrypt(nonce, padded, PADDED + place.encode())
         )
 
     def decrypt(self, sealed: bytes, place: str) -> bytes:
-        if not sealed.startswith(_FORMAT) or len(sealed) < _BODY_STARTS:
+        form, nonce, body = sealed[:1], sealed[1:_BODY_STARTS], sealed[_BODY_STARTS:]
+        if form not in (UNPADDED, PADDED) or not body:
             raise unreadable()
-        nonce, body = sealed[len(_FORMAT) : _BODY_STARTS], sealed[_BODY_STARTS:]
         try:
-            return self._aes.decrypt(nonce, body, _FORMAT + place.encode())
+            opened = self._aes.decrypt(nonce, body, form + place.encode())
         except InvalidTag:
             raise unreadable() from None
+        if form == UNPADDED:
+            return opened
+        return opened[_LENGTH_BYTES : _LENGTH_BYTES + int.from_bytes(opened[:_LENGTH_BYTES])]
 
-    def seal(self, value: object, place: str) -> Ciphertext:
-        return self.encrypt(msgspec.json.encode(value), place)
+    def seal(self, value: object, place: str, room: int) -> Ciphertext:
+        return self.encrypt(msgspec.json.encode(value), place, room)
 
     def open(self, sealed: bytes, place: str, kind: type[T]) -> T:
         return msgspec.json.decode(self.decrypt(sealed, place), type=kind)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from contracts.kit.command import Delivery, Outcome
 from contracts.kit.values import Value
-from infra.cipher import Cipher
+from infra.cipher import DOCUMENT_ROOM, Cipher
 from infra.keys import Keys
 
 
@@ -16,7 +16,8 @@ class _Reply(Value):
 def seal_delivery(keys: Keys, delivery: Delivery) -> tuple[int, str]:
     """Return the arguments of the actor's message."""
     master = keys.active()
-    return master.version, b64encode(master.cipher.seal(delivery, "delivery")).decode()
+    sealed = master.cipher.seal(delivery, "delivery", DOCUMENT_ROOM)
+    return master.version, b64encode(sealed).decode()
 
 
 def open_delivery(keys: Keys, key_version: int, sealed: str) -> Delivery:
@@ -25,7 +26,7 @@ def open_delivery(keys: Keys, key_version: int, sealed: str) -> Delivery:
 
 def seal_reply(delivery: Delivery, outcome: Outcome | None) -> bytes:
     """No outcome asks the sender to park the invocation. Only the sender holds the reply's key."""
-    sealed = Cipher(delivery.reply_key).seal(_Reply(outcome), "reply")
+    sealed = Cipher(delivery.reply_key).seal(_Reply(outcome), "reply", DOCUMENT_ROOM)
     return delivery.invocation.id.bytes + sealed
 
 

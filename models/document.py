@@ -15,7 +15,7 @@ from contracts.fields.schema import REQUIRED
 from contracts.kit.clock import today
 from contracts.kit.values import Country, Language, Status, Value
 from contracts.snapshot import ClearDocument
-from infra.cipher import unreadable
+from infra.cipher import DOCUMENT_ROOM, unreadable
 from infra.keys import bound_keys
 from models.orm.base import BytesColumn, EnumColumn
 from models.orm.declaration import About, Declaration
@@ -97,8 +97,8 @@ class Document(HolderSealed):
     owner_id = UUIDField()
     person_id = UUIDField()
     status = EnumColumn(Status, default=Status.ACTIVE)
-    details = SealedColumn(DocumentDetails)
-    reminders = SealedColumn(Reminders)
+    details = SealedColumn(DocumentDetails, room=DOCUMENT_ROOM)
+    reminders = SealedColumn(Reminders, room=256)
     key_version = IntegerField(null=True)
     fingerprint = BytesColumn[bytes | None](null=True)
 

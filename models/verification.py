@@ -20,6 +20,7 @@ from contracts.kit.clock import now
 from contracts.kit.values import Value
 from contracts.review import Rejection, ReviewView
 from contracts.verification import Fault, OutdatedReason, RejectionCode, RequestStatus, RequestView
+from infra.cipher import DOCUMENT_ROOM
 from infra.database import db
 from models.evidence import Evidence
 from models.orm.base import Aggregate, Column, EnumColumn
@@ -59,7 +60,7 @@ class Verification(Aggregate, KeyHolder):
     outdated_at = Column[datetime | None](null=True)
     outdated_reason = EnumColumn[OutdatedReason](OutdatedReason, null=True)
     rejection_code = EnumColumn[RejectionCode](RejectionCode, null=True)
-    sealed_evidence = SealedColumn(Evidence, column_name="snapshot")
+    sealed_evidence = SealedColumn(Evidence, column_name="snapshot", room=3 * DOCUMENT_ROOM)
     remarks = SealedColumn(Remarks)
     erased_at = Column[datetime | None](null=True)
 

@@ -11,13 +11,13 @@ from infra.logs import log
 from infra.services import Services
 from models.keys.reencryption import (
     Moved,
-    accounts_under,
-    count_under,
-    key_usage,
+    count_stale,
+    has_unpadded,
     move_account,
     move_rows,
     old_versions,
-    rows_under,
+    stale_accounts,
+    stale_rows,
 )
 from models.orm.catalog import sealed_tables
 from models.orm.sealed import MasterSealed
@@ -29,9 +29,9 @@ PASS_PAUSE = 0.5
 START = UUID(int=0)
 
 
-@job("re-encrypt", "30 3 * * *", also_when=lambda _: bool(old_versions()))
+@job("re-encrypt", "30 3 * * *", also_when=lambda _: bool(old_versions()) or has_unpadded())
 def reencrypt(services: Services) -> Iterator[Progress]:
-    """What is left is whatever is still under an old key, so a killed run needs no bookmark."""
+    """What is left is whatever is still stale, so a killed run needs no bookmark."""
     keys = services.keys
     done = left_behind = 0
     unreadable: set[str] = set()
@@ -58,7 +58,7 @@ def _what_is_left(keys: Keys) -> tuple[list[int], int]:
     keys.reload()
     with transaction(read_only=True):
         old = old_versions()
-        return old, sum(sum(tables.values()) for tables in key_usage(old).values())
+        return old, count_stale(old)
 
 
 def _move_everything(keys: Keys, old: list[int]) -> Iterator[Moved]:
@@ -76,7 +76,7 @@ def _move_everything(keys: Keys, old: list[int]) -> Iterator[Moved]:
 
 def _next_accounts(old: list[int], after: UUID) -> list[UUID]:
     with transaction(read_only=True):
-        return accounts_under(old, after, BATCH)
+        return stale_accounts(old, after, BATCH)
 
 
 def _move_account(old: list[int], account_id: UUID) -> Moved:
@@ -88,10 +88,10 @@ def _move_account(old: list[int], account_id: UUID) -> Moved:
     except Exception as error:  # damage outside the ciphertexts must not stop the others either
         log.error("account not re-encrypted", account_id=str(account_id), error=error)
         with transaction(read_only=True):
-            return Moved(0, [f"account {account_id}"], count_under(old, account_id))
+            return Moved(0, [f"account {account_id}"], count_stale(old, account_id))
 
 
 def _move_rows(table: type[MasterSealed], old: list[int], after: UUID) -> tuple[Moved, UUID | None]:
     with transaction():
-        rows = rows_under(table, old, after, BATCH)
+        rows = stale_rows(table, old, after, BATCH)
         return move_rows(rows), rows[-1].id if rows else None

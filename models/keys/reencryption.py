@@ -1,19 +1,23 @@
-"""Moving stored data to the active master key. It changes no version and publishes nothing."""
+"""Moving stored data to the active master key and to padded ciphertexts.
+
+It changes no version and publishes nothing. A record is stale until it has both.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from peewee import fn
+from peewee import Expression, fn
 
 from contracts.errors import RecordUnreadable
 from contracts.kit.values import Value
+from infra.cipher import UNPADDED
 from infra.keys import bound_keys
 from models.account import lock_account
 from models.keys.key_version import KeyVersion
 from models.orm.catalog import load_account, sealed_tables
-from models.orm.sealed import AccountRow, HolderSealed, KeyHolder, MasterSealed, Sealed
+from models.orm.sealed import AccountRow, HolderSealed, KeyHolder, MasterSealed, Sealed, UnderMaster
 
 
 class Moved(Value):
@@ -49,22 +53,28 @@ def old_versions() -> list[int]:
     ]
 
 
-def accounts_under(old: list[int], after: UUID, limit: int) -> list[UUID]:
-    """Table by table, so that each query walks an index and stops at the limit."""
+def has_unpadded() -> bool:
+    return any(table.select().where(_unpadded(table)).exists() for table in _versioned(UnderMaster))
+
+
+def stale_accounts(old: list[int], after: UUID, limit: int) -> list[UUID]:
+    """A table and a cause at a time, so that each query walks an index and stops at the limit."""
     found: set[UUID] = set()
     for table in _versioned(AccountRow):
         owner = _owner(table)
-        query = table.select(owner).where(table.key_version.in_(old), owner > after)
-        found.update(query.distinct().order_by(owner).limit(limit).scalars())
+        for is_stale in _causes(table, old):
+            query = table.select(owner).where(is_stale, owner > after)
+            found.update(query.distinct().order_by(owner).limit(limit).scalars())
     return sorted(found)[:limit]
 
 
-def count_under(old: list[int], account_id: UUID) -> int:
-    """The account's records under these versions, counted without loading any."""
-    return sum(
-        table.select().where(table.key_version.in_(old), _owner(table) == account_id).count()
-        for table in _versioned(AccountRow)
-    )
+def count_stale(old: list[int], account_id: UUID | None = None) -> int:
+    """All stale records, or those under one account's keys, counted without loading any."""
+    count = 0
+    for table in _versioned(AccountRow if account_id else Sealed):
+        stale = table.select().orwhere(*_causes(table, old))
+        count += (stale.where(_owner(table) == account_id) if account_id else stale).count()
+    return count
 
 
 def move_account(account_id: UUID) -> Moved:
@@ -79,7 +89,7 @@ def move_account(account_id: UUID) -> Moved:
     records, unreadable, left_behind = 0, [], 0
     for holder in account.of_kind(KeyHolder):
         rows = [holder, *by_holder[holder]]
-        if stale := _count_stale(rows, active):
+        if stale := _stale_among(rows, active):
             # A group with a damaged row stays as it is, so that a backup of the row still fits.
             if damaged := _unreadable_among(rows):
                 unreadable += damaged
@@ -89,10 +99,10 @@ def move_account(account_id: UUID) -> Moved:
                 records += stale
     strays = by_holder[None]  # their holder is not in this account
     unreadable += [row.label for row in strays]
-    return Moved(records, unreadable, left_behind + _count_stale(strays, active))
+    return Moved(records, unreadable, left_behind + _stale_among(strays, active))
 
 
-def rows_under(
+def stale_rows(
     table: type[MasterSealed], old: list[int], after: UUID, limit: int
 ) -> list[MasterSealed]:
     """Locked until the transaction ends, so that no outcome or erasure is overwritten.
@@ -100,8 +110,10 @@ def rows_under(
     A busy row is left for the next pass: waiting for it could deadlock with an erasure.
     """
     needed = (table.id, _owner(table), table.key_version, *table.sealed_columns())
-    query = table.select(*needed).where(table.key_version.in_(old), table.id > after)
-    return list(query.order_by(table.id).limit(limit).for_update(skip_locked=True))
+    query = table.select(*needed).where(table.id > after).order_by(table.id).limit(limit)
+    locking = query.for_update(skip_locked=True)
+    found = {row.id: row for cause in _causes(table, old) for row in locking.where(cause)}
+    return [found[row_id] for row_id in sorted(found)[:limit]]
 
 
 def move_rows(rows: Sequence[MasterSealed]) -> Moved:
@@ -136,8 +148,26 @@ def _owner(table: type[Sealed]) -> Any:
     return table._meta.fields[table.owner_field]
 
 
-def _count_stale(rows: Sequence[Sealed], active: int) -> int:
-    return sum(getattr(row, "key_version", None) not in (None, active) for row in rows)
+def _stale_among(rows: Sequence[Sealed], active: int) -> int:
+    return sum(
+        getattr(row, "key_version", None) not in (None, active) or _is_unpadded(row) for row in rows
+    )
+
+
+def _causes(table: Any, old: list[int]) -> list[Expression]:
+    """The conditions that make a row stale."""
+    padding = [_unpadded(table)] if issubclass(table, UnderMaster) else []
+    return [table.key_version.in_(old), *padding]
+
+
+def _unpadded(table: type[UnderMaster]) -> Any:
+    """A padded data key is a new one, so whatever it encrypts is padded too."""
+    return fn.substr(table.under_master(), 1, 1) == UNPADDED
+
+
+def _is_unpadded(row: Sealed) -> bool:
+    sealed = getattr(row, row.under_master().name) if isinstance(row, UnderMaster) else None
+    return bool(sealed and sealed.startswith(UNPADDED))
 
 
 def _rekey(holder: KeyHolder, rows: list[Sealed]) -> None:

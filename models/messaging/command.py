@@ -18,6 +18,7 @@ from contracts.access import Author
 from contracts.errors import Erased, IdempotencyKeyReused, Problem
 from contracts.kit.command import CommandStatus, Invocation, Outcome
 from contracts.kit.values import V, Value
+from infra.cipher import DOCUMENT_ROOM
 from models.orm.base import BytesColumn, Column, EnumColumn
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
@@ -60,7 +61,7 @@ class CommandRow(MasterSealed):
     status = EnumColumn(CommandStatus)
     attempts = IntegerField(default=0)
     not_before = Column[datetime]()
-    content = SealedColumn(CommandContent)
+    content = SealedColumn(CommandContent, room=DOCUMENT_ROOM)
 
     @classmethod
     def tally(cls, rows: Sequence[Self]) -> dict[str, int]:

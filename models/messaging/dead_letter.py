@@ -11,6 +11,7 @@ from contracts.access import Author
 from contracts.errors import RecordNotFound
 from contracts.kit.values import Value
 from contracts.ops import LetterView
+from infra.cipher import NAME_ROOM
 from models.account import locked_profile
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
@@ -34,7 +35,7 @@ class DeadLetter(MasterSealed):
     offset = BigIntegerField(column_name="record_offset")
     reason = TextField()
     replay_wanted = BooleanField(default=False)
-    record = SealedColumn(KafkaRecord)
+    record = SealedColumn(KafkaRecord, room=2 * NAME_ROOM)
 
     @classmethod
     def keep(cls, record: KafkaRecord, owner_id: UUID | None, reason: str) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 from peewee import IntegerField, Model
 
 from contracts.access import Author
-from infra.cipher import Cipher, Ciphertext, unreadable
+from infra.cipher import KEY_BYTES, NAME_ROOM, Cipher, Ciphertext, unreadable
 from infra.database import Lock, holds_lock
 from infra.keyring import MasterKey
 from infra.keys import bound_keys
@@ -23,9 +23,13 @@ HOLDER_FIELDS = {"profile": "owner_id", "person": "person_id"}
 
 
 class SealedColumn(Column[Ciphertext | None], Generic[T]):
-    def __init__(self, holds: type[T], column_name: str | None = None) -> None:
+    """Its length tells nothing of a value whose JSON fits into `room` bytes."""
+
+    def __init__(
+        self, holds: type[T], column_name: str | None = None, room: int = NAME_ROOM
+    ) -> None:
         super().__init__(null=True, column_name=column_name)
-        self.holds = holds
+        self.holds, self.room = holds, room
 
     def bind(self, model: type[Model], name: str, set_attribute: bool = True) -> None:
         if not issubclass(model, Sealed):
@@ -117,7 +121,7 @@ class Sealed(Record):
         return self.cipher().open(self._stored(column), self._place(column), column.holds)
 
     def write(self, column: SealedColumn[T], value: T) -> None:
-        setattr(self, column.name, self.cipher().seal(value, self._place(column)))
+        setattr(self, column.name, self.cipher().seal(value, self._place(column), column.room))
 
     @classmethod
     def sealed_columns(cls) -> list[SealedColumn[Any]]:
@@ -134,9 +138,8 @@ class Sealed(Record):
     def encrypt(self, plaintexts: dict[str, bytes]) -> None:
         """Write them again, under the key that the row has now."""
         for name, content in plaintexts.items():
-            setattr(
-                self, name, self.cipher().encrypt(content, self._place(getattr(type(self), name)))
-            )
+            column = getattr(type(self), name)
+            setattr(self, name, self.cipher().encrypt(content, self._place(column), column.room))
 
     def shred(self) -> None:
         """Empty every encrypted column, the data key's included."""
@@ -166,6 +169,11 @@ class UnderMaster(Sealed):
     def shred(self) -> None:
         super().shred()
         self.key_version = None
+
+    @classmethod
+    def under_master(cls) -> SealedColumn[Any]:
+        """The column that the master key itself encrypts."""
+        return cls.sealed_columns()[0]
 
     def master(self) -> MasterKey:
         if self.key_version is None:
@@ -206,6 +214,10 @@ class KeyHolder(UnderMaster, AccountRow):
             self._cipher = Cipher(key)
         return self._cipher
 
+    @classmethod
+    def under_master(cls) -> SealedColumn[Any]:
+        return cls.wrapped_key
+
     def plaintexts(self) -> dict[str, bytes]:
         if self.wrapped_key is not None:
             self.cipher()  # a damaged key must show even while it encrypts nothing
@@ -217,7 +229,7 @@ class KeyHolder(UnderMaster, AccountRow):
         self._cipher = Cipher.generate()
         self.key_version = master.version
         place = self._place(type(self).wrapped_key)
-        self.wrapped_key = master.cipher.encrypt(self._cipher.key, place)
+        self.wrapped_key = master.cipher.encrypt(self._cipher.key, place, KEY_BYTES)
 
     def holding(self, rows: Iterable[H]) -> list[H]:
         """Let `rows` use this key, and return them oldest first."""
