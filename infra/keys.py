@@ -29,9 +29,18 @@ _FIRST_WAIT = 10.0
 
 
 @dataclass(frozen=True, repr=False)
+class Vouched:
+    """The versions whose bytes the database knows, and the secret that it keeps under them."""
+
+    versions: frozenset[int]
+    secret: bytes
+
+
+@dataclass(frozen=True, repr=False)
 class _Loaded:
     ring: Keyring
     masters: dict[int, MasterKey]
+    secret: bytes
     at: float
 
 
@@ -42,7 +51,7 @@ class Keys:
     """
 
     def __init__(
-        self, source: KeySource, verify: Callable[[Keyring], set[int]], cache_seconds: float
+        self, source: KeySource, verify: Callable[[Keyring], Vouched], cache_seconds: float
     ) -> None:
         self._source = source
         self._verify = verify
@@ -83,6 +92,10 @@ class Keys:
         """The key to write under. Never blocks."""
         loaded = self._current()
         return loaded.masters[loaded.ring.active]
+
+    def lasting_secret(self) -> bytes:
+        """A key for hashes that no rotation changes."""
+        return self._current().secret
 
     def versions(self) -> list[int]:
         return sorted(self._current().masters)
@@ -151,15 +164,18 @@ class Keys:
             {n for n in last.masters if ring.keys.get(n) == last.ring.keys[n]} if last else set()
         )
         try:
-            trusted |= self._verify(ring)
+            vouched = self._verify(ring)
         except DatabaseUnavailable:
             # This keyring was verified before, so a database outage need not become a key outage.
             if last is None or ring != last.ring:
                 raise
+            vouched = Vouched(frozenset(), last.secret)
         if last is None or ring != last.ring:
             log.info("keys loaded", active=ring.active, versions=sorted(ring.keys))
-        masters = {number: MasterKey(number, ring.keys[number]) for number in trusted}
-        self._loaded = _Loaded(ring, masters, elapsed())
+        masters = {
+            number: MasterKey(number, ring.keys[number]) for number in trusted | vouched.versions
+        }
+        self._loaded = _Loaded(ring, masters, vouched.secret, elapsed())
 
 
 _bound: list[Keys] = []

@@ -82,7 +82,7 @@ class Invocation(Value):
         cls, name: str, payload: Value, account_id: UUID, author: Author, key: str | None
     ) -> Self:
         text = msgspec.json.encode(payload, order="deterministic").decode()
-        # Hashed, because clients put anything into a key and it is stored in a clear column.
+        # Each caller has its own keys. This hash is stored only encrypted, or hashed under a key.
         hashed = _hash(author.role is Role.SERVICE, author.id, key) if key else None
         return cls(uuid4(), name, account_id, author, text, hashed)
 

@@ -4,6 +4,7 @@
 that has an outcome never changes, so exactly one of them decides.
 """
 
+import hmac
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -19,6 +20,8 @@ from contracts.errors import Erased, IdempotencyKeyReused, Problem
 from contracts.kit.command import CommandStatus, Invocation, Outcome
 from contracts.kit.values import V, Value
 from infra.cipher import DOCUMENT_ROOM
+from infra.database import db
+from infra.keys import bound_keys
 from models.orm.base import BytesColumn, Column, EnumColumn
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
@@ -32,6 +35,11 @@ _FINISH_IF_PARKED = """
     SET status = excluded.status, idempotency_key = excluded.idempotency_key,
         key_version = excluded.key_version, content = excluded.content
     WHERE command.status = 'Pending'
+"""
+
+_SET_KEYS = """
+    UPDATE command SET idempotency_key = new.key
+    FROM unnest(%s::uuid[], %s::bytea[]) AS new (id, key) WHERE command.id = new.id
 """
 
 
@@ -130,7 +138,7 @@ class CommandRow(MasterSealed):
             owner_id=invocation.account_id,
             caller_id=invocation.author.id,
             operation=invocation.name,
-            idempotency_key=invocation.idempotency_key,
+            idempotency_key=_stored_key(invocation),
             status=status,
         )
         row.write(cls.content, content)
@@ -141,7 +149,7 @@ class RelatedCommands:
     """The rows that bear on an invocation, read in one statement."""
 
     def __init__(self, invocation: Invocation) -> None:
-        key = invocation.idempotency_key
+        key = _stored_key(invocation)
         rows = _related(invocation.id, invocation.account_id, key or _NO_KEY)
         self._invocation = invocation
         self.own = next((row for row in rows if row.id == invocation.id), None)
@@ -182,6 +190,27 @@ def once_per_key(invocation: Invocation, kind: type[V], make: Callable[[], V]) -
     except KeyTaken:  # by a request about another account, or the lock would have held it
         raise IdempotencyKeyReused from None
     return result
+
+
+def put_keys_under(secret: bytes) -> None:
+    """Turn the plain hashes that schema 5 stored into keyed ones. Call it once."""
+    keyed = CommandRow.select(CommandRow.id, CommandRow.idempotency_key).where(
+        CommandRow.idempotency_key.is_null(False)
+    )
+    after = UUID(int=0)
+    while rows := list(keyed.where(CommandRow.id > after).order_by(CommandRow.id).limit(2000)):
+        hashes = [_keyed(secret, row.idempotency_key) for row in rows]
+        db.execute_sql(_SET_KEYS, ([row.id for row in rows], hashes))
+        after = rows[-1].id
+
+
+def _stored_key(invocation: Invocation) -> bytes | None:
+    return _keyed(bound_keys().lasting_secret(), invocation.idempotency_key)
+
+
+def _keyed(secret: bytes, key: bytes | None) -> bytes | None:
+    """Clients choose guessable keys, and put names into them."""
+    return key and hmac.digest(secret, key, "sha256")
 
 
 @compiled

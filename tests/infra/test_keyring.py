@@ -11,7 +11,7 @@ import pytest
 
 from contracts.errors import CryptoUnavailable, DatabaseUnavailable
 from infra.keyring import KeyFile, Keyring, KeyringError, MasterKey
-from infra.keys import Keys
+from infra.keys import Keys, Vouched
 from tests.support.clock import skip
 from tests.support.commands import at_once
 from tests.support.rotation import with_new_key
@@ -109,8 +109,12 @@ def test_changes_at_once_lose_no_key_and_readers_see_whole_files(path):
     assert all(ring.keys.items() <= final.keys.items() for ring in results)
 
 
+def vouch(*versions):
+    return Vouched(frozenset(versions), b"specimen")
+
+
 def test_an_unknown_version_is_loaded_at_once(path):
-    with Keys(KeyFile(path), lambda ring: set(ring.keys), 60) as keys:
+    with Keys(KeyFile(path), lambda ring: vouch(*ring.keys), 60) as keys:
         KeyFile(path).update(with_new_key)
         assert keys.version(2).version == 2
         with pytest.raises(CryptoUnavailable):
@@ -119,12 +123,12 @@ def test_an_unknown_version_is_loaded_at_once(path):
 
 def test_a_key_that_the_database_has_not_vouched_for_is_not_used(path):
     KeyFile(path).update(with_new_key)
-    with Keys(KeyFile(path), lambda _: {1}, 60) as keys, pytest.raises(CryptoUnavailable):
+    with Keys(KeyFile(path), lambda _: vouch(1), 60) as keys, pytest.raises(CryptoUnavailable):
         keys.version(2)
 
 
 def test_a_short_outage_of_the_source_goes_unnoticed(path):
-    with Keys(KeyFile(path), lambda ring: set(ring.keys), 600) as keys:
+    with Keys(KeyFile(path), lambda ring: vouch(*ring.keys), 600) as keys:
         path.unlink()
         keys.reload(60)
         assert keys.failure
@@ -138,7 +142,7 @@ def test_without_the_database_a_known_keyring_serves_on_and_a_changed_one_does_n
         checks.append(ring)
         if len(checks) > 1:
             raise DatabaseUnavailable
-        return {1}
+        return vouch(1)
 
     with Keys(KeyFile(path), verify, 60) as keys:
         for _ in range(3):
