@@ -35,7 +35,7 @@ class DocumentView(Value):
     country_iso_code2: str | None
     number_mask: str | None
     expires_at: date | None
-    is_expired: bool
+    is_expired: bool | None
     filled_fields: list[str]
     scans: list[ScanView]
 

@@ -30,7 +30,7 @@ class ClearDocument(Value):
     type: str
     country_iso_code2: str | None
     expires_at: date | None
-    is_expired: bool
+    is_expired: bool | None
     fields: Fields
 
 

@@ -184,7 +184,9 @@ class Account:
             raise ValidationFailed(FieldError("type", FIXED))
         details = document.decrypted.merged(changes.values, country)
         if changed := details.changes_from(document.decrypted):
-            self.persons.refuse_duplicates([details], ignoring=document.id)
+            # An account may hold one passport under two types, from before they were a family.
+            if details.identity != document.decrypted.identity:
+                self.persons.refuse_duplicates([details], ignoring=document.id)
             person.change_document(document, details)
             self.changed_fields.append(DOCUMENT_FIELDS)
             self._store(person)

@@ -43,6 +43,8 @@ class DocumentDetails(Value):
             raise ValidationFailed(FieldError("countryId", REQUIRED))
         if country and kind.implied_country not in (None, country.iso_code2):
             raise ValidationFailed(FieldError("countryId", OTHER_COUNTRY))
+        if country and (reason := kind.conflict_with_country(values, country.iso_code2)):
+            raise ValidationFailed(FieldError("type", reason))
         return cls(type_name, country, values)
 
     @property
@@ -55,21 +57,32 @@ class DocumentDetails(Value):
 
     @property
     def identity(self) -> str | None:
-        """Equal for two entries of the same real document."""
-        key = self.kind.duplicate_key(self.values)
-        return key and f"{self.type}/{self.iso_code2}/{key}"
+        """What its fingerprint is made of."""
+        return self._identity_as(self.type)
+
+    @property
+    def identities(self) -> list[str]:
+        """Those of every entry of the same real document. A passport's may have another type."""
+        family = [name for name, kind in DOCUMENT_TYPES.items() if kind.is_passport]
+        names = family if self.kind.is_passport else [self.type]
+        return [identity for name in names if (identity := self._identity_as(name))]
 
     def expiry(self, birth_date: date | None) -> date | None:
         return self.kind.expiry(self.values, birth_date)
 
+    def is_expired(self, birth_date: date | None) -> bool | None:
+        """None while that cannot be known."""
+        if self.kind.expires_by_age and birth_date is None:
+            return None
+        return is_past(self.expiry(birth_date))
+
     def title(self, language: Language) -> str:
-        return self.kind.own_title(self.values) or self.kind.label.spoken(language)
+        label = self.kind.label_for(self.values, self.iso_code2)
+        return self.kind.own_title(self.values) or label.spoken(language)
 
     def disclosed(self, document_id: UUID, birth_date: date | None) -> ClearDocument:
-        expires_at = self.expiry(birth_date)
-        return ClearDocument(
-            document_id, self.type, self.iso_code2, expires_at, is_past(expires_at), self.values
-        )
+        expiry = self.expiry(birth_date), self.is_expired(birth_date)
+        return ClearDocument(document_id, self.type, self.iso_code2, *expiry, self.values)
 
     def merged(self, changes: Mapping[str, object], country: Country | UnsetType | None) -> Self:
         values = self.kind.merge(self.values, changes)
@@ -84,6 +97,10 @@ class DocumentDetails(Value):
         names = dict.fromkeys([*old.values, *self.values])
         changed = [name for name in names if old.values.get(name) != self.values.get(name)]
         return changed + ["countryId"] * (old.country != self.country)
+
+    def _identity_as(self, type_name: str) -> str | None:
+        key = self.kind.duplicate_key(self.values)
+        return key and f"{type_name}/{self.iso_code2}/{key}"
 
 
 DocumentKind = type[DocumentType]
@@ -142,7 +159,6 @@ class Document(HolderSealed):
     ) -> DocumentView:
         kind, values = self.decrypted.kind, self.decrypted.values
         number = kind.full_number(values)
-        expires_at = self.decrypted.expiry(birth_date)
         return DocumentView(
             id=self.id,
             person_version=person_version,
@@ -152,8 +168,8 @@ class Document(HolderSealed):
             country_id=self.decrypted.country.id if self.decrypted.country else None,
             country_iso_code2=self.decrypted.iso_code2,
             number_mask=mask(number) if number else None,
-            expires_at=expires_at,
-            is_expired=is_past(expires_at),
+            expires_at=self.decrypted.expiry(birth_date),
+            is_expired=self.decrypted.is_expired(birth_date),
             filled_fields=list(values),
             scans=scans,
         )

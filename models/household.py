@@ -57,7 +57,7 @@ class Household:
         self, candidates: list[DocumentDetails], *, ignoring: UUID | None = None
     ) -> None:
         """Compare under each stored hash's own key version, so it holds through a rotation."""
-        identities = [details.identity for details in candidates if details.identity]
+        identities = [identity for details in candidates for identity in details.identities]
         if not identities:
             return
         holders = {person.id for person in self.active}
@@ -78,9 +78,10 @@ def count_other_holders(owner_id: UUID, details: DocumentDetails) -> int:
     if not details.identity:
         return 0
     masters = [bound_keys().version(row.version) for row in KeyVersion.select()]
+    fingerprints = [master.fingerprint(each) for master in masters for each in details.identities]
     holders = Document.select(Document.owner_id).join(Person, on=Document.person_id == Person.id)
     query = holders.where(
-        Document.fingerprint.in_([master.fingerprint(details.identity) for master in masters]),
+        Document.fingerprint.in_(fingerprints),
         Document.owner_id != owner_id,
         Document.status == Status.ACTIVE,
         Person.status == Status.ACTIVE,

@@ -36,6 +36,9 @@ class DocumentType(Input):
     implied_country: ClassVar[str | None] = None
     needs_country: ClassVar[bool] = False
     is_passport: ClassVar[bool] = False
+    expires_by_age: ClassVar[bool] = False
+    # Fields that an approval does not cover, so that they may change under it.
+    unreviewed: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -63,8 +66,17 @@ class DocumentType(Input):
 
     @classmethod
     def duplicate_key(cls, values: Fields) -> str | None:
-        """Equal for two documents of this type and one country when they are the same."""
+        """Equal for two entries of one document, given its country and its type or family."""
         return cls.full_number(values)
+
+    @classmethod
+    def label_for(cls, values: Fields, iso_code2: str | None) -> Words:
+        return cls.label
+
+    @classmethod
+    def conflict_with_country(cls, values: Fields, iso_code2: str | None) -> Reason | None:
+        """Why this country's document with these values is of another type."""
+        return None
 
     @classmethod
     def own_title(cls, values: Fields) -> str | None:

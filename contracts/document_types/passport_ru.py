@@ -55,6 +55,8 @@ class PassportRu(DocumentType):
     label = Words("Russian passport", "Паспорт гражданина РФ")
     implied_country = "RU"
     is_passport = True
+    expires_by_age = True
+    unreviewed = frozenset({"birthPlace", "registrationAddress"})
 
     series = Digits("[0-9]{4}", Words("4 digits", "4 цифры"), "4509", allow_none=True)
     number = Digits(

@@ -1,7 +1,9 @@
 """Passports that print their own expiry date."""
 
-from contracts.document_types.base import DocumentType, issuer
+from contracts.document_types.base import DocumentType, Fields, issuer, text_of
 from contracts.document_types.numbers import Digits, Number, require_checksum, weighted_sum
+from contracts.document_types.passport_ru import FULL_LENGTH, PassportRu
+from contracts.errors import Reason
 from contracts.fields import AnyDate, PastDate
 from contracts.kit.values import Words
 
@@ -9,6 +11,13 @@ _IIN_WEIGHTS = (range(1, 12), (*range(3, 12), 1, 2))
 _FREE_FORM = (
     "[A-Z0-9]{1,25}",
     Words("1 to 25 Latin letters and digits", "от 1 до 25 латинских букв и цифр"),
+)
+_RUSSIAN_INTERNATIONAL = Words("Russian international passport", "Загранпаспорт гражданина РФ")
+
+IS_INTERNAL = Reason(
+    "A Russian passport with ten digits is the internal one: enter it as PassportRu.",
+    "Российский паспорт с десятью цифрами — внутренний: выберите тип «Паспорт гражданина РФ».",
+    "WrongType",
 )
 
 
@@ -82,6 +91,22 @@ class _AnyCountryPassport(DocumentType):
     expires_at = AnyDate(allow_none=True)
     issued_by = issuer()
     personal_number = Number(*_FREE_FORM, "31234567890123", allow_none=True)
+
+    @classmethod
+    def label_for(cls, values: Fields, iso_code2: str | None) -> Words:
+        if iso_code2 != PassportRu.implied_country:
+            return cls.label
+        return PassportRu.label if _is_internal(values) else _RUSSIAN_INTERNATIONAL
+
+    @classmethod
+    def conflict_with_country(cls, values: Fields, iso_code2: str | None) -> Reason | None:
+        is_russian = iso_code2 == PassportRu.implied_country
+        return IS_INTERNAL if is_russian and _is_internal(values) else None
+
+
+def _is_internal(values: Fields) -> bool:
+    number = text_of(values, "number")
+    return len(number) == FULL_LENGTH and number.isdecimal()
 
 
 class PassportCis(_AnyCountryPassport):
