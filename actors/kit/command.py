@@ -87,11 +87,12 @@ class CommandRunner:
         except Exception as error:
             log.warning("delivery not opened", error=error)
             return
+        # A `web` of another schema must not write through us, and may be unable to read a reply.
+        if delivery.migration != db.migration:
+            return
         outcome = None
         try:
-            # A `web` that may not write to this schema must not do so through us either.
-            if delivery.migration == db.migration:
-                outcome = self.run(delivery.invocation, delivery.deadline)
+            outcome = self.run(delivery.invocation, delivery.deadline)
         except Exception as error:
             log.warning(
                 "command left to parking",
