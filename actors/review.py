@@ -1,5 +1,3 @@
-from functools import partial
-
 from actors.kit.declare import command_actor
 from contracts.review import (
     APPROVE_REQUEST,
@@ -16,20 +14,19 @@ from models.verification import Verification
 
 @command_actor(TAKE_REQUEST)
 def take_request(target: OnRequest, account: Account) -> ReviewView:
-    return account.kyc.review(target.request_id, Verification.take).review_view()
+    return account.kyc.move_claim(target.request_id, Verification.take).review_view()
 
 
 @command_actor(RELEASE_REQUEST)
 def release_request(target: OnRequest, account: Account) -> ReviewView:
-    return account.kyc.review(target.request_id, Verification.release).review_view()
+    return account.kyc.move_claim(target.request_id, Verification.release).review_view()
 
 
 @command_actor(APPROVE_REQUEST)
 def approve_request(target: OnRequest, account: Account) -> ReviewView:
-    return account.kyc.review(target.request_id, Verification.approve).review_view()
+    return account.kyc.approve(target.request_id).review_view()
 
 
 @command_actor(REJECT_REQUEST)
 def reject_request(rejection: Rejection, account: Account) -> ReviewView:
-    reject = partial(Verification.reject, rejection=rejection)
-    return account.kyc.review(rejection.request_id, reject).review_view()
+    return account.kyc.reject(rejection).review_view()

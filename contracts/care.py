@@ -15,3 +15,5 @@ class AccountView(ProfileView):
     persons: list[PersonWithDocuments]
     templates: list[TemplateView]
     verification_request: RequestView | None
+    verification_requests: list[RequestView]
+    last_decision: RequestView | None

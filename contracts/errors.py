@@ -246,7 +246,8 @@ class VerificationDisabled(Problem):
 class VerificationExists(Problem):
     code = "PROFILE_VERIFICATION_EXISTS"
     title = Words(
-        "A request is already open or approved.", "Уже есть открытая или одобренная заявка."
+        "A request is already open, or these passports are already approved.",
+        "Уже есть открытая заявка, или эти паспорта уже одобрены.",
     )
 
 

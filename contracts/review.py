@@ -16,7 +16,14 @@ from contracts.fields.schema import Input, refuse
 from contracts.kit.command import Command
 from contracts.kit.values import Stamped, Value
 from contracts.snapshot import ClearDocument, ClearPerson
-from contracts.verification import Fault, OnRequest, RejectionCode, RequestStatus
+from contracts.verification import (
+    Fault,
+    OnRequest,
+    OutdatedReason,
+    RejectionCode,
+    RequestStatus,
+    RequestView,
+)
 
 EMPTY_FAULT = Reason("Name a document or a field.", "Укажите документ или поле.", "Required")
 
@@ -40,6 +47,8 @@ class ReviewView(Stamped):
     assignee_id: UUID | None
     claim_ends_at: datetime | None
     completed_at: datetime | None
+    outdated_at: datetime | None
+    outdated_reason: OutdatedReason | None
     rejection_code: RejectionCode | None
 
 
@@ -56,10 +65,40 @@ class ReviewedDocument(ClearDocument):
     other_accounts: int
 
 
+class Applicant(Value):
+    """The account as identity names it."""
+
+    last_name: str | None
+    first_name: str | None
+    middle_name: str | None
+    status: str
+
+
+class WarningCode(StrEnum):
+    EARLIER_FRAUD = "EarlierFraud"
+    ACCOUNT_BLOCKED = "AccountBlocked"
+    NAME_DIFFERS = "NameDiffersFromAccount"
+    UNCHANGED = "UnchangedSinceRejection"
+    MINOR = "Minor"
+    DOCUMENT_EXPIRED = "DocumentExpired"
+    EXPIRY_UNKNOWN = "ExpiryUnknown"
+    HELD_BY_OTHERS = "HeldByOtherAccounts"
+
+
+class ReviewWarning(Value):
+    code: WarningCode
+    document_id: UUID | None = None
+
+
 class ReviewSnapshot(Value):
+    """`history` has the account's earlier decided requests, newest first."""
+
     request: ReviewView
     person: ClearPerson
     documents: list[ReviewedDocument]
+    account: Applicant
+    history: list[RequestView]
+    warnings: list[ReviewWarning]
 
 
 class Rejection(OnRequest):

@@ -1,6 +1,7 @@
 """What the CRM gets: a template's requisites in the clear."""
 
 from datetime import date, datetime
+from typing import Generic, TypeVar
 from uuid import UUID
 
 from contracts.document_types import Fields
@@ -34,16 +35,42 @@ class ClearDocument(Value):
     fields: Fields
 
 
-class RequisiteSnapshot(Value):
+class SnapshotPerson(ClearPerson):
+    """`isVerified` covers the name, the birth date and the citizenship."""
+
+    is_verified: bool
+
+
+class SnapshotDocument(ClearDocument):
+    """`isVerified` covers its own values, but no address or birth place."""
+
+    is_verified: bool
+
+
+P = TypeVar("P", bound=ClearPerson)
+D = TypeVar("D", bound=ClearDocument)
+
+
+class Disclosure(Value, Generic[P, D]):
     snapshot_id: UUID
     issued_at: datetime
     template_id: UUID
     template_version: int
     owner_user_id: UUID
     verification_status: VerificationStatus
-    person: ClearPerson
-    documents: list[ClearDocument]
+    person: P
+    documents: list[D]
     contacts: Contacts
+
+
+# Its `verificationStatus` is still the account's.
+Unvouched = Disclosure[ClearPerson, ClearDocument]
+
+
+class RequisiteSnapshot(Disclosure[SnapshotPerson, SnapshotDocument]):
+    """`verificationStatus` describes this snapshot, and `ownerVerificationStatus` the account."""
+
+    owner_verification_status: VerificationStatus
 
 
 class TemplateReference(Value):

@@ -53,6 +53,8 @@ class RequestView(Stamped):
     document_ids: list[UUID]
     submitted_at: datetime | None
     completed_at: datetime | None
+    outdated_at: datetime | None
+    outdated_reason: OutdatedReason | None
     rejection_code: RejectionCode | None
     comment: str | None
     problems: list[Fault]
@@ -61,12 +63,14 @@ class RequestView(Stamped):
 class MyVerification(Value):
     status: VerificationStatus
     request: RequestView | None
+    last_decision: RequestView | None
 
 
 class StatusView(Value):
     user_id: UUID
     status: VerificationStatus
     changed_at: datetime
+    account_status: str
 
 
 class NewRequest(Payload):

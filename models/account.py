@@ -63,9 +63,8 @@ class Account:
         self.changed_fields: list[str] = []
         self.shown_ids: list[UUID] = []
         self.persons = Household(profile)
-        self.requisites = Requisites(profile, self.persons, author, self.changed_fields)
         self.kyc = Kyc(profile, self.persons, author, switches.verification_enabled)
-        self._verification_enabled = switches.verification_enabled
+        self.requisites = Requisites(profile, self.persons, author, self.changed_fields)
 
     @classmethod
     def for_writing(
@@ -96,9 +95,7 @@ class Account:
 
     def view(self) -> ProfileView:
         oneself = self.persons.oneself if self.profile.is_investor else None
-        return self.profile.view(
-            oneself.id if oneself else None, verification_enabled=self._verification_enabled
-        )
+        return self.profile.view(oneself.id if oneself else None, may_apply=self.kyc.may_apply)
 
     def change_settings(self, changes: SettingsChanges) -> None:
         self.profile.require_version(self.author)

@@ -1,7 +1,6 @@
 from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
-from operator import attrgetter
 from typing import Self
 from uuid import UUID
 
@@ -10,7 +9,13 @@ from peewee import IntegerField, UUIDField
 
 from contracts.document import DocumentView, ScanView
 from contracts.document_types import DOCUMENT_TYPES, DocumentType, Fields, mask
-from contracts.errors import DocumentArchived, FieldError, Reason, ValidationFailed
+from contracts.errors import (
+    DocumentArchived,
+    FieldError,
+    Reason,
+    RecordUnreadable,
+    ValidationFailed,
+)
 from contracts.fields.schema import REQUIRED
 from contracts.kit.clock import today
 from contracts.kit.values import Country, Language, Status, Value
@@ -88,11 +93,6 @@ class DocumentDetails(Value):
         values = self.kind.merge(self.values, changes)
         return self.checked(self.type, self.country if country is UNSET else country, values)
 
-    def reads_as(self, other: Self) -> bool:
-        """Whether a reader sees no difference. Naming an implied country makes none."""
-        seen = attrgetter("type", "iso_code2", "values")
-        return seen(self) == seen(other)
-
     def changes_from(self, old: Self) -> list[str]:
         names = dict.fromkeys([*old.values, *self.values])
         changed = [name for name in names if old.values.get(name) != self.values.get(name)]
@@ -130,6 +130,23 @@ class Document(HolderSealed):
     def require_active(self) -> None:
         if not self.is_active:
             raise DocumentArchived
+
+    def disclosed(self, birth_date: date | None) -> ClearDocument:
+        return self.decrypted.disclosed(self.id, birth_date)
+
+    def has_lapsed(self, details: DocumentDetails, birth_date: date | None) -> bool:
+        """Whether it proves nothing today, with these values: its own, or those once reviewed.
+
+        The end of an approval is public, so it must not fall on a day that tells a birthday.
+        """
+        expiry = details.expiry(birth_date)
+        if expiry is None or not details.kind.expires_by_age:
+            return is_past(expiry)
+        try:
+            reminders = self.read(Document.reminders)
+        except RecordUnreadable:  # damage must not keep an approval alive
+            reminders = Reminders.draw()
+        return reminders.secret_day(expiry) <= today()
 
     def fill(self, details: DocumentDetails) -> None:
         self.write(Document.details, details)

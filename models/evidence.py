@@ -1,20 +1,28 @@
 """What a reviewer is shown: a copy of the data, frozen when the request is submitted."""
 
+from datetime import date
 from typing import Self
 from uuid import UUID
 
 from contracts.document import ScanView
+from contracts.document_types import DOCUMENT_TYPES
 from contracts.errors import FieldError, Reason, VerificationIncomplete
 from contracts.kit.values import Value
 from contracts.person import Relation
-from contracts.snapshot import ClearPerson
-from models.document import DocumentDetails, is_past
+from contracts.snapshot import ClearDocument, ClearPerson
+from contracts.verification import OutdatedReason
+from models.document import DocumentDetails
 from models.person import NO_NAME, Person, PersonDetails
+from models.profile import FullName
 
 NO_SELF = Reason("Add your Self person.", "Добавьте персону «Я».", "NoSelf")
 NO_BIRTH_DATE = Reason("Give your birth date.", "Укажите дату рождения.", "Required")
 NO_PASSPORT = Reason("Include a passport.", "Добавьте в заявку паспорт.", "NoPassport")
-EXPIRED = Reason("The passport has expired.", "Срок действия паспорта истёк.", "PassportExpired")
+EXPIRED = Reason(
+    "The passport has expired, or is due to be replaced.",
+    "Срок действия паспорта истёк, или его пора заменить.",
+    "PassportExpired",
+)
 NO_SCAN = Reason("Attach a scan of the passport.", "Прикрепите скан паспорта.", "NoScan")
 
 
@@ -22,6 +30,9 @@ class FrozenDocument(Value):
     id: UUID
     details: DocumentDetails
     scans: list[ScanView]
+
+    def disclosed(self, birth_date: date | None) -> ClearDocument:
+        return self.details.disclosed(self.id, birth_date)
 
 
 class Evidence(Value):
@@ -46,32 +57,59 @@ class Evidence(Value):
     def file_ids(self) -> list[UUID]:
         return [scan.file_id for document in self.documents for scan in document.scans]
 
-    def gaps(self) -> list[FieldError]:
-        """What keeps it from proving an identity today."""
+    @property
+    def passports(self) -> list[FrozenDocument]:
+        return [each for each in self.documents if each.details.kind.is_passport]
+
+    def has_lapsed(self, document: FrozenDocument, holder: Person) -> bool:
+        return holder.document(document.id).has_lapsed(document.details, self.person.birth_date)
+
+    def gaps(self, holder: Person) -> list[FieldError]:
+        """What keeps it from proving an identity today. `holder` is the person that it shows."""
         gaps = [FieldError("lastName", NO_NAME)] * (not self.person.is_named)
         gaps += [FieldError("birthDate", NO_BIRTH_DATE)] * (not self.person.birth_date)
-        passports = [each for each in self.documents if each.details.kind.is_passport]
-        valid = [
-            each for each in passports if not is_past(each.details.expiry(self.person.birth_date))
-        ]
+        valid = [each for each in self.passports if not self.has_lapsed(each, holder)]
         if not any(passport.scans for passport in valid):
-            reason = NO_SCAN if valid else EXPIRED if passports else NO_PASSPORT
+            reason = NO_SCAN if valid else EXPIRED if self.passports else NO_PASSPORT
             gaps.append(FieldError("documentIds", reason))
         return gaps
 
-    def require_complete(self) -> None:
-        if gaps := self.gaps():
+    def require_complete(self, holder: Person) -> None:
+        if gaps := self.gaps(holder):
             raise VerificationIncomplete(*gaps)
 
-    def matches(self, oneself: Person | None) -> bool:
-        """Whether the account still holds exactly this data. Scans may come and go."""
-        if oneself is None or (oneself.id, oneself.decrypted) != (self.person_id, self.person):
-            return False
-        active = {document.id: document for document in oneself.active_documents}
-        return all(
-            each.id in active and active[each.id].decrypted.reads_as(each.details)
+    def shows_person(self, person: ClearPerson) -> bool:
+        """A citizenship that was left empty may be filled from a passport that is here."""
+        given = self.person.citizenship
+        implied = {None, *(each.details.iso_code2 for each in self.passports)}
+        name = FullName(person.last_name, person.first_name, person.middle_name)
+        return (
+            (person.id, person.birth_date) == (self.person_id, self.person.birth_date)
+            and name.spelling == self.person.spelling
+            and person.citizenship_iso_code2 in ({given.iso_code2} if given else implied)
+        )
+
+    def shows_document(self, document: ClearDocument) -> bool:
+        return any(
+            each.id == document.id and _reviewed(each.disclosed(None)) == _reviewed(document)
             for each in self.documents
         )
 
+    def difference_from(self, holder: Person) -> OutdatedReason | None:
+        """Why the account no longer holds this data. Scans may come and go."""
+        if not (holder.is_active and self.shows_person(holder.disclosed())):
+            return OutdatedReason.PERSON_CHANGED
+        held = [holder.document(each.id) for each in self.documents]
+        if not all(each.is_active and self.shows_document(each.disclosed(None)) for each in held):
+            return OutdatedReason.DOCUMENT_CHANGED
+        return None
+
     def disclosed_person(self) -> ClearPerson:
         return self.person.disclosed(self.person_id, self.person_version, Relation.SELF)
+
+
+def _reviewed(document: ClearDocument) -> object:
+    """What an approval covers. Naming a country that the type implies changes nothing in it."""
+    left_out = DOCUMENT_TYPES[document.type].unreviewed
+    values = {name: value for name, value in document.fields.items() if name not in left_out}
+    return document.type, document.country_iso_code2, values

@@ -7,7 +7,7 @@ from uuid import UUID
 from contracts.errors import RecordUnreadable
 from contracts.kit.values import Status
 from contracts.profile import VerificationStatus
-from models.document import Document, is_past
+from models.document import Document
 from models.person import Person
 from models.profile import Profile
 
@@ -44,7 +44,7 @@ def survey(after: UUID, limit: int) -> Survey:
         person.documents = person.holding(documents[person.id])
         try:
             if person.due_reminders() or (
-                person.owner_id in verified_ids and _has_expired_document(person)
+                person.owner_id in verified_ids and _has_lapsed_document(person)
             ):
                 found.due_accounts.add(person.owner_id)
         except RecordUnreadable:
@@ -54,6 +54,6 @@ def survey(after: UUID, limit: int) -> Survey:
     return found
 
 
-def _has_expired_document(person: Person) -> bool:
+def _has_lapsed_document(person: Person) -> bool:
     born = person.decrypted.birth_date
-    return any(is_past(document.decrypted.expiry(born)) for document in person.active_documents)
+    return any(each.has_lapsed(each.decrypted, born) for each in person.active_documents)

@@ -1,4 +1,7 @@
-"""An account's KYC requests. A request, the profile's status and the event change together."""
+"""An account's KYC requests. A request, the profile's status and the event change together.
+
+An account has at most one approval, and at most one open request beside it.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -10,8 +13,8 @@ from peewee import ModelSelect
 from contracts.access import Author
 from contracts.errors import (
     FieldError,
-    LimitReached,
     RecordNotFound,
+    RecordUnreadable,
     ValidationFailed,
     VerificationDisabled,
     VerificationExists,
@@ -21,23 +24,19 @@ from contracts.errors import (
 from contracts.events import VerificationCompleted, VerificationSubmitted
 from contracts.kit.clock import now
 from contracts.profile import VerificationStatus
-from contracts.verification import DraftChanges, RequestStatus
+from contracts.review import Rejection
+from contracts.verification import DraftChanges, OutdatedReason, RejectionCode, RequestStatus
 from models.evidence import NO_SELF, Evidence
 from models.household import Household
+from models.kyc_history import KycHistory
 from models.messaging.outbox import Outbox
-from models.orm.base import MAX_WITH_ARCHIVED
+from models.orm.base import MAX_WITH_ARCHIVED, require_room
 from models.orm.statements import compiled
+from models.person import Person
 from models.privacy.audit import Audit
 from models.profile import Profile
 from models.scan import Scan
 from models.verification import OPEN, UNDER_REVIEW, Verification
-
-_STATUS_AFTER = {
-    RequestStatus.APPROVED: VerificationStatus.VERIFIED,
-    RequestStatus.REJECTED: VerificationStatus.REJECTED,
-    RequestStatus.REVOKED: VerificationStatus.NOT_VERIFIED,
-    RequestStatus.OUTDATED: VerificationStatus.OUTDATED,
-}
 
 
 class Kyc:
@@ -47,9 +46,12 @@ class Kyc:
         self._author = author
         self._enabled = enabled
 
-    @cached_property
-    def latest(self) -> Verification | None:
-        return next(iter(_latest_of(self._profile.id)), None)
+    @property
+    def approval(self) -> Verification | None:
+        return self._live_in(RequestStatus.APPROVED)
+
+    def history(self) -> KycHistory:
+        return KycHistory(self._profile.id)
 
     def get(self, request_id: UUID) -> Verification:
         request = Verification.get_or_none(
@@ -59,16 +61,28 @@ class Kyc:
             raise RecordNotFound
         return request
 
+    def holder_of(self, request: Verification) -> Person:
+        return self._persons.get(request.evidence.person_id)
+
     # The applicant
+
+    @property
+    def may_apply(self) -> bool:
+        status = self._profile.verification_status
+        if not self._enabled or status is not VerificationStatus.VERIFIED:
+            return self._enabled and status is not VerificationStatus.PENDING
+        try:
+            return not self._live_in(*UNDER_REVIEW) and self._is_news([])
+        except RecordUnreadable:  # one damaged document must not hide the profile
+            return False
 
     def start(self, document_ids: list[UUID]) -> Verification:
         self._require_enabled()
-        if self._latest_in(*OPEN, RequestStatus.APPROVED):
+        if self._live_in(*OPEN) or not self._is_news(chosen := self._choose(document_ids)):
             raise VerificationExists
-        earlier = Verification.select().where(Verification.owner_id == self._profile.id)
-        if earlier.count() >= MAX_WITH_ARCHIVED:  # none is ever deleted
-            raise LimitReached("verificationRequests", MAX_WITH_ARCHIVED)
-        request = Verification(owner_id=self._profile.id, document_ids=self._choose(document_ids))
+        # None is ever deleted.
+        require_room("verificationRequests", self.history().requests, MAX_WITH_ARCHIVED)
+        request = Verification(owner_id=self._profile.id, document_ids=chosen)
         request.take_new_key()
         request.store(self._author)
         return request
@@ -87,83 +101,129 @@ class Kyc:
         if self._persons.oneself is None:
             raise VerificationIncomplete(FieldError("person", NO_SELF))
         evidence = Evidence.freeze(self._persons.oneself, request.document_ids)
+        evidence.require_complete(self._persons.oneself)
+        if not self._is_news(request.document_ids):
+            raise VerificationExists
         request.submit(evidence)
         request.store(self._author)
         Scan.update(is_evidence=True).where(Scan.id.in_(evidence.file_ids)).execute()
-        self._set_status(VerificationStatus.PENDING)
         submitted_at = request.submitted_at or now()
         event = VerificationSubmitted(request.id, request.owner_id, submitted_at, request.version)
         Outbox.add(event, self._author)
+        self._settle_status()
         return request
 
     def revoke(self, request_id: UUID) -> Verification:
         request = self._editable(request_id)
         request.require(*OPEN)
-        self.close(request, RequestStatus.REVOKED)
+        self.withdraw(request)
         return request
 
     # The reviewer
 
-    def review(
+    def move_claim(
         self, request_id: UUID, move: Callable[[Verification, Author], None]
     ) -> Verification:
-        """Make one of a reviewer's moves: take, release, approve or reject."""
+        """Take or release."""
         request = self._editable(request_id)
         move(request, self._author)
         request.store(self._author)
-        self._announce_end(request)
+        return request
+
+    def approve(self, request_id: UUID) -> Verification:
+        request = self._editable(request_id)
+        request.approve(self._author)
+        request.evidence.require_complete(self.holder_of(request))
+        if earlier := self.approval:
+            self._outdate(earlier, OutdatedReason.DOCUMENT_CHANGED)
+        self._end(request)
+        self._settle_status()
+        return request
+
+    def reject(self, rejection: Rejection) -> Verification:
+        request = self._editable(rejection.request_id)
+        request.reject(self._author, rejection)
+        if request.rejection_code is RejectionCode.SUSPECTED_FRAUD and (earlier := self.approval):
+            self._outdate(earlier, OutdatedReason.ANNULLED)
+        self._end(request)
+        self._settle_status()
         return request
 
     # Changes to the data
 
     def require_not_under_review(self, record_id: UUID) -> None:
-        if self._profile.verification_status is VerificationStatus.PENDING:
-            request = self._latest_in(*UNDER_REVIEW)
+        may_be = (VerificationStatus.PENDING, VerificationStatus.VERIFIED)
+        if self._profile.verification_status in may_be:
+            request = self._live_in(*UNDER_REVIEW)
             if request and record_id in (request.person_id, *request.document_ids):
                 raise VerificationInProgress
 
     def swap_document(self, old: UUID, new: UUID) -> None:
-        if draft := self._latest_in(RequestStatus.DRAFT):
+        if draft := self._live_in(RequestStatus.DRAFT):
             self._point(draft, [new if each == old else each for each in draft.document_ids])
 
     def reconcile(self) -> None:
-        """Hold the request to the data and to the calendar, outdating it where they differ."""
+        """Hold the requests to the data and to the calendar, outdating them where they differ."""
         oneself = self._persons.oneself
-        if draft := self._latest_in(RequestStatus.DRAFT):
+        if draft := self._live_in(RequestStatus.DRAFT):
             active = {document.id for document in oneself.active_documents} if oneself else set()
             self._point(draft, [each for each in draft.document_ids if each in active])
-        elif request := self._latest_in(*UNDER_REVIEW, RequestStatus.APPROVED):
-            has_lapsed = request.status is RequestStatus.APPROVED and request.evidence.gaps()
-            if has_lapsed or not request.evidence.matches(oneself):
-                self.close(request, RequestStatus.OUTDATED)
-                Audit.add("outdateVerification", self._author, request.owner_id, [request.id])
+        for request in self.approval, self._live_in(*UNDER_REVIEW):
+            if request and (reason := self._why_outdated(request)):
+                self._outdate(request, reason)
+                self._settle_status()
 
-    def close(self, request: Verification, status: RequestStatus) -> None:
-        request.close(status)
-        request.store(self._author)
-        self._announce_end(request)
+    def withdraw(self, request: Verification) -> None:
+        """End an open request for its owner, or a live one for an erasure."""
+        if request.status is RequestStatus.APPROVED:
+            request.outdate(OutdatedReason.ERASED)
+        else:
+            request.close(RequestStatus.REVOKED)
+        self._end(request)
+        self._settle_status()
 
-    def _announce_end(self, request: Verification) -> None:
+    def _why_outdated(self, request: Verification) -> OutdatedReason | None:
+        holder = self.holder_of(request)
+        # First, since it needs nothing of the person's to be readable.
+        if request.status is RequestStatus.APPROVED and request.evidence.gaps(holder):
+            return OutdatedReason.DOCUMENT_EXPIRED
+        return request.evidence.difference_from(holder)
+
+    def _outdate(self, request: Verification, reason: OutdatedReason) -> None:
+        request.outdate(reason)
+        self._end(request)
+        Audit.add("outdateVerification", self._author, request.owner_id, [request.id])
+
+    def _end(self, request: Verification) -> None:
         """Nobody was told of a draft, so nobody is told of its end."""
-        if request.completed_at and request.submitted_at:
-            self._set_status(_STATUS_AFTER[request.status])
-            event = VerificationCompleted(
-                request.id,
-                request.owner_id,
-                request.status,
-                request.rejection_code,
-                request.completed_at,
-                request.version,
-            )
-            Outbox.add(event, self._author)
+        request.store(self._author)
+        if request.submitted_at and (at := request.outdated_at or request.completed_at):
+            outcome = request.status, request.rejection_code, at, request.version
+            Outbox.add(VerificationCompleted(request.id, request.owner_id, *outcome), self._author)
 
-    def _set_status(self, status: VerificationStatus) -> None:
-        self._profile.verification_status = status
-        self._profile.verification_changed_at = now()
-        self._profile.store(self._author)
+    def _settle_status(self) -> None:
+        if (status := self.history().status) is not self._profile.verification_status:
+            self._profile.verification_status = status
+            self._profile.verification_changed_at = now()
+            self._profile.store(self._author)
 
-    def _latest_in(self, *statuses: RequestStatus) -> Verification | None:
-        return self.latest if self.latest and self.latest.status in statuses else None
+    def _is_news(self, document_ids: list[UUID]) -> bool:
+        """Beside an approval, only a passport that it lacks is. No ids stand for all of Self's."""
+        approval, oneself = self.approval, self._persons.oneself
+        if not (approval and oneself):
+            return True
+        if oneself.documents_count == len(approval.document_ids):  # so none need be read
+            return False
+        chosen = document_ids or [each.id for each in oneself.active_documents]
+        new = [oneself.document(each) for each in chosen if each not in approval.document_ids]
+        return any(document.decrypted.kind.is_passport for document in new)
+
+    @cached_property
+    def _live(self) -> list[Verification]:
+        return _live_of(self._profile.id)
+
+    def _live_in(self, *statuses: RequestStatus) -> Verification | None:
+        return next((request for request in self._live if request.status in statuses), None)
 
     def _editable(self, request_id: UUID) -> Verification:
         request = self.get(request_id)
@@ -188,8 +248,6 @@ class Kyc:
 
 
 @compiled
-def _latest_of(owner_id: UUID) -> "ModelSelect[Verification]":
-    """A request that is open or approved is always the latest."""
+def _live_of(owner_id: UUID) -> "ModelSelect[Verification]":
     is_live = Verification.status.in_([*OPEN, RequestStatus.APPROVED])
-    query = Verification.select().where(Verification.owner_id == owner_id)
-    return query.order_by(is_live.desc(), Verification.created_at.desc()).limit(1)
+    return Verification.select().where(Verification.owner_id == owner_id, is_live)

@@ -11,6 +11,7 @@ from peewee import BigIntegerField, BooleanField, TextField
 
 from contracts.access import Author, Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
+from contracts.fields.text import spelling_of
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
 from contracts.kit.clock import now
 from contracts.kit.values import Value, differences, patched
@@ -25,6 +26,11 @@ class FullName(Value):
     last_name: str | None = None
     first_name: str | None = None
     middle_name: str | None = None
+
+    @property
+    def spelling(self) -> list[str]:
+        """Equal for two ways to write the same name."""
+        return [spelling_of(part) for part in (self.last_name, self.first_name, self.middle_name)]
 
 
 class Replica(FullName):
@@ -118,9 +124,8 @@ class Profile(Aggregate, KeyHolder):
         self.decrypted = replica
         return changed
 
-    def view(self, self_person_id: UUID | None, *, verification_enabled: bool) -> ProfileView:
+    def view(self, self_person_id: UUID | None, *, may_apply: bool) -> ProfileView:
         invests = self.is_active and self.is_investor
-        settled = (VerificationStatus.PENDING, VerificationStatus.VERIFIED)
         return ProfileView(
             *self.stamp(),
             user_type=self.decrypted.user_type,
@@ -140,9 +145,7 @@ class Profile(Aggregate, KeyHolder):
                 edit_self_name=invests and not self.is_managed,
                 manage_persons=invests,
                 manage_requisites=invests,
-                submit_verification=(
-                    invests and verification_enabled and self.verification_status not in settled
-                ),
+                submit_verification=invests and may_apply,
             ),
         )
 

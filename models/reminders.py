@@ -35,5 +35,9 @@ class Reminders(Value):
         ]
         return begun[-1] if begun and (expiry, begun[-1]) not in self.sent else None
 
+    def secret_day(self, expiry: date) -> date:
+        """One of the last 14 valid days. With the stages' own shift, it tells nothing new."""
+        return expiry - timedelta(self.shift)
+
     def having_sent(self, expiry: date, stage: Stage) -> "Reminders":
         return Reminders(self.shift, [*self.sent, (expiry, stage)])

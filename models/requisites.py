@@ -18,7 +18,7 @@ from contracts.errors import (
 )
 from contracts.kit.clock import now
 from contracts.kit.values import Status, differences
-from contracts.snapshot import RequisiteSnapshot
+from contracts.snapshot import Disclosure, Unvouched
 from contracts.template import ContactChanges, Contacts, NewTemplate, TemplateChanges
 from models.household import Household
 from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
@@ -124,14 +124,14 @@ class Requisites:
                 template.document_ids = [new if d == old else d for d in template.document_ids]
                 template.store(self._author)
 
-    def issue_snapshot(self, template_id: UUID) -> RequisiteSnapshot:
+    def disclose(self, template_id: UUID) -> Unvouched:
         template = find(self.active, template_id)
         person = self._persons.get(template.person_id)
         if not person.decrypted.is_named:
             raise PersonIncomplete
         template.count_usage()
         born = person.decrypted.birth_date
-        return RequisiteSnapshot(
+        return Disclosure(
             snapshot_id=uuid4(),
             issued_at=now(),
             template_id=template.id,
@@ -139,10 +139,7 @@ class Requisites:
             owner_user_id=self._profile.id,
             verification_status=self._profile.verification_status,
             person=person.disclosed(),
-            documents=[
-                person.document(each).decrypted.disclosed(each, born)
-                for each in template.document_ids
-            ],
+            documents=[person.document(each).disclosed(born) for each in template.document_ids],
             contacts=self._contacts_of(person, template.decrypted.contacts),
         )
 

@@ -118,7 +118,6 @@ class Verification(Aggregate, KeyHolder):
             raise VerificationInvalidState(extra={"requestStatus": self.status})
 
     def submit(self, evidence: Evidence) -> None:
-        evidence.require_complete()
         self.write(Verification.sealed_evidence, evidence)
         self.status = RequestStatus.SUBMITTED
         self.person_id = evidence.person_id
@@ -151,7 +150,6 @@ class Verification(Aggregate, KeyHolder):
 
     def approve(self, reviewer: Author) -> None:
         self._require_claim(reviewer)
-        self.evidence.require_complete()
         self._decide(RequestStatus.APPROVED)
 
     def reject(self, reviewer: Author, rejection: Rejection) -> None:
@@ -166,6 +164,11 @@ class Verification(Aggregate, KeyHolder):
     def close(self, status: RequestStatus) -> None:
         self.status, self.completed_at = status, now()
 
+    def outdate(self, reason: OutdatedReason) -> None:
+        """An approval keeps its own time."""
+        self.status, self.outdated_at, self.outdated_reason = RequestStatus.OUTDATED, now(), reason
+        self.completed_at = self.completed_at or self.outdated_at
+
     def view(self) -> RequestView:
         remarks = self.read(Verification.remarks) if self.remarks else Remarks(None, [])
         return RequestView(
@@ -174,6 +177,8 @@ class Verification(Aggregate, KeyHolder):
             document_ids=self.document_ids,
             submitted_at=self.submitted_at,
             completed_at=self.completed_at,
+            outdated_at=self.outdated_at,
+            outdated_reason=self.outdated_reason,
             rejection_code=self.rejection_code,
             comment=remarks.comment,
             problems=remarks.problems,
@@ -189,6 +194,8 @@ class Verification(Aggregate, KeyHolder):
             assignee_id=self.reviewer_id,
             claim_ends_at=self.claim_ends_at if self.status is RequestStatus.IN_REVIEW else None,
             completed_at=self.completed_at,
+            outdated_at=self.outdated_at,
+            outdated_reason=self.outdated_reason,
             rejection_code=self.rejection_code,
         )
 

@@ -2,9 +2,12 @@
 
 import pytest
 
+from infra.countries import country_id
 from manage.local.identity import user_upserted
 from manage.local.service import PROCESSES
 from tests.stored.readings import as_known
+from tests.support import kyc
+from tests.support.clients import passport_fields, succeeded
 from tests.support.commands import (
     ASYNC,
     DISK_FULL,
@@ -20,12 +23,14 @@ from tests.support.ops import listed
 from tests.support.problems import refused
 from tests.support.released import install_released
 from tests.support.rotation import active_in, dump, rows_under
+from tests.support.stack import PATIENT
 from tests.support.subjects import export
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
 
 REENCRYPTION = "UPDATE job SET due_at = now(), leased_until = %s WHERE name = 're-encrypt'"
+KEY_HASHES = "SELECT encode(idempotency_key, 'hex') FROM command WHERE idempotency_key IS NOT NULL"
 ATTEMPTS = "SELECT attempts FROM command WHERE status = 'Pending'"
 
 
@@ -72,6 +77,10 @@ def assert_commands_are_shut_out(stack, account):
 def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything(stack):
     account, waiting, newcomer = fill_account(stack), stack.new_investor(), stack.user()
     read = what_is_read(stack, account)
+    stack.stop("web")
+    stack.env["PIN_COMMAND_WAIT"] = "3"  # no new worker will answer it
+    stack.start("web")
+    stack.env |= PATIENT
     begin_a_rotation(stack)
     with on_write(stack, waiting, DISK_FULL):  # an outage, so the command stays parked
         parked = create(waiting, headers=ASYNC)
@@ -111,3 +120,60 @@ def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything
     assert as_known(again, read) == read
     assert export(stack, account.id).holds(account.marks.values()) == set(account.marks.values())
     assert listed(stack.staff("ops"), "processes", isGone=True) == []
+
+
+def test_what_the_last_release_decided_and_answered_keeps_its_meaning(stack):
+    reviewer, crm = stack.staff("reviewer"), stack.crm()
+    users = verified, washed, waiting, outdated = [stack.new_investor() for _ in range(4)]
+    approval = kyc.approved(kyc.submitted(verified), reviewer)
+    twin = {"type": "PassportCis", "countryId": str(country_id("RU"))}
+    twin["fields"] = {"number": "4500777777", "issuedAt": "2015-01-15"}
+    twin_id = succeeded(verified.post(f"{approval.person_path}/documents", twin))["id"]
+    templates = [
+        verified.add_template(document_ids=[approval.passport_id])["id"],
+        verified.add_template(document_ids=[approval.passport_id, twin_id])["id"],
+        verified.add_template(verified.add_person()["id"])["id"],
+    ]
+
+    def snapshots(key):
+        keys = [{"Idempotency-Key": f"{key}/{each}"} for each in templates]
+        return [
+            succeeded(crm.snapshot(verified.id, t, headers=k))
+            for t, k in zip(templates, keys, strict=True)
+        ]
+
+    issued, child = snapshots("before"), succeeded(create(verified, key="child"))
+    fraud = {"rejectionCode": "SuspectedFraud"}
+    again = [
+        kyc.applied_again(kyc.rejected(kyc.submitted(u), reviewer, **fraud)) for u in users[1:3]
+    ]
+    succeeded(washed.post(f"{again[0].path}/revoke"))
+    ended = kyc.approved(kyc.submitted(outdated), reviewer)
+    succeeded(outdated.patch(ended.person_path, {"lastName": "Пробников"}))
+    ended_at = ended.current()["completedAt"]
+    assert again[0].statuses()[0] == "NotVerified"
+    plain_hashes = set(stack.sql(KEY_HASHES))
+
+    stack.stop(*PROCESSES)
+    stack.run("migrate")
+    del stack.env["PYTHONPATH"]
+    stack.start("web", "worker", "clock")
+
+    stored_hashes = set(stack.sql(KEY_HASHES))
+    assert (len(stored_hashes), stored_hashes & plain_hashes) == (4, set())
+    assert succeeded(create(verified, key="child")) == child
+    assert children(verified) == ["Проба"]
+    repeated = snapshots("before")
+    assert [each["snapshotId"] for each in repeated] == [each["snapshotId"] for each in issued]
+    for given in repeated, snapshots("after"):
+        assert [each["verificationStatus"] for each in given] == ["Verified", *["NotVerified"] * 2]
+        assert [each["person"]["isVerified"] for each in given] == [True, True, False]
+        assert [each["isVerified"] for each in given[1]["documents"]] == [True, False]
+    succeeded(waiting.post(f"{again[1].path}/revoke"))
+    statuses = [user.profile()["verificationStatus"] for user in users]
+    assert statuses == ["Verified", "Rejected", "Rejected", "Outdated"]
+    assert ended.current() == ended.current() | {"outdatedAt": ended_at, "outdatedReason": None}
+    same = {"type": "PassportRu", "fields": passport_fields(number="777777")}
+    refused(verified.post(f"{approval.person_path}/documents", same), 409, "DOCUMENT_DUPLICATE")
+    eventually(lambda: {cell.sealed[0] for cell in decrypt_everything(stack)} == {2})
+    assert all(cell.clear for cell in decrypt_everything(stack))

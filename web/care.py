@@ -17,12 +17,14 @@ def view_any_profile(account: Account) -> AccountView:
         for person in account.persons.all
     ]
     account.shown_ids += [person.id for person in persons]
-    latest = account.kyc.latest
+    history = account.kyc.history()
     return AccountView(
         **asdict(account.view()),
         persons=persons,
         templates=[template.view() for template in account.requisites.all],
-        verification_request=latest.view() if latest else None,
+        verification_request=history.latest,
+        verification_requests=history.views(),
+        last_decision=history.last_decision,
     )
 
 

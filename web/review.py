@@ -9,6 +9,7 @@ from contracts.review import (
     REJECT_REQUEST,
     RELEASE_REQUEST,
     TAKE_REQUEST,
+    Applicant,
     Assignee,
     LinkedScan,
     QueueQuery,
@@ -21,6 +22,7 @@ from contracts.verification import RequestStatus
 from models.account import Account
 from models.evidence import Evidence, FrozenDocument
 from models.household import count_other_holders
+from models.review_warnings import review_warnings
 from models.verification import Verification
 from web.paths import ADMIN
 from web.pipeline import reading
@@ -55,7 +57,18 @@ def view_verification_snapshot(call: Call, account: Account, request_id: UUID) -
     evidence = request.show(call.author)
     account.shown_ids += [request.id, evidence.person_id, *request.document_ids]
     documents = [_reviewed(call, account.id, evidence, each) for each in evidence.documents]
-    return ReviewSnapshot(request.review_view(), evidence.disclosed_person(), documents)
+    earlier, named = account.kyc.history().decided_before(request), account.profile.decrypted
+    account.shown_ids += [each.id for each in earlier]
+    return ReviewSnapshot(
+        request=request.review_view(),
+        person=evidence.disclosed_person(),
+        documents=documents,
+        account=Applicant(
+            named.last_name, named.first_name, named.middle_name, account.profile.status
+        ),
+        history=[each.view() for each in earlier],
+        warnings=review_warnings(account, request, earlier, documents),
+    )
 
 
 def _reviewed(
@@ -67,7 +80,7 @@ def _reviewed(
         for scan in document.scans
     ]
     return ReviewedDocument(
-        **asdict(details.disclosed(document.id, evidence.person.birth_date)),
+        **asdict(document.disclosed(evidence.person.birth_date)),
         title=details.title(reading.language(call.request)),
         scans=scans,
         other_accounts=count_other_holders(owner_id, details),

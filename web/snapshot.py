@@ -15,6 +15,7 @@ from contracts.snapshot import (
 from contracts.template import OnTemplate
 from models.account import Account
 from models.messaging.command import once_per_key
+from models.vouching import issue_snapshot, read_snapshot
 from web.paths import INTERNAL
 from web.pipeline import reading
 from web.pipeline.declare import audited, named_by, query
@@ -27,8 +28,8 @@ def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> R
     invocation = Invocation.new(
         ISSUE_SNAPSHOT, OnTemplate(template_id), account.id, call.author, key
     )
-    issue = partial(account.requisites.issue_snapshot, template_id)
-    snapshot = once_per_key(invocation, RequisiteSnapshot, issue)
+    issue = partial(issue_snapshot, account, template_id)
+    snapshot = once_per_key(invocation, issue, partial(read_snapshot, account))
     account.shown_ids += [snapshot.snapshot_id, template_id, snapshot.person.id]
     account.shown_ids += [document.id for document in snapshot.documents]
     return snapshot

@@ -1,10 +1,12 @@
 from contracts.access import Guard, Permission, Scope
+from contracts.kit.values import Items
 from contracts.verification import (
     CREATE_REQUEST,
     REVOKE_REQUEST,
     SUBMIT_REQUEST,
     UPDATE_DRAFT,
     MyVerification,
+    RequestView,
     StatusView,
 )
 from models.account import Account
@@ -17,19 +19,29 @@ SUBMIT = Permission.VERIFICATION_SUBMIT
 
 
 def get_my_verification(account: Account) -> MyVerification:
-    """My verification status and my latest request."""
-    latest = account.kyc.latest
-    return MyVerification(account.profile.verification_status, latest.view() if latest else None)
+    """My verification status, my latest request, and the latest that a reviewer decided."""
+    history = account.kyc.history()
+    return MyVerification(
+        account.profile.verification_status, history.latest, history.last_decision
+    )
+
+
+def list_my_verification_requests(account: Account) -> Items[RequestView]:
+    """All my requests, newest first."""
+    return Items(account.kyc.history().views())
 
 
 def get_verification_status(account: Account) -> StatusView:
     """A user's verification status. It is never behind our events."""
     profile = account.profile
-    return StatusView(profile.id, profile.verification_status, profile.verification_changed_at)
+    return StatusView(
+        profile.id, profile.verification_status, profile.verification_changed_at, profile.status
+    )
 
 
 ROUTES = (
     query(f"{SELF}/verification", get_my_verification, needs=SUBMIT),
+    query(REQUESTS, list_my_verification_requests, needs=SUBMIT),
     command("POST", REQUESTS, CREATE_REQUEST, needs=SUBMIT),
     command("PATCH", REQUEST, UPDATE_DRAFT, needs=SUBMIT),
     command("POST", f"{REQUEST}/submit", SUBMIT_REQUEST, needs=SUBMIT),

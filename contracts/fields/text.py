@@ -35,6 +35,7 @@ _JOINERS = "\u200c\u200d"
 _STRAY_JOINER = re.compile(f"(?<![\u0620-\u0dff])[{_JOINERS}]|[{_JOINERS}](?![\u0620-\u0dff])")
 _MAX_MARKS = 30  # on one letter; Unicode's own bound for stream-safe text
 _MINUS_SIGNS = "\u02d7\u2043\u2212\u2500\u2796"
+_APOSTROPHES = re.compile("[`´‘’‛′ʹʻʼʽ＇]")
 _NAME_PUNCTUATION = " -.,()/'`´‘’′·・་׳״"
 
 
@@ -70,6 +71,14 @@ def _plain_character(character: str) -> str:
 
 def tidy_name(text: str) -> str:
     return "".join("-" if _is_dash(c) else c for c in tidy(text))
+
+
+def spelling_of(name: str | None) -> str:
+    """Equal for two ways to write one name: other apostrophes, dashes, spaces or Unicode forms."""
+    tidied = tidy_name(name or "")
+    if name and tidied == "\0":  # it stands for any text that cannot be tidied
+        return name
+    return _APOSTROPHES.sub("'", tidied).replace(" -", "-").replace("- ", "-")
 
 
 def _is_dash(character: str) -> bool:

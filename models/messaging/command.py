@@ -176,14 +176,14 @@ class RelatedCommands:
         return self.first.outcome if self.first else None
 
 
-def once_per_key(invocation: Invocation, kind: type[V], make: Callable[[], V]) -> V:
+def once_per_key(invocation: Invocation, make: Callable[[], V], read: Callable[[str], V]) -> V:
     """Give a synchronous operation a command's idempotency. Call it under the account lock."""
     if invocation.idempotency_key is None:
         return make()
     if first := RelatedCommands(invocation).replay():
         if first.refusal:
             raise Erased
-        return msgspec.json.decode(first.body, type=kind)
+        return read(first.body)
     result = make()
     try:
         CommandRow.finish(invocation, Outcome.of(result))

@@ -117,10 +117,8 @@ class Erasure:
 
     def _close_requests(self) -> None:
         for request in self._requests:
-            if request.status in OPEN:
-                self._account.kyc.close(request, RequestStatus.REVOKED)
-            elif request.status is RequestStatus.APPROVED:
-                self._account.kyc.close(request, RequestStatus.OUTDATED)
+            if request.status in (*OPEN, RequestStatus.APPROVED):
+                self._account.kyc.withdraw(request)
             # This ends the hour in which a reviewer may still look at a decided request.
             if request.claim_used_at:
                 request.claim_used_at = min(request.claim_used_at, now() - CLAIM_IDLE)

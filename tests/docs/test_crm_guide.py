@@ -61,26 +61,41 @@ def test_the_consumer_follows_real_events_and_is_not_fooled_by_repeats(stack, ap
     submitted, approved, outdated = verification_records(stack, user)
     assert len(stack.read(PERSONS_TOPIC, person_id)) >= 4
     persons = [record.value for record in stack.read(PERSONS_TOPIC, person_id)]
-    versions, verified = {}, set()
+    versions, verified = {}, {}
 
     for value in (submitted, approved, submitted, *persons, persons[0]):
         apply(value, versions, verified)
-    assert (verified, versions[person_id]) == ({user.id}, 4)
+    assert (verified, versions[person_id]) == ({application.id: user.id}, 4)
 
     for value in (outdated, approved):
         apply(value, versions, verified)
-    assert verified == set()
+    assert verified == {}
+
+
+def test_the_consumer_follows_a_second_application(stack, reviewer, application, apply):
+    user, versions, approvals = application.user, {}, {}
+    passport_id = kyc.second_passport(user)
+
+    for decide, rejection in (
+        (kyc.rejected, {}),
+        (kyc.rejected, {"rejectionCode": "SuspectedFraud"}),
+        (kyc.approved, {}),
+    ):
+        decide(kyc.applied_again(application, passport_id), reviewer, **rejection)
+        for value in verification_records(stack, user):
+            apply(value, versions, approvals)
+        assert (user.id in approvals.values()) == (application.statuses()[0] == "Verified")
 
 
 def test_the_consumer_fails_closed_on_what_it_does_not_know(stack, application, apply):
     _, approved = verification_records(stack, application.user)
     event = json.loads(approved)
     suspended = event | {"Payload": event["Payload"] | {"Status": "Suspended", "Version": 99}}
-    versions, verified = {}, set()
+    versions, verified = {}, {}
 
     apply(approved, versions, verified)
     apply(json.dumps(event | {"Type": "pin.profile.new", "Payload": {}}), versions, verified)
-    assert verified == {application.user.id}
+    assert verified == {application.id: application.user.id}
 
     apply(json.dumps(suspended), versions, verified)
-    assert verified == set()
+    assert verified == {}

@@ -202,11 +202,13 @@ class AccountMachine(RuleBasedStateMachine):
             self.seen[status] += 1
             if before.request["status"] == "Draft" and status == "Submitted":
                 self.submitted = data
-                scanned = [each for each in active(state.requested_documents) if each["scans"]]
+                scanned = [
+                    each for each in active(state.documents_in(state.request)) if each["scans"]
+                ]
                 assert invariants.has_valid_passport(scanned)
             if status == "Outdated":
                 assert data != self.submitted or self.is_late
-        assert state.frozen in (None, self.submitted)
+        assert state.frozen.get(state.request.get("id")) in (None, self.submitted)
         return state
 
     def person_id(self, index):

@@ -57,6 +57,7 @@ class Story:
         self._verified_household()
         stack.run("keys", "activate", "3")  # the rest is under another key
         self._applicant()
+        self._reapplicant()
         self._erased()
         self._blocked()
         self._dead_letters()
@@ -112,6 +113,14 @@ class Story:
         )
         snapshot = _call("reviewer", self._reviewer.id, f"{ADMIN}{path}/snapshot")
         self._audited.append(snapshot | {"varies": ["claimEndsAt"]})
+
+    def _reapplicant(self):
+        """One approval has replaced another, and a third request waits beside it."""
+        user = self._investor()
+        first = kyc.approved(kyc.submitted(user), self._reviewer)
+        kyc.approved(kyc.applied_again(first, kyc.second_passport(user)), self._reviewer)
+        kyc.applied_again(first)
+        self._lasting += [_mine(user, "/verification"), _mine(user, kyc.REQUESTS)]
 
     def _erased(self):
         user = self._investor()

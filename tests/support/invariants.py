@@ -34,7 +34,7 @@ class State:
     templates: list
     requests: list
     events: list
-    frozen: tuple | None  # the latest request's snapshot, in the shape that `data_of` gives
+    frozen: dict  # each submitted request's evidence, in the shape that `data_of` gives
 
     @property
     def oneself(self):
@@ -44,9 +44,8 @@ class State:
     def request(self):
         return self.requests[-1] if self.requests else {"status": None, "documentIds": []}
 
-    @property
-    def requested_documents(self):
-        return [each for each in self.documents if each["id"] in self.request["documentIds"]]
+    def documents_in(self, request):
+        return [each for each in self.documents if each["id"] in request["documentIds"]]
 
     def documents_of(self, person):
         return [each for each in active(self.documents) if each["personId"] == person["id"]]
@@ -79,13 +78,11 @@ def read_state(account):
         templates=to_builtins([template.view() for template in account.requisites.all]),
         requests=to_builtins([account.kyc.get(request.id).view() for request in requests]),
         events=[json.loads(row.body)["Payload"] for row in events],
-        frozen=_frozen(account.kyc.latest),
+        frozen={str(request.id): _frozen(request) for request in requests if request.submitted_at},
     )
 
 
 def _frozen(request):
-    if request is None or request.submitted_at is None:
-        return None
     documents = [each.details.disclosed(each.id, None) for each in request.evidence.documents]
     return _comparable(to_builtins(request.evidence.disclosed_person()), to_builtins(documents))
 
@@ -119,11 +116,10 @@ def check_templates(state):
 
 
 def check_requests(state):
-    assert all(
-        each["status"] in ("Rejected", "Revoked", "Outdated") for each in state.requests[:-1]
-    )
-    sent = [request["status"] for request in state.requests if request["submittedAt"]]
-    assert state.status == (PROFILE_STATUS[sent[-1]] if sent else "NotVerified")
+    statuses = [each["status"] for each in state.requests]
+    assert set(statuses[:-1]) <= {"Approved", "Rejected", "Revoked", "Outdated"}
+    assert statuses.count("Approved") <= 1
+    assert state.status == _status_by_events(state)
     if state.request["status"] == "Draft":
         usable = (
             {each["id"] for each in state.documents_of(state.oneself)} if state.oneself else set()
@@ -146,11 +142,29 @@ def _check_events(request, events):
     assert versions == sorted(set(versions))
 
 
+def _status_by_events(state):
+    """What a consumer of the events would hold."""
+    last, ended = {}, "NotVerified"
+    for event in state.events:
+        if "Relation" not in event:
+            status = event.get("Status", "Submitted")
+            was_approved = last.get(event["Id"]) == "Approved"
+            if status == "Rejected" or (
+                status == "Outdated" and (was_approved or ended != "Rejected")
+            ):
+                ended = status
+            last[event["Id"]] = status
+    if "Approved" in last.values():
+        return "Verified"
+    return "Pending" if "Submitted" in last.values() else ended
+
+
 def check_badge(state):
-    if state.status in ("Pending", "Verified"):
-        assert state.data_of(state.request["documentIds"]) == state.frozen
-    if state.status == "Verified":
-        assert has_valid_passport(state.requested_documents)
+    for request in state.requests:
+        if request["status"] in (*UNDER_REVIEW, "Approved"):
+            assert state.data_of(request["documentIds"]) == state.frozen[request["id"]]
+        if request["status"] == "Approved":
+            assert has_valid_passport(state.documents_in(request))
 
 
 def has_valid_passport(documents):

@@ -1,6 +1,6 @@
 """Taking an investor through verification, over HTTP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tests.support.clients import User, succeeded
 from tests.support.scans import upload_scan
@@ -55,6 +55,21 @@ def submitted(user, *other_document_ids, **passport):
     application = drafted(user, *other_document_ids, **passport)
     succeeded(user.post(f"{application.path}/submit"))
     return application
+
+
+def applied_again(application, *document_ids):
+    """Submit a new request, by default with the same passport."""
+    user, chosen = application.user, list(document_ids or [application.passport_id])
+    draft = succeeded(user.post(REQUESTS, {"documentIds": chosen}))
+    succeeded(user.post(f"{REQUESTS}/{draft['id']}/submit"))
+    return replace(application, id=draft["id"])
+
+
+def second_passport(user, **fields):
+    """Give Self another passport with a scan, and return its id."""
+    passport_id = user.add_passport(**fields)["id"]
+    upload_scan(user, user.self_id, passport_id)
+    return passport_id
 
 
 def taken(application, reviewer):

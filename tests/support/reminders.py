@@ -1,9 +1,11 @@
 """Giving the reminder job something to do, and reading what it has published."""
 
 from datetime import timedelta
+from unittest import mock
 
 from actors.jobs.reminder import NAME
 from contracts.kit.clock import today
+from models.reminders import Reminders
 
 TOPIC = "pin.profile.documents.v1"
 
@@ -27,3 +29,8 @@ def next_run(stack):
 def stages(stack, documents):
     payloads = [record.payload for record in stack.read(TOPIC)]
     return [[each["Stage"] for each in payloads if each["Id"] == doc["id"]] for doc in documents]
+
+
+def shifted_by(shift):
+    """A block in which new documents draw this secret shift."""
+    return mock.patch.object(Reminders, "draw", return_value=Reminders(shift, []))

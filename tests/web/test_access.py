@@ -60,6 +60,7 @@ OPERATIONS = {
     "setDefaultTemplate": Rule("requisites.manage-self"),
     "archiveRequisiteTemplate": Rule("requisites.manage-self"),
     "getMyVerification": Rule("verification.submit"),
+    "listMyVerificationRequests": Rule("verification.submit"),
     "createVerificationRequest": Rule("verification.submit", {}),
     "updateVerificationDraft": Rule("verification.submit", {"documentIds": []}),
     "submitVerification": Rule("verification.submit"),

@@ -43,6 +43,8 @@ def test_care_sees_what_the_owner_sees_and_no_more(investor, reviewer, care):
         "persons": persons,
         "templates": items(investor, "/requisite-templates"),
         "verificationRequest": application.current(),
+        "verificationRequests": items(investor, kyc.REQUESTS),
+        "lastDecision": application.current(),
     }
     assert f'"{fields["number"]}"' not in response.text
     assert "://" not in response.text

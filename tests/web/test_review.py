@@ -94,6 +94,8 @@ def test_the_queue_holds_no_personal_data(claim, reviewer):
         "documentsCount": 1,
         "assigneeId": reviewer.id,
         "completedAt": None,
+        "outdatedAt": None,
+        "outdatedReason": None,
         "rejectionCode": None,
     }
     assert all(item[name].endswith("Z") for name in times)

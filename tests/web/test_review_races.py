@@ -2,7 +2,6 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from random import Random
 from threading import Barrier
 
@@ -14,7 +13,7 @@ ROUNDS = 50
 ENDINGS = {
     "approve": ("Verified", "Approved"),
     "reject": ("Rejected", "Rejected"),
-    "revoke": ("NotVerified", "Revoked"),
+    "revoke": (None, "Revoked"),
 }
 
 
@@ -36,25 +35,25 @@ def race(application, entrants):
 
 
 def apply_again(application):
+    """Return the status before it, too."""
     user = application.user
     if application.statuses()[0] == "Verified":
-        changes = {"fields": {"birthPlace": application.id}}
+        changes = {"fields": {"issuedBy": application.id}}
         succeeded(user.patch(application.passport_path, changes))
-    draft = succeeded(user.post(kyc.REQUESTS, {"documentIds": [application.passport_id]}))
-    succeeded(user.post(f"{kyc.REQUESTS}/{draft['id']}/submit"))
-    return replace(application, id=draft["id"])
+    return application.statuses()[0], kyc.applied_again(application)
 
 
 def test_one_move_wins_and_the_request_profile_audit_and_events_agree(stack, investor, care):
     reviewers = [stack.staff("reviewer"), stack.staff("reviewer")]
     application, random, expected = kyc.submitted(investor), Random(1), Counter()
+    before = "NotVerified"
 
     for _ in range(ROUNDS):
         holder, _ = race(application, [(reviewer, "take") for reviewer in reviewers])
         entrants = [(holder, "approve"), (holder, "reject"), (investor, "revoke")]
         winner, move = race(application, random.sample(entrants, 3))
 
-        assert application.statuses() == ENDINGS[move]
+        assert application.statuses() == (ENDINGS[move][0] or before, ENDINGS[move][1])
         trail = succeeded(care.get(f"/users/{investor.id}/audit?limit=3"))["items"]
         assert [(each["action"], each["actorId"], each["recordIds"]) for each in trail] == [
             (f"{move}Verification", winner.id, [application.id]),
@@ -62,7 +61,7 @@ def test_one_move_wins_and_the_request_profile_audit_and_events_agree(stack, inv
             ("submitVerification", investor.id, [application.id]),
         ]
         expected[application.id, ENDINGS[move][1]] += 1
-        application = apply_again(application)
+        before, application = apply_again(application)
 
     events = kyc.announced(stack, investor)
     decisions = [each for each in events if each.get("Status") not in (None, "Outdated")]

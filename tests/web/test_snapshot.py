@@ -48,7 +48,9 @@ def test_a_snapshot_holds_the_templates_requisites_in_the_clear(stack, investor,
     }
     person = succeeded(investor.get(f"/persons/{investor.self_id}"))
     shared = "id version relation lastName firstName middleName birthDate citizenshipIsoCode2"
-    assert snapshot["person"] == {name: person[name] for name in shared.split()}
+    assert snapshot["person"] == {name: person[name] for name in shared.split()} | {
+        "isVerified": False
+    }
     (document,) = snapshot["documents"]
     assert fields.items() <= document["fields"].items()
     for name in "id", "type", "countryIsoCode2", "expiresAt", "isExpired":

@@ -38,6 +38,7 @@ WAYS = {
     "Outdated": ["submit", "take", "approve", "rename"],
 }
 PROFILE_STATUS = {"Draft": "NotVerified", **invariants.PROFILE_STATUS}
+NOT_VERIFIED = {"status": "NotVerified", "request": None, "lastDecision": None}
 
 
 def move(name, application, reviewer):
@@ -60,12 +61,12 @@ def brought_to(status, investor, reviewer):
 def missing(user, document_ids):
     draft = succeeded(user.post(REQUESTS, {"documentIds": document_ids}))
     problem = refused(user.post(f"{REQUESTS}/{draft['id']}/submit"), 422, "VERIFICATION_INCOMPLETE")
-    assert succeeded(user.get("/verification")) == {"status": "NotVerified", "request": draft}
+    assert succeeded(user.get("/verification")) == NOT_VERIFIED | {"request": draft}
     return {(error["field"], error["code"]) for error in problem["errors"]}
 
 
 def test_a_new_investor_is_not_verified_and_has_no_request(investor):
-    assert succeeded(investor.get("/verification")) == {"status": "NotVerified", "request": None}
+    assert succeeded(investor.get("/verification")) == NOT_VERIFIED
     assert investor.profile()["capabilities"]["submitVerification"]
 
 
@@ -96,6 +97,7 @@ def test_any_other_move_is_refused_and_changes_nothing(investor, reviewer, crm, 
     assert investor.profile()["verificationStatus"] == PROFILE_STATUS[status]
     told = succeeded(crm.get(f"/users/{investor.id}/verification-status"))
     assert (told["userId"], told["status"]) == (investor.id, PROFILE_STATUS[status])
+    assert told["accountStatus"] == "Active"
 
 
 @pytest.mark.parametrize("status", ["Draft", "Submitted", "InReview", "Approved"])
@@ -139,7 +141,8 @@ def test_the_status_needs_its_scope_and_a_profile_but_outlasts_a_block(stack, in
     stack.publish(user_blocked(investor.id, 2))
     assert investor.profile()["status"] == "Blocked"
 
-    assert succeeded(crm.get(path))["status"] == "NotVerified"
+    told = succeeded(crm.get(path))
+    assert (told["status"], told["accountStatus"]) == ("NotVerified", "Blocked")
     refused(investor.get("/verification"), 403, "BLOCKED")
     refused(crm.get(f"/users/{uuid4()}/verification-status"), 404, "NOT_FOUND")
     refused(investor.at(crm.base).get(path), 403, "FORBIDDEN")

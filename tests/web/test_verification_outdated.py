@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from actors.jobs.reminder import remind
+from infra.countries import country_id
 from manage.local.identity import user_upserted
 from tests.support import kyc
 from tests.support.clients import BIRTH_DATE, passport_fields, succeeded
@@ -40,7 +41,7 @@ CHANGES = {
     "birth date": change_person(birthDate="1990-01-02"),
     "citizenship": set_citizenship,
     "passport number": change_passport(number="000777"),
-    "optional passport field": change_passport(birthPlace="Образцово"),
+    "passport issuer": change_passport(issuedBy="Другой отдел"),
     "passport replaced": replace_passport,
     "passport archived": lambda it: it.user.post(f"{it.passport_path}/archive"),
     "person archived": lambda it: it.user.post(f"{it.person_path}/archive"),
@@ -100,11 +101,17 @@ def test_the_rest_of_the_account_stays_editable_under_review(investor):
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_change_to_what_was_reviewed_outdates_it(stack, investor, reviewer, change):
     application = kyc.approved(kyc.submitted(investor), reviewer)
+    approved = application.current()
 
     succeeded(CHANGES[change](application))
 
     assert application.statuses() == OUTDATED
-    events = kyc.announced(stack, investor)
+    request, events = application.current(), kyc.announced(stack, investor)
+    assert request["outdatedReason"] == (
+        "DocumentChanged" if "passport" in change else "PersonChanged"
+    )
+    assert (approved["outdatedAt"], request["completedAt"]) == (None, approved["completedAt"])
+    assert request["completedAt"] < request["outdatedAt"] == events[-1]["CompletedAt"]
     assert [event.get("Status") for event in events] == [None, "Approved", "Outdated"]
 
 
@@ -140,7 +147,11 @@ def test_nothing_else_outdates_an_approval(stack, investor, reviewer):
     succeeded(change_passport(series="45 00", divisionCode="770001")(application))
     refused(change_passport(series="45")(application), 422, "VALIDATION_FAILED")
     spare = f"{application.person_path}/documents/{investor.add_passport()['id']}"
-    succeeded(investor.patch(spare, {"fields": {"birthPlace": "Образцово"}}))
+    succeeded(investor.patch(spare, {"fields": {"issuedBy": "Другой отдел"}}))
+    succeeded(
+        change_passport(birthPlace="Образцово", registrationAddress="Пробная, 1")(application)
+    )
+    succeeded(change_passport(registrationAddress="Пробная, 2")(application))
     succeeded(investor.post(f"{spare}/archive"))
     upload_scan(investor, person_id, passport_id)
     succeeded(investor.delete(f"{scans_path(person_id, passport_id)}/{application.file_id}"))
@@ -157,9 +168,61 @@ def test_naming_the_country_that_a_passport_implies_outdates_nothing(investor, r
     countries = succeeded(investor.get("/countries"))["items"]
     (russia,) = [each["id"] for each in countries if each["isoCode2"] == "RU"]
 
-    for country_id in (russia, None):
-        succeeded(investor.patch(application.passport_path, {"countryId": country_id}))
+    for chosen in (russia, None):
+        succeeded(investor.patch(application.passport_path, {"countryId": chosen}))
         assert application.statuses() == VERIFIED
+
+
+def test_an_empty_citizenship_may_be_filled_only_from_the_reviewed_passport(stack, reviewer):
+    def statuses(first, *then):
+        user = stack.new_investor()
+        person = f"/persons/{user.self_id}"
+        succeeded(user.patch(person, {"citizenshipCountryId": first and str(country_id(first))}))
+        application = kyc.approved(kyc.submitted(user), reviewer)
+        for code in then:
+            succeeded(user.patch(person, {"citizenshipCountryId": code and str(country_id(code))}))
+        return application.statuses()
+
+    assert statuses(None, "RU") == statuses(None, "RU", None) == VERIFIED
+    assert statuses(None, "BY") == statuses(None, "RU", "BY") == OUTDATED
+    assert statuses("BY", "RU") == statuses("RU", None) == OUTDATED
+
+
+SPELLINGS = [
+    ("Д'Образцов", "Д’Образцов", VERIFIED),
+    ("Дʼобразцов", "Д`образцов", VERIFIED),
+    ("Gʻulomov", "G‘ulomov", VERIFIED),
+    ("Образцов-Пробный", "Образцов – Пробный", VERIFIED),
+    ("де Образцов", " де\u00a0 Образцов\u200b", VERIFIED),
+    ("Пробный", "Пробныи\u0306", VERIFIED),
+    ("Пробный", "Пробныи", OUTDATED),
+    ("Д'Образцов", "ДОбразцов", OUTDATED),
+    ("Образцов-Пробный", "Образцов Пробный", OUTDATED),
+]
+
+
+@pytest.mark.parametrize(("first", "then", "statuses"), SPELLINGS)
+@pytest.mark.parametrize("managed_by", ["Self", "External"])
+def test_another_spelling_is_the_same_name(stack, reviewer, managed_by, first, then, statuses):
+    user = stack.new_investor(LastName=first, ContactsManagedBy=managed_by)
+    application = kyc.approved(kyc.submitted(user), reviewer)
+
+    if managed_by == "Self":
+        succeeded(change_person(lastName=then)(application))
+    else:
+        tell(stack, user, LastName=then, ContactsManagedBy=managed_by)
+
+    assert application.statuses() == statuses
+
+
+def test_two_names_that_cannot_be_tidied_are_not_the_same(stack, reviewer):
+    marks, managed = "\u0301" * 40, {"ContactsManagedBy": "External"}
+    user = stack.new_investor(LastName=f"Образцов{marks}", **managed)
+    application = kyc.approved(kyc.submitted(user), reviewer)
+
+    tell(stack, user, LastName=f"Пробников{marks}", **managed)
+
+    assert application.statuses() == OUTDATED
 
 
 @pytest.mark.parametrize("managed_by", ["Self", "External"])
@@ -218,5 +281,6 @@ def test_an_approval_lasts_through_the_last_day_of_the_last_reviewed_passport(ne
     assert statuses_on(last) == VERIFIED
     assert statuses_on(last + timedelta(1)) == OUTDATED
     assert statuses_on(last + timedelta(2)) == OUTDATED
+    assert application.current()["outdatedReason"] == "DocumentExpired"
     events = kyc.announced(stack, user)
     assert [event.get("Status") for event in events] == [None, "Approved", "Outdated"]

@@ -8,9 +8,11 @@ from itertools import zip_longest
 import pytest
 
 from actors.jobs import reminder
+from models.reminders import MAX_SHIFT
 from tests.support.clients import passport_fields, succeeded
 from tests.support.clock import START
 from tests.support.inprocess import run_job
+from tests.support.reminders import shifted_by
 from tests.support.scans import upload_scan
 
 # Far enough ahead that no stage has begun when the tests start.
@@ -186,13 +188,25 @@ def test_one_corrupt_record_costs_only_its_own_person(stack, investor, run_on, s
     assert stages(broken) == ["Soon"]
 
 
-def test_verification_lapses_on_the_day_after_the_passports_last(stack, investor, run_on):
-    last_valid_day = expiry_of(verified_passport(stack, investor))
+@pytest.mark.parametrize("shift", [0, 6, MAX_SHIFT])
+def test_verification_lapses_on_a_russian_passports_secret_day(stack, investor, run_on, shift):
+    with shifted_by(shift):
+        secret_day = days(-shift, expiry_of(verified_passport(stack, investor)))
 
-    run_on(last_valid_day)
+    run_on(days(-1, secret_day))
     assert investor.profile()["verificationStatus"] == "Verified"
 
-    run_on(days(1, last_valid_day))
+    run_on(secret_day)
+    mine = succeeded(investor.get("/verification"))
+    assert (mine["status"], mine["request"]["outdatedReason"]) == ("Outdated", "DocumentExpired")
+
+
+def test_damage_to_the_secret_day_does_not_keep_a_passport_verified(stack, investor, run_on):
+    passport = verified_passport(stack, investor)
+    stack.sql("UPDATE document SET reminders = reminders || 'x' WHERE id = %s", passport["id"])
+
+    run_on(expiry_of(passport))
+
     assert investor.profile()["verificationStatus"] == "Outdated"
 
 
