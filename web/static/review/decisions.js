@@ -3,6 +3,7 @@
 import { el, fill } from "../shell/dom.js";
 import { words } from "../shell/language.js";
 import { button, dialog } from "../shell/widgets.js";
+import { accountWarnings } from "./background.js";
 import { warningsOf } from "./fields.js";
 import { REJECTION_CODES, nameOf, titleOf } from "./labels.js";
 
@@ -12,7 +13,8 @@ export const REJECT = words("Reject", "Отклонить");
 const MAX_COMMENT = 2000;
 
 /** Approving takes three different keys, so no slip or held key can do it. */
-export function approval({ person, documents }, onApprove) {
+export function approval(snapshot, onApprove) {
+  const { person, documents } = snapshot;
   const cautions = el("div.stacked");
   const sure = el("input", { type: "checkbox", required: true, autofocus: true });
   const statement = words("I compared the data with the scans", "Данные сверены со сканами");
@@ -31,11 +33,12 @@ export function approval({ person, documents }, onApprove) {
   const open = (unseenCount) => {
     const unseen = words(`Scans not seen: ${unseenCount}`, `Не просмотрено сканов: ${unseenCount}`);
     const warnings = documents.flatMap((paper) =>
-      warningsOf(paper).map(({ tone, text }) =>
+      warningsOf(paper, snapshot.warnings).map(({ tone, text }) =>
         el(`p.callout.${tone}`, {}, titleOf(paper), " · ", text),
       ),
     );
-    fill(cautions, unseenCount > 0 && el("p.callout.warn", {}, unseen), warnings);
+    const ofScans = unseenCount > 0 && el("p.callout.warn", {}, unseen);
+    fill(cautions, ofScans, accountWarnings(snapshot), warnings);
     cautions.hidden = !cautions.hasChildNodes();
     sure.checked = false;
     view.showModal();

@@ -3,7 +3,8 @@
 import { now } from "../shell/api.js";
 import { el } from "../shell/dom.js";
 import { day, language, words } from "../shell/language.js";
-import { FIELDS, titleOf } from "./labels.js";
+import { accountWarnings, history } from "./background.js";
+import { COUNTRY, FIELDS, PERSON_FIELDS, titleOf } from "./labels.js";
 
 const SOON_MS = 30 * 24 * 3600_000;
 const DATES = ["birthDate", "issuedAt", "expiresAt"];
@@ -12,12 +13,21 @@ const FAULTY = words("Faulty", "Ошибка");
 const APPLICANT = words("Applicant", "Заявитель");
 
 /** What the reviewer should know about a document before approving: [{tone, text}]. */
-export function warningsOf({ isExpired, expiresAt, otherAccounts: others, scans }) {
+export function warningsOf({ id, isExpired, expiresAt, otherAccounts: others, scans }, warnings) {
+  const has = (code) => warnings.some((each) => each.code === code && each.documentId === id);
+  const isDue = has("DocumentExpired") && !isExpired;
   const last = expiresAt && day(expiresAt);
-  const isSoon = expiresAt && !isExpired && Date.parse(expiresAt) - now() < SOON_MS;
+  const isSoon = expiresAt && !has("DocumentExpired") && Date.parse(expiresAt) - now() < SOON_MS;
   const holders = `${others} other ${others === 1 ? "account holds" : "accounts hold"}`;
   const all = [
     [isExpired, "bad", `Expired: last valid on ${last}`, `Просрочен: действовал до ${last}`],
+    [
+      isDue,
+      "bad",
+      `Valid until ${last}, which is too soon: it counts as expired`,
+      `Действует до ${last} и уже считается просроченным`,
+    ],
+    [has("ExpiryUnknown"), "warn", "No expiry date is given", "Срок действия не указан"],
     [isSoon, "warn", `Expires soon, on ${last}`, `Скоро истекает: ${last}`],
     [
       others,
@@ -36,12 +46,16 @@ export class Fields {
   #faults = new Map();
 
   /** `onEnter(paper)` is called when the focus comes to a document's row. */
-  constructor({ person, documents }, onEnter) {
+  constructor(snapshot, onEnter) {
+    const { person, documents, warnings } = snapshot;
+    const cautions = accountWarnings(snapshot);
     this.view = el(
       "div.fields",
       {},
+      cautions.length > 0 && el("section", {}, cautions),
+      history(snapshot),
       this.#person(person),
-      documents.map((paper) => this.#paper(paper, () => onEnter(paper))),
+      documents.map((paper) => this.#paper(paper, warnings, () => onEnter(paper))),
     );
   }
 
@@ -55,22 +69,18 @@ export class Fields {
   }
 
   #person(person) {
-    const row = (field, label, value = person[field]) =>
-      this.#row({ field, label }, label, shown(field, value));
-    const citizenship = country(person.citizenshipIsoCode2);
+    const values = { ...person, citizenshipCountryId: country(person.citizenshipIsoCode2) };
     return el(
       "section",
       { role: "group", "aria-label": APPLICANT },
       el("div.heading", {}, el("h3", {}, APPLICANT), el("small", {}, FAULTY)),
-      row("lastName", words("Last name", "Фамилия")),
-      row("firstName", words("First name", "Имя")),
-      row("middleName", words("Middle name", "Отчество")),
-      row("birthDate", words("Date of birth", "Дата рождения")),
-      row("citizenshipCountryId", words("Citizenship", "Гражданство"), citizenship),
+      Object.entries(PERSON_FIELDS).map(([field, label]) =>
+        this.#row({ field, label }, label, shown(field, values[field])),
+      ),
     );
   }
 
-  #paper(paper, onfocusin) {
+  #paper(paper, warnings, onfocusin) {
     const [documentId, title] = [paper.id, titleOf(paper)];
     const row = (field, label, value) => {
       const fault = { documentId, field, label: () => `${title()}: ${label()}` };
@@ -84,9 +94,8 @@ export class Fields {
       "section",
       { role: "group", "aria-label": title, onfocusin },
       el("label.row.heading", {}, el("h3", {}, title), whole),
-      warningsOf(paper).map(({ tone, text }) => el(`p.callout.${tone}`, {}, text)),
-      paper.countryIsoCode2 &&
-        row("countryId", words("Country", "Страна"), country(paper.countryIsoCode2)),
+      warningsOf(paper, warnings).map(({ tone, text }) => el(`p.callout.${tone}`, {}, text)),
+      paper.countryIsoCode2 && row("countryId", COUNTRY, country(paper.countryIsoCode2)),
       [...names]
         .filter((name) => values[name])
         .map((name) => row(name, FIELDS[name] ?? (() => name), values[name])),

@@ -14,6 +14,18 @@ export const TYPES = {
   Custom: words("Other document", "Другой документ"),
 };
 
+const RUSSIAN_INTERNATIONAL = words("Russian international passport", "Загранпаспорт гражданина РФ");
+
+export const COUNTRY = words("Country", "Страна");
+
+export const PERSON_FIELDS = {
+  lastName: words("Last name", "Фамилия"),
+  firstName: words("First name", "Имя"),
+  middleName: words("Middle name", "Отчество"),
+  birthDate: words("Date of birth", "Дата рождения"),
+  citizenshipCountryId: words("Citizenship", "Гражданство"),
+};
+
 // In the order in which they are shown.
 export const FIELDS = {
   title: words("Title", "Название"),
@@ -43,7 +55,9 @@ export const RELEASE = words("Release", "Вернуть");
 
 /** The server's title is in the language of the moment of loading, so ours comes first. */
 export function titleOf(paper) {
-  return () => paper.fields.title ?? TYPES[paper.type]?.() ?? paper.title;
+  const isRussian = paper.countryIsoCode2 === "RU" && /^Passport(Cis|Foreign)$/.test(paper.type);
+  const russian = /^\d{10}$/.test(paper.fields.number) ? TYPES.PassportRu : RUSSIAN_INTERNATIONAL;
+  return () => paper.fields.title ?? (isRussian ? russian : TYPES[paper.type])?.() ?? paper.title;
 }
 
 export function nameOf(person) {

@@ -3,6 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from infra.countries import country_id
+from tests.support import kyc
+from tests.support.clients import succeeded
 from tests.support.review_console import commands, is_open
 
 pytestmark = pytest.mark.live
@@ -95,6 +98,40 @@ def test_warnings_are_shown_and_repeated_before_an_approval(apply, tab, begin, s
 
     for warning in [*warnings, "Scans not seen: 1"]:
         expect(tab.page.get_by_role("dialog")).to_contain_text(warning)
+
+
+def test_the_accounts_warnings_and_earlier_decisions_are_shown(stack, apply, tab, begin):
+    first, colleague = apply(), stack.staff("reviewer")
+    problems = [{"documentId": first.passport_id, "field": "number"}, {"field": "birthDate"}]
+    kyc.rejected(first, colleague, rejectionCode="SuspectedFraud", comment="Retouched")
+    succeeded(first.user.patch(first.person_path, {"lastName": "Пробников"}))
+    new = {"type": "PassportForeign", "countryId": str(country_id("RU"))}
+    new["fields"] = {"number": "750000001", "issuedAt": "2020-01-15"}
+    both = (
+        first.passport_id,
+        succeeded(first.user.post(f"{first.person_path}/documents", new))["id"],
+    )
+    kyc.rejected(kyc.applied_again(first, *both), colleague, comment=MARKUP, problems=problems)
+    kyc.applied_again(first, *both)
+    warnings = [
+        "Rejected before for suspected fraud",
+        "The account has another name: Образцов Образец Образцович",
+        "Nothing has changed since the last rejection",
+        "No expiry date is given",
+    ]
+
+    begin("Пробников")
+
+    for text in [*warnings, MARKUP, "Russian passport: Number; Date of birth"]:
+        tab.sees(text)
+    tab.sees("Russian international passport")
+    tab.page.get_by_text("1 more").click()
+    tab.sees("Retouched")
+    tab.press("a")
+    for warning in warnings:
+        expect(tab.page.get_by_role("dialog")).to_contain_text(warning)
+    tab.press("Space", "Enter")
+    tab.sees("The queue is empty")
 
 
 def test_a_lost_answer_is_asked_for_again_under_the_same_key(apply, tab, begin):
