@@ -121,9 +121,11 @@ def _tokens() -> TokenSettings:
 
 
 def _services() -> frozenset[str]:
-    names = frozenset((_optional("PIN_SERVICES") or "").replace(",", " ").split())
+    names = frozenset(map(str.strip, (_optional("PIN_SERVICES") or "").split(","))) - {""}
     if not all(re.fullmatch(r"[!-~]{1,200}", name) for name in names):
-        raise BadSetting("PIN_SERVICES must list names of up to 200 ASCII characters.")
+        raise BadSetting(
+            "PIN_SERVICES must be names of up to 200 ASCII characters, between commas."
+        )
     return names
 
 

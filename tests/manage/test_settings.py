@@ -32,6 +32,7 @@ WRONG = [
     ("PORT", "65536"),
     ("PIN_JWKS", f"/missing/{SECRET}.json"),
     ("PIN_SERVICES", f"crm, {SECRET}я"),
+    ("PIN_SERVICES", f"crm {SECRET}"),
     ("PIN_HANDBOOK_URL", SECRET),
     ("PIN_HANDBOOK_URL", f"http://[{SECRET}]"),
     ("PIN_STORAGE_URL", f"ftp://pin:{SECRET}@{HOST}"),

@@ -18,6 +18,7 @@ from tests.support.clients import INTERNAL, SELF_SERVICE, Client, Crm, succeeded
 from tests.support.clock import skip
 from tests.support.jwks import JwksStandIn, SigningKey
 from tests.support.problems import refused
+from tests.support.waiting import eventually
 from web.tokens.jwks import FRESH_SECONDS, REFRESH_SECONDS, RETRY_SECONDS
 
 
@@ -241,14 +242,17 @@ def test_a_key_that_was_withdrawn_while_we_were_idle_is_not_believed_even_once(b
         assert_unauthenticated(call(stack, token))
 
 
-def test_a_busy_process_does_not_wait_for_identitys_keys(by_url):
+@pytest.mark.live
+def test_a_busy_process_reads_the_keys_again_without_waiting_for_them(by_url):
     stack, jwks = by_url
     jwks.keys = [key := SigningKey("busy")]
     succeeded(call(stack, token := key.sign(claims())))
     jwks.keys = []
     skip(timedelta(seconds=REFRESH_SECONDS))
 
-    succeeded(call(stack, token))  # this starts the refresh, and does not await it
+    succeeded(send(stack, token))
+    # Well before FRESH_SECONDS, from which a request would wait for them.
+    eventually(lambda: send(stack, token).status_code == 401, 20)
 
 
 def test_an_rsa_key_that_names_no_algorithm_signs_with_either(by_url):
