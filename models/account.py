@@ -207,7 +207,7 @@ class Account:
         for person in self.persons.active:
             with suppress(RecordUnreadable):  # the job reports it, and the family goes on
                 person.remind(self.author)
-        self.kyc.reconcile()
+        self.kyc.follow_calendar()
 
     # Scans. They publish nothing and leave the person's version alone.
 

@@ -168,10 +168,17 @@ class Kyc:
         if draft := self._live_in(RequestStatus.DRAFT):
             active = {document.id for document in oneself.active_documents} if oneself else set()
             self._point(draft, [each for each in draft.document_ids if each in active])
+        self.follow_calendar()
         for request in self.approval, self._live_in(*UNDER_REVIEW):
-            if request and (reason := self._why_outdated(request)):
+            if request and (reason := request.evidence.difference_from(self.holder_of(request))):
                 self._outdate(request, reason)
                 self._settle_status()
+
+    def follow_calendar(self) -> None:
+        """End an approval that has lapsed. It needs none of the person's values to be readable."""
+        if (approval := self.approval) and approval.evidence.gaps(self.holder_of(approval)):
+            self._outdate(approval, OutdatedReason.DOCUMENT_EXPIRED)
+            self._settle_status()
 
     def withdraw(self, request: Verification) -> None:
         """End an open request for its owner, or a live one for an erasure."""
@@ -181,13 +188,6 @@ class Kyc:
             request.close(RequestStatus.REVOKED)
         self._end(request)
         self._settle_status()
-
-    def _why_outdated(self, request: Verification) -> OutdatedReason | None:
-        holder = self.holder_of(request)
-        # First, since it needs nothing of the person's to be readable.
-        if request.status is RequestStatus.APPROVED and request.evidence.gaps(holder):
-            return OutdatedReason.DOCUMENT_EXPIRED
-        return request.evidence.difference_from(holder)
 
     def _outdate(self, request: Verification, reason: OutdatedReason) -> None:
         request.outdate(reason)

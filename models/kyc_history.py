@@ -4,6 +4,7 @@ from uuid import UUID
 
 from peewee import ModelSelect
 
+from contracts.errors import RecordUnreadable
 from contracts.profile import VerificationStatus
 from contracts.verification import RejectionCode, RequestStatus, RequestView
 from models.orm.statements import compiled
@@ -23,10 +24,10 @@ class KycHistory:
 
     @property
     def last_decision(self) -> RequestView | None:
-        return self.decided[0].view() if self.decided else None
+        return past_view(self.decided[0]) if self.decided else None
 
     def views(self) -> list[RequestView]:
-        return [request.view() for request in self.requests]
+        return list(map(past_view, self.requests))
 
     def decided_before(self, request: Verification) -> list[Verification]:
         return [each for each in self.decided if (each.place or 0) < (request.place or 0)]
@@ -53,6 +54,14 @@ class KycHistory:
         ends = [each.outdated_at for each in self.decided if each.outdated_at]
         is_fraud = last.rejection_code is RejectionCode.SUSPECTED_FRAUD
         return is_fraud or all(end <= last.decided_at for end in ends)
+
+
+def past_view(request: Verification) -> RequestView:
+    """No request is ever deleted, so a damaged one must not hide the others. It is counted."""
+    try:
+        return request.view()
+    except RecordUnreadable:
+        return request.view(with_remarks=False)
 
 
 @compiled

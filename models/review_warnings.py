@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from contracts.errors import RecordUnreadable
 from contracts.kit.clock import today
 from contracts.review import ReviewedDocument, ReviewWarning, WarningCode
 from contracts.verification import RejectionCode, RequestStatus
@@ -58,7 +59,10 @@ def _repeats_rejected(account: Account, evidence: Evidence, earlier: list[Verifi
     rejected = next((each for each in earlier if each.status is RequestStatus.REJECTED), None)
     if rejected is None or rejected.person_id != evidence.person_id:
         return False
-    return _content(account.kyc.get(rejected.id).evidence) == _content(evidence)
+    try:
+        return _content(account.kyc.get(rejected.id).evidence) == _content(evidence)
+    except RecordUnreadable:  # the history still shows the rejection
+        return False
 
 
 def _content(evidence: Evidence) -> object:

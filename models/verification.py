@@ -169,8 +169,9 @@ class Verification(Aggregate, KeyHolder):
         self.status, self.outdated_at, self.outdated_reason = RequestStatus.OUTDATED, now(), reason
         self.completed_at = self.completed_at or self.outdated_at
 
-    def view(self) -> RequestView:
-        remarks = self.read(Verification.remarks) if self.remarks else Remarks(None, [])
+    def view(self, *, with_remarks: bool = True) -> RequestView:
+        has_remarks = with_remarks and self.remarks
+        remarks = self.read(Verification.remarks) if has_remarks else Remarks(None, [])
         return RequestView(
             *self.stamp(),
             status=self.status,

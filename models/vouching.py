@@ -15,7 +15,7 @@ from models.account import Account
 def issue_snapshot(account: Account, template_id: UUID) -> RequisiteSnapshot:
     plain = account.requisites.disclose(template_id)
     if _claims_approval(plain):
-        account.kyc.reconcile()  # a deal does not wait for the daily job
+        account.kyc.follow_calendar()  # a deal does not wait for the daily job
         plain = replace(plain, verification_status=account.profile.verification_status)
     return _vouched(account, plain)
 

@@ -18,10 +18,11 @@ from contracts.review import (
     ReviewSnapshot,
     ReviewView,
 )
-from contracts.verification import RequestStatus
+from contracts.verification import RequestStatus, RequestView
 from models.account import Account
 from models.evidence import Evidence, FrozenDocument
 from models.household import count_other_holders
+from models.kyc_history import past_view
 from models.review_warnings import review_warnings
 from models.verification import Verification
 from web.paths import ADMIN
@@ -66,9 +67,15 @@ def view_verification_snapshot(call: Call, account: Account, request_id: UUID) -
         account=Applicant(
             named.last_name, named.first_name, named.middle_name, account.profile.status
         ),
-        history=[each.view() for each in earlier],
+        history=[_earlier(account, each) for each in earlier],
         warnings=review_warnings(account, request, earlier, documents),
     )
+
+
+def _earlier(account: Account, request: Verification) -> RequestView:
+    """Of a request that was kept through its person's erasure, only the decision is shown."""
+    is_kept = all(person.id != request.person_id for person in account.persons.all)
+    return request.view(with_remarks=False) if is_kept else past_view(request)
 
 
 def _reviewed(

@@ -9,6 +9,7 @@ from manage.local.identity import user_blocked
 from tests.support import kyc
 from tests.support.clients import passport_fields, succeeded
 from tests.support.scans import upload_scan
+from tests.support.subjects import erase
 
 
 @pytest.fixture
@@ -115,3 +116,33 @@ def test_warnings_about_a_document_name_it(stack, investor, shown):
         {"code": "HeldByOtherAccounts", "documentId": application.passport_id},
         {"code": "ExpiryUnknown", "documentId": undated},
     ]
+
+
+def test_of_a_request_kept_through_an_erasure_only_the_decision_is_shown(
+    stack, investor, reviewer, shown
+):
+    rejection = {"rejectionCode": "SuspectedFraud", "comment": "Retouched"}
+    first = kyc.rejected(kyc.submitted(investor), reviewer, **rejection)
+    erase(stack, investor.id, "--person", first.person_id, "--kyc", "keep")
+    investor.add_person(
+        relation="Self", lastName="Образцов", firstName="Образец", middleName="Образцович"
+    )
+
+    snapshot = shown(kyc.submitted(investor))
+
+    assert codes(snapshot) == ["EarlierFraud"]
+    assert [(each["id"], each["comment"]) for each in snapshot["history"]] == [(first.id, None)]
+
+
+@pytest.mark.parametrize("column", ["snapshot", "remarks", "wrapped_key"])
+def test_a_damaged_earlier_request_hides_no_other(stack, investor, reviewer, care, shown, column):
+    first = kyc.rejected(kyc.submitted(investor), reviewer, comment="Blurred")
+    again = kyc.applied_again(first)
+    stack.sql(f"UPDATE verification SET {column} = {column} || 'x' WHERE id = %s", first.id)
+
+    [earlier] = shown(again)["history"]
+
+    assert earlier["rejectionCode"] == "DocumentUnreadable"
+    assert earlier["comment"] == ("Blurred" if column == "snapshot" else None)
+    assert succeeded(investor.get("/verification"))["lastDecision"] == earlier
+    assert succeeded(care.get(f"/users/{investor.id}"))["verificationRequests"][1] == earlier

@@ -88,3 +88,11 @@ def test_a_status_column_alone_verifies_nothing(stack, investor, told):
     status, _, marks = told(None)
 
     assert (status, marks) == ("NotVerified", [False])
+
+
+def test_a_damaged_document_outside_the_template_stops_no_deal(stack, investor, reviewer, told):
+    licence = investor.add_document(investor.self_id, "Custom", title="Licence")["id"]
+    application = kyc.approved(kyc.submitted(investor, licence), reviewer)
+    stack.sql("UPDATE document SET details = details || 'x' WHERE id = %s", licence)
+
+    assert told(None, application.passport_id) == ("Verified", "Verified", [True, True])
