@@ -79,9 +79,9 @@ class Evidence(Value):
             raise VerificationIncomplete(*gaps)
 
     def shows_person(self, person: ClearPerson) -> bool:
-        """A citizenship that was left empty may be filled from a passport that is here."""
+        """A citizenship that was left empty may be filled from a passport whose scan is here."""
         given = self.person.citizenship
-        implied = {None, *(each.details.iso_code2 for each in self.passports)}
+        implied = {None, *(each.details.iso_code2 for each in self.passports if each.scans)}
         name = FullName(person.last_name, person.first_name, person.middle_name)
         return (
             (person.id, person.birth_date) == (self.person_id, self.person.birth_date)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
 from typing import Self
@@ -15,6 +16,7 @@ from contracts.errors import (
     PersonNotArchived,
     Reason,
     RecordNotFound,
+    RecordUnreadable,
     ValidationFailed,
 )
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
@@ -183,7 +185,7 @@ class Person(Aggregate, KeyHolder):
         document = Document(owner_id=self.owner_id, person_id=self.id)
         document.holder = self
         self._fill_document(document, details)
-        document.write(Document.reminders, Reminders.draw())
+        document.write(Document.reminders, self._first_reminders(document))
         document.insert_later()
         self.documents.append(document)
         self.documents_count += 1
@@ -253,6 +255,14 @@ class Person(Aggregate, KeyHolder):
 
     def disclosed(self) -> ClearPerson:
         return self.decrypted.disclosed(self.id, self.version, self.relation)
+
+    def _first_reminders(self, document: Document) -> Reminders:
+        """One that is entered again keeps its secret day: a second would narrow the date down."""
+        for earlier in self.documents:
+            if document.fingerprint and earlier.fingerprint == document.fingerprint:
+                with suppress(RecordUnreadable):
+                    return Reminders(earlier.read(Document.reminders).shift, [])
+        return Reminders.draw()
 
     def _fill_document(self, document: Document, details: DocumentDetails) -> None:
         _require_issued_in_life(details, self.decrypted.birth_date, "fields.issuedAt")

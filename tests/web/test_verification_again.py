@@ -167,3 +167,17 @@ def test_from_its_secret_day_a_passport_counts_as_expired_for_applying(stack, in
         warnings = succeeded(reviewer.get(f"{application.path}/snapshot"))["warnings"]
         assert warnings == [{"code": "DocumentExpired", "documentId": application.passport_id}]
         refused(reviewer.post(f"{application.path}/approve"), 422, "VERIFICATION_INCOMPLETE")
+
+
+def test_entering_a_passport_again_draws_no_other_secret_day(stack, investor):
+    with shifted_by(13):
+        draft = kyc.drafted(investor, number="000013")
+    succeeded(investor.post(f"{draft.passport_path}/archive"))
+    with shifted_by(0):
+        again = kyc.second_passport(investor, number="000013")
+    succeeded(investor.patch(draft.path, {"documentIds": [again]}))
+
+    with stack.on_day(date(2035, 4, 1) - timedelta(13)):
+        problem = refused(investor.post(f"{draft.path}/submit"), 422, "VERIFICATION_INCOMPLETE")
+
+    assert [error["code"] for error in problem["errors"]] == ["PassportExpired"]

@@ -7,6 +7,7 @@ import pytest
 from actors.jobs.reminder import remind
 from infra.countries import country_id
 from manage.local.identity import user_upserted
+from tests.contracts.support import example
 from tests.support import kyc
 from tests.support.clients import BIRTH_DATE, passport_fields, succeeded
 from tests.support.inprocess import run_job
@@ -178,7 +179,8 @@ def test_an_empty_citizenship_may_be_filled_only_from_the_reviewed_passport(stac
         user = stack.new_investor()
         person = f"/persons/{user.self_id}"
         succeeded(user.patch(person, {"citizenshipCountryId": first and str(country_id(first))}))
-        application = kyc.approved(kyc.submitted(user), reviewer)
+        typed = user.add_document(user.self_id, "PassportBy", **example("PassportBy"))  # no scan
+        application = kyc.approved(kyc.submitted(user, typed["id"]), reviewer)
         for code in then:
             succeeded(user.patch(person, {"citizenshipCountryId": code and str(country_id(code))}))
         return application.statuses()
