@@ -77,9 +77,11 @@ class DocumentDetails(Value):
 
     def is_expired(self, birth_date: date | None) -> bool | None:
         """None while that cannot be known."""
-        if self.kind.expires_by_age and birth_date is None:
+        expiry = self.expiry(birth_date)
+        # Only age shows that a passport never expires. A date that was left out does not.
+        if self.kind.is_passport and not (expiry or (self.kind.expires_by_age and birth_date)):
             return None
-        return is_past(self.expiry(birth_date))
+        return is_past(expiry)
 
     def title(self, language: Language) -> str:
         label = self.kind.label_for(self.values, self.iso_code2)

@@ -33,12 +33,9 @@ def review_warnings(
     warnings = [ReviewWarning(code) for code, applies in of_account.items() if applies]
     holder = account.kyc.holder_of(request)
     for frozen, shown in zip(evidence.documents, documents, strict=True):
-        kind = frozen.details.kind
         of_document = {
             WarningCode.DOCUMENT_EXPIRED: evidence.has_lapsed(frozen, holder),
-            WarningCode.EXPIRY_UNKNOWN: (
-                kind.is_passport and not kind.expires_by_age and shown.expires_at is None
-            ),
+            WarningCode.EXPIRY_UNKNOWN: shown.is_expired is None,
             WarningCode.HELD_BY_OTHERS: shown.other_accounts > 0,
         }
         warnings += [ReviewWarning(code, shown.id) for code, so in of_document.items() if so]

@@ -34,6 +34,22 @@ def as_known(answer, known):
     return answer
 
 
+def after_breaks(number, question, answer):
+    """What a folder's answer must be now, given the breaks that the changelog names."""
+    is_repeat = "Idempotency-Key" in question.get("headers", ())
+    return _with_unknown_expiry(answer) if number == 1 and not is_repeat else answer
+
+
+def _with_unknown_expiry(value):
+    if isinstance(value, list):
+        return list(map(_with_unknown_expiry, value))
+    if not isinstance(value, dict):
+        return value
+    if value.get("type") in ("PassportCis", "PassportForeign") and value["expiresAt"] is None:
+        return value | {"isExpired": None}
+    return {name: _with_unknown_expiry(inner) for name, inner in value.items()}
+
+
 def _followed(value):
     """A download link is new each time, so it gives way to the hash of its file."""
     if isinstance(value, list):

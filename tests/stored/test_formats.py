@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.stored.make import require_everything_filled
-from tests.stored.readings import as_known, ask
+from tests.stored.readings import after_breaks, as_known, ask
 from tests.stored.stages import READINGS, restore, stages
 
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"), key=lambda folder: int(folder.name))
@@ -22,8 +22,8 @@ def test_a_stored_format_is_migrated_and_read_whole(live_stack, folder):
         require_everything_filled(stack)
     for stage in stages(stack):
         for reading in readings.pop(stage):
-            answer = as_known(ask(stack, reading["ask"]), reading["answer"])
-            assert answer == reading["answer"], (stage, reading["ask"])
+            known = after_breaks(int(folder.name), reading["ask"], reading["answer"])
+            assert as_known(ask(stack, reading["ask"]), known) == known, (stage, reading["ask"])
     assert not readings
 
 

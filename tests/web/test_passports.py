@@ -92,3 +92,13 @@ def test_a_russian_passports_expiry_is_unknown_without_a_birth_date(investor, cr
     assert told() == [True, False] * 2
     succeeded(investor.patch(person, {"birthDate": "1950-01-01"}))  # so it never expires
     assert told() == [False, False] * 2
+
+
+@pytest.mark.parametrize("kind", ANY_COUNTRY)
+def test_the_expiry_of_a_passport_entered_without_one_is_unknown(investor, kind):
+    passport = succeeded(enter(investor, kind, "AM", "AB0000001"))
+    path = f"/persons/{investor.self_id}/documents/{passport['id']}"
+
+    dated = succeeded(investor.patch(path, {"fields": {"expiresAt": "2030-01-15"}}))
+
+    assert (passport["isExpired"], dated["isExpired"]) == (None, False)
