@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 KEY_BYTES = 32
 UNPADDED, PADDED = b"\x01", b"\x02"
-# Room for three names of the greatest length, and for any typed document with every field full.
+# Room for the longest names, and for any typed document with every field full, in Cyrillic.
 NAME_ROOM, DOCUMENT_ROOM = 1280, 3072
 _BODY_STARTS = 1 + 12
 _LENGTH_BYTES = 4
