@@ -16,6 +16,7 @@ from dramatiq.brokers.redis import RedisBroker
 from actors.kit.command import CommandRunner
 from actors.processes import worker
 from actors.registry import COMMAND_ACTORS
+from infra.cipher import DOCUMENT_ROOM
 from infra.queue import Broker
 from manage.cli import main
 from web.pipeline import runtime
@@ -77,7 +78,11 @@ def floor():
 def _same_statements(cursor, owner, person):
     command, key, trace = str(uuid4()), os.urandom(32), os.urandom(16).hex()
     values = {"owner": owner, "person": person, "command": command, "key": key, "trace": trace}
-    values |= {"slot": hash(owner) % 2**31, "event": "e" * 380, "outcome": os.urandom(520)}
+    values |= {
+        "slot": hash(owner) % 2**31,
+        "event": "e" * 380,
+        "outcome": os.urandom(DOCUMENT_ROOM),
+    }
     cursor.execute("SELECT pg_advisory_xact_lock(1, %(slot)s)", values)
     for query in (
         "SELECT max(name) FROM schema_migration",
@@ -95,7 +100,8 @@ def _same_statements(cursor, owner, person):
         " updated_by = %(owner)s WHERE id = %(person)s",
         "INSERT INTO outbox (topic, key, body, traceparent, created_at)"
         " VALUES ('pin.profile.persons.v1', %(person)s, %(event)s, %(trace)s, now())",
-        "SELECT * FROM verification WHERE owner_id = %(owner)s ORDER BY created_at DESC LIMIT 1",
+        "SELECT * FROM verification WHERE owner_id = %(owner)s"
+        " AND status IN ('Draft', 'Submitted', 'InReview', 'Approved')",
         "INSERT INTO audit (at, owner_id, actor_id, actor_role, action, discloses, record_ids,"
         " fields, trace_id) VALUES (now(), %(owner)s, %(owner)s, 'Owner', 'updatePerson', false,"
         " ARRAY[%(person)s::uuid], '{middleName}', %(trace)s)",
