@@ -47,7 +47,8 @@ def _with_unknown_expiry(value):
         return value
     if value.get("type") in ("PassportCis", "PassportForeign") and value["expiresAt"] is None:
         return value | {"isExpired": None}
-    return {name: _with_unknown_expiry(inner) for name, inner in value.items()}
+    as_stored = {name: value[name] for name in value.keys() & {"recentCommands"}}
+    return {name: _with_unknown_expiry(inner) for name, inner in value.items()} | as_stored
 
 
 def _followed(value):
