@@ -37,7 +37,8 @@ def survey(after: UUID, limit: int) -> Survey:
     )
     verified_ids = {profile.id for profile in verified}
     documents = defaultdict(list)
-    for document in Document.select().where(Document.owner_id.in_(owners)):
+    theirs = Document.person_id.in_([person.id for person in found.persons])
+    for document in Document.select().where(Document.owner_id.in_(owners), theirs):
         documents[document.person_id].append(document)
 
     for person in found.persons:
@@ -51,6 +52,7 @@ def survey(after: UUID, limit: int) -> Survey:
             found.unreadable_persons.append(person.id)
             if person.owner_id in verified_ids:  # the request has its own copy of the dates
                 found.due_accounts.add(person.owner_id)
+        del person.documents  # they refer back to it, and would pile up until a full collection
     return found
 
 
