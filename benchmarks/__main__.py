@@ -63,6 +63,9 @@ def _servers(cleanup):
 
 
 def _traffic(factory, kafka, small, accounts, scale):
+    # Now, since a process that idles beside the large database loses pages, and its peak with them.
+    traffic.run_jobs(small[0], 0)
+    early = traffic.peak_memory(small[0])
     env = DEFAULTS | {"KAFKA_GROUP_ID": "large"}
     with factory.live((), env=env, broker=kafka) as stack:
         large = stack, Users(stack, seed(stack, 10 * accounts))
@@ -71,14 +74,14 @@ def _traffic(factory, kafka, small, accounts, scale):
         rows, samples = traffic.measure_mix(small, large, scale)
         traffic.run_jobs(stack, 30 * scale)
         large_memory = traffic.peak_memory(stack)
-    traffic.run_jobs(small[0], 0)
     row, rotating = traffic.measure_reencryption(*small)
+    peaks = {name: max(early[name], late) for name, late in traffic.peak_memory(small[0]).items()}
     curves = {
         f"{accounts:,} accounts": samples["small"],
         f"{10 * accounts:,} accounts": samples["large"],
         f"{accounts:,}, re-encrypting": rotating,
     }
-    return [*rows, row, traffic.memory_row(traffic.peak_memory(small[0]), large_memory)], curves
+    return [*rows, row, traffic.memory_row(peaks, large_memory)], curves
 
 
 if __name__ == "__main__":

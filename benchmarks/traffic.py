@@ -101,11 +101,11 @@ def peak_memory(stack):
 
 def memory_row(small, large):
     most = max(small, key=small.get)
-    growth = max(large[name] / small[name] for name in large)
+    growth, grown = max((large[name] / small[name], name) for name in large)
     return Row(
         "Peak memory of a process, jobs included",
         f"{min(small.values()):.0f}–{small[most]:.0f} MB (most: {most}); "
-        f"at most {growth:.2f} × on the large database",
+        f"at most {growth:.2f} × on the large database ({grown})",
         f"under {MEMORY_LIMIT} MB, and within 1.1 ×",
         max(*small.values(), *large.values()) < MEMORY_LIMIT and growth <= 1.1,
     )
