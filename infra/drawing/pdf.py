@@ -1,0 +1,47 @@
+"""The pages of a PDF."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import pypdfium2
+from PIL import Image
+from pypdfium2 import raw
+
+from contracts.scan_file import MAX_PAGES, MAX_PIXELS, Flaw, Flawed
+from infra.drawing.pictures import PAGE_PIXELS, scale_to_fit
+
+TEXT_PIXELS = 5_000_000  # about 230 dots an inch on A4
+
+
+def pages(content: bytes) -> Iterator[Image.Image]:
+    document = _open(content[content.index(b"%PDF-") :])
+    if len(document) > MAX_PAGES:
+        raise Flawed(Flaw.TOO_MANY_PAGES)
+    document.init_forms()  # or filled fields stay blank
+    for page in document:
+        width, height = page.get_size()
+        yield page.render(scale_to_fit(width, height, _pixels_for(page))).to_pil()
+        page.close()
+
+
+def _open(content: bytes) -> pypdfium2.PdfDocument:
+    # PDFium mends a file that was cut short, and draws what it lacks as blank paper.
+    _, end, rest = content.rpartition(b"%%EOF")
+    if not end or re.search(rb"\d\s+\d{1,5}\s+obj\b", rest):
+        raise Flawed(Flaw.DAMAGED)
+    try:
+        return pypdfium2.PdfDocument(content)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Flawed(Flaw.PASSWORD_PROTECTED) from None
+        raise
+
+
+def _pixels_for(page: pypdfium2.PdfPage) -> int:
+    """A photograph on the page keeps its detail."""
+    pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+    largest: int = max((math.prod(each.get_px_size()) for each in pictures), default=0)
+    if largest > MAX_PIXELS:
+        raise Flawed(Flaw.TOO_MANY_PIXELS)
+    return min(PAGE_PIXELS, max(TEXT_PIXELS, largest))
