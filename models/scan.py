@@ -32,6 +32,13 @@ class ScanState(StrEnum):
     DELETED = "Deleted"
 
 
+class Backlog(StrEnum):
+    """What comes next for a file that was stored in the clear."""
+
+    ENCRYPT = "Encrypt"
+    DRAW = "Draw"
+
+
 class ScanDetails(Value):
     file_name: str
     content_type: str
@@ -49,6 +56,8 @@ class Scan(HolderSealed):
     state = EnumColumn(ScanState, default=ScanState.UPLOADING)
     is_evidence = BooleanField(default=False, column_name="is_held")
     sweep_due_at = Column[datetime | None](null=True)
+    backlog = EnumColumn[Backlog](Backlog, null=True)
+    busy_until = Column[datetime | None](null=True)
     details = SealedColumn(ScanDetails)
 
     @classmethod

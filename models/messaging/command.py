@@ -12,7 +12,15 @@ from typing import Self
 from uuid import UUID
 
 import msgspec
-from peewee import BigIntegerField, IntegerField, IntegrityError, ModelSelect, TextField, UUIDField
+from peewee import (
+    BigIntegerField,
+    BooleanField,
+    IntegerField,
+    IntegrityError,
+    ModelSelect,
+    TextField,
+    UUIDField,
+)
 from psycopg2.errors import UniqueViolation
 
 from contracts.access import Author
@@ -69,6 +77,7 @@ class CommandRow(MasterSealed):
     status = EnumColumn(CommandStatus)
     attempts = IntegerField(default=0)
     not_before = Column[datetime]()
+    is_aside = BooleanField()  # it waits for its file to be drawn, and lets others pass
     content = SealedColumn(CommandContent, room=DOCUMENT_ROOM)
 
     @classmethod
