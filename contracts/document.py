@@ -114,6 +114,7 @@ ADD_DOCUMENT = Command(
     gives=DocumentView,
     body=NewDocumentSchema(),
     creates=True,
+    follows_scans=lambda new: bool(new.replaces_document_id),
 )
 UPDATE_DOCUMENT = Command(
     "updatePersonDocument",
@@ -123,5 +124,9 @@ UPDATE_DOCUMENT = Command(
     body=DocumentChangesSchema(),
 )
 ARCHIVE_DOCUMENT = Command(
-    "archivePersonDocument", "Archive a document.", takes=OnDocument, gives=DocumentView
+    "archivePersonDocument",
+    "Archive a document.",
+    takes=OnDocument,
+    gives=DocumentView,
+    follows_scans=lambda _: True,
 )

@@ -83,5 +83,11 @@ UPDATE_PERSON = Command(
     gives=PersonView,
     body=PersonChangesSchema(),
 )
-ARCHIVE_PERSON = Command("archivePerson", "Archive a person.", takes=OnPerson, gives=PersonView)
+ARCHIVE_PERSON = Command(
+    "archivePerson",
+    "Archive a person.",
+    takes=OnPerson,
+    gives=PersonView,
+    follows_scans=lambda _: True,
+)
 RESTORE_PERSON = Command("restorePerson", "Restore a person.", takes=OnPerson, gives=PersonView)

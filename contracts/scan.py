@@ -80,5 +80,9 @@ ATTACH_SCAN = Command(
     body=AttachmentSchema(),
 )
 REMOVE_SCAN = Command(
-    "removeDocumentScan", "Remove a scan from its document.", takes=OnScan, gives=DocumentView
+    "removeDocumentScan",
+    "Remove a scan from its document.",
+    takes=OnScan,
+    gives=DocumentView,
+    follows_scans=lambda _: True,
 )

@@ -109,6 +109,7 @@ SUBMIT_REQUEST = Command(
     "Freeze the draft's data and queue it for review.",
     takes=OnRequest,
     gives=RequestView,
+    follows_scans=lambda _: True,
 )
 REVOKE_REQUEST = Command(
     "revokeVerification", "Withdraw an undecided request.", takes=OnRequest, gives=RequestView

@@ -11,12 +11,13 @@ from uuid import UUID
 
 import msgspec
 import redis
+from msgspec.structs import replace
 from structlog.contextvars import bound_contextvars
 
 from actors.kit.declare import CommandActor
 from contracts.errors import InternalError, Outage, Problem, RecordUnreadable
 from contracts.kit.clock import now
-from contracts.kit.command import Invocation, Outcome, Payload
+from contracts.kit.command import Delivery, Invocation, NotReady, Outcome, Payload
 from contracts.kit.trace import trace_id
 from contracts.kit.values import Value
 from infra.database import db, transaction
@@ -31,6 +32,7 @@ from models.privacy.audit import Audit
 
 MAX_ATTEMPTS = 4
 RETRY_PAUSE = timedelta(milliseconds=250)
+ASIDE_PAUSE = timedelta(milliseconds=500)
 WAIT_SECONDS = 0.02
 
 
@@ -44,8 +46,8 @@ class _Delivered:
     def is_late(self) -> bool:
         return now().timestamp() > self.deadline
 
-    def must_wait(self, related: RelatedCommands) -> bool:
-        return bool(related.parked)
+    def must_wait(self, related: RelatedCommands, follows_scans: bool) -> bool:
+        return any(follows_scans or not row.is_aside for row in related.parked)
 
     def is_dropped(self, related: RelatedCommands) -> bool:
         """Its caller may have been told of an error by now. Only parking is a promise."""
@@ -53,10 +55,10 @@ class _Delivered:
 
 
 class _Claimed:
-    """It is the account's first parked command, and this runner has its lease."""
+    """It is parked, its turn has come, and this runner has its lease."""
 
-    def must_wait(self, related: RelatedCommands) -> bool:
-        return False
+    def must_wait(self, related: RelatedCommands, follows_scans: bool) -> bool:
+        return follows_scans and any(row.is_aside for row in related.parked)
 
     def is_dropped(self, related: RelatedCommands) -> bool:
         return not related.own
@@ -88,11 +90,18 @@ class CommandRunner:
             log.warning("delivery not opened", error=error)
             return
         # A `web` of another schema must not write through us, and may be unable to read a reply.
-        if delivery.migration != db.migration:
-            return
+        if delivery.migration == db.migration:
+            self._answer(delivery)
+
+    def _answer(self, delivery: Delivery) -> None:
         outcome = None
         try:
             outcome = self.run(delivery.invocation, delivery.deadline)
+        except NotReady as waiting:
+            # No thread waits for the work. If it is slow, `web` parks the command meanwhile.
+            if waiting.work:
+                waiting.work.add_done_callback(lambda _: self._answer(delivery))
+                return
         except Exception as error:
             log.warning(
                 "command left to parking",
@@ -109,7 +118,7 @@ class CommandRunner:
             try:
                 return self._attempt(invocation, delivered)
             except (_ParkedAhead, _LostRace):
-                if not self._clear_the_way(invocation.account_id, delivered):
+                if not self._clear_the_way(invocation, delivered):
                     return None
 
     def run_first_parked(self, account_id: UUID) -> bool:
@@ -126,17 +135,21 @@ class CommandRunner:
             self._interrupted.append(row)
             self._release_interrupted()
             raise
+        except (NotReady, _ParkedAhead) as cause:
+            with transaction():
+                parking.release(row, ASIDE_PAUSE, counted=False, aside=isinstance(cause, NotReady))
         except Exception:
             with transaction():
                 parking.release(row, RETRY_PAUSE * row.attempts, counted=True)
         return True
 
-    def _clear_the_way(self, account_id: UUID, waiting: _Delivered) -> bool:
+    def _clear_the_way(self, invocation: Invocation, waiting: _Delivered) -> bool:
         """Run or await the account's parked commands. Return False if they outlast the deadline."""
+        account_id, follows_scans = invocation.account_id, self._follows_scans(invocation)
         while True:
             ran = self.run_first_parked(account_id)
             with transaction(read_only=True):
-                if not parking.has_parked(account_id):
+                if not parking.has_parked(account_id, counting_aside=follows_scans):
                     return True
             if waiting.is_late:
                 return False
@@ -174,7 +187,7 @@ class CommandRunner:
             started = time.perf_counter()
             try:
                 outcome = self._keys.writing(partial(self._decide, invocation, mode))
-            except (_ParkedAhead, _LostRace):
+            except (_ParkedAhead, _LostRace, NotReady):
                 raise
             except Exception as error:
                 count_run(invocation.name, started, failed=True)
@@ -187,8 +200,7 @@ class CommandRunner:
             return outcome
 
     def _decide(self, invocation: Invocation, mode: _Mode) -> Outcome | None:
-        actor = self._actors[invocation.name]
-        payload = msgspec.json.decode(invocation.payload, type=actor.command.takes)
+        actor, payload = self._read(invocation)
         answer = self._ask(actor, payload, invocation.account_id)
         try:
             with transaction():
@@ -196,15 +208,15 @@ class CommandRunner:
                 related = RelatedCommands(invocation)
                 if related.own and not related.own.is_parked:
                     return related.own.outcome
-                if mode.must_wait(related):
+                if mode.must_wait(related, actor.command.follows_scans(payload)):
                     raise _ParkedAhead
                 if mode.is_dropped(related):
                     return None
+                author = invocation.author
+                if related.own and related.own.is_aside:  # it matched before others passed
+                    author = replace(author, if_match=None)
                 account = Account.for_writing(
-                    self._services.settings,
-                    invocation.account_id,
-                    invocation.author,
-                    actor.command.guard,
+                    self._services.settings, invocation.account_id, author, actor.command.guard
                 )
                 return related.replay() or self._apply(actor, invocation, payload, account, answer)
         except KeyTaken:
@@ -213,6 +225,14 @@ class CommandRunner:
             raise
         except Problem as problem:
             return self._refuse(invocation, problem)
+
+    def _read(self, invocation: Invocation) -> tuple[CommandActor, Payload]:
+        actor = self._actors[invocation.name]
+        return actor, msgspec.json.decode(invocation.payload, type=actor.command.takes)
+
+    def _follows_scans(self, invocation: Invocation) -> bool:
+        actor, payload = self._read(invocation)
+        return actor.command.follows_scans(payload)
 
     def _ask(self, actor: CommandActor, payload: Payload, account_id: UUID) -> object:
         """A neighbour's refusal waits its turn: a guard or an earlier success comes first."""

@@ -1,6 +1,8 @@
 """How a write is declared once, travels from `web` to an actor, and is answered."""
 
 import hashlib
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import StrEnum
 from types import NoneType
@@ -49,6 +51,8 @@ class Command(Generic[P, R]):
     body: Input | None = None
     creates: bool = False
     guard: Guard = Guard.INVESTOR
+    # Whether it must not pass an earlier attaching that waits for its file to be drawn.
+    follows_scans: Callable[[P], bool] = lambda _: False
 
     def __post_init__(self) -> None:
         """Refuse a body that could give what the payload cannot take."""
@@ -65,6 +69,14 @@ class Command(Generic[P, R]):
     def path_fields(self) -> set[str]:
         """What the payload takes and the body does not give."""
         return set(self.takes.__struct_fields__) - set(self.body.load_fields if self.body else ())
+
+
+class NotReady(Exception):
+    """The command needs the result of slow work. `work` is that work, if this process does it."""
+
+    def __init__(self, work: Future[None] | None = None) -> None:
+        super().__init__()
+        self.work = work
 
 
 class Invocation(Value):

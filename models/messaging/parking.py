@@ -1,9 +1,12 @@
-"""Commands that wait in PostgreSQL. Each account's run in the order they were parked."""
+"""Commands that wait in PostgreSQL. Each account's run in the order they were parked.
+
+One that waits for its file to be drawn stands aside, and only what follows scans waits for it.
+"""
 
 from datetime import timedelta
 from uuid import UUID
 
-from peewee import Case, fn
+from peewee import Case, ModelSelect, fn
 
 from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
 from contracts.kit.command import Invocation, Outcome
@@ -49,31 +52,25 @@ def _bar(invocation: Invocation) -> Problem | None:
     return None
 
 
-def has_parked(account_id: UUID) -> bool:
-    parked = (CommandRow.owner_id == account_id) & (CommandRow.status == PENDING)
-    return bool(CommandRow.select().where(parked).exists())
+def has_parked(account_id: UUID, *, counting_aside: bool) -> bool:
+    parked = _parked().where(CommandRow.owner_id == account_id)
+    return bool((parked if counting_aside else parked.where(~CommandRow.is_aside)).exists())
 
 
 def accounts_waiting(limit: int) -> list[UUID]:
-    """Accounts whose first parked command nobody is running, longest wait first."""
-    first = (
-        CommandRow.select(CommandRow.owner_id, CommandRow.position, CommandRow.not_before)
-        .where(CommandRow.status == PENDING)
-        .distinct(CommandRow.owner_id)
-        .order_by(CommandRow.owner_id, CommandRow.position)
+    """Accounts with a parked command whose turn it is and that nobody runs, longest wait first."""
+    next_up = _next_up(_parked())
+    due = next_up.select_from(next_up.c.owner_id).where(next_up.c.not_before <= fn.now())
+    return list(
+        dict.fromkeys(row[0] for row in due.order_by(next_up.c.position).limit(limit).tuples())
     )
-    due = first.select_from(first.c.owner_id).where(first.c.not_before <= fn.now())
-    return [row[0] for row in due.order_by(first.c.position).limit(limit).tuples()]
 
 
 def claim_first(account_id: UUID) -> CommandRow | None:
     """Count an attempt at the account's first parked command, unless one is under way."""
-    first = (
-        CommandRow.select(CommandRow.id)
-        .where(CommandRow.owner_id == account_id, CommandRow.status == PENDING)
-        .order_by(CommandRow.position)
-        .limit(1)
-    )
+    next_up = _next_up(_parked().where(CommandRow.owner_id == account_id))
+    due = next_up.select_from(next_up.c.id).where(next_up.c.not_before <= fn.now())
+    first = due.order_by(next_up.c.is_aside, next_up.c.position).limit(1)
     claim = CommandRow.update(attempts=CommandRow.attempts + 1, not_before=fn.now() + LEASE).where(
         CommandRow.id == first, CommandRow.status == PENDING, CommandRow.not_before <= fn.now()
     )
@@ -81,10 +78,24 @@ def claim_first(account_id: UUID) -> CommandRow | None:
     return row
 
 
-def release(row: CommandRow, pause: timedelta, *, counted: bool) -> None:
+def release(row: CommandRow, pause: timedelta, *, counted: bool, aside: bool = False) -> None:
     """End an attempt that gave no outcome. A lease that another runner took since stays."""
     is_ours = CommandRow.not_before == row.not_before
     CommandRow.update(
+        is_aside=aside or CommandRow.is_aside,
         attempts=fn.GREATEST(CommandRow.attempts - int(not counted), 0),
         not_before=Case(None, [(is_ours, fn.now() + pause)], CommandRow.not_before),
     ).where(CommandRow.id == row.id, CommandRow.status == PENDING).execute()
+
+
+def _parked() -> "ModelSelect[CommandRow]":
+    turn = CommandRow.position, CommandRow.not_before, CommandRow.is_aside
+    return CommandRow.select(CommandRow.id, CommandRow.owner_id, *turn).where(
+        CommandRow.status == PENDING
+    )
+
+
+def _next_up(parked: "ModelSelect[CommandRow]") -> "ModelSelect[CommandRow]":
+    """The first in each account's line, and each one that stands aside."""
+    line = Case(None, [(CommandRow.is_aside, CommandRow.id)], CommandRow.owner_id)
+    return parked.distinct(line).order_by(line, CommandRow.position)
