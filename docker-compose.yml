@@ -29,7 +29,6 @@ x-command: &command
     PIN_HANDBOOK_URL: builtin
     PIN_STORAGE_URL: s3://scans/profile
     PIN_S3_ENDPOINT: http://s3:8333
-    PIN_S3_PUBLIC_ENDPOINT: http://127.0.0.1:8333
     PIN_S3_REGION: us-east-1
     PIN_S3_ACCESS_KEY: local-only
     PIN_S3_SECRET_KEY: local-only-not-a-secret
@@ -115,7 +114,6 @@ services:
       - -s3.ip.bind=0.0.0.0
       - -s3.config=/compose/s3.json
       - -s3.port.iceberg=0
-    ports: ["127.0.0.1:8333:8333"]
     volumes:
       - s3:/data
       - ./deploy/compose:/compose:ro
@@ -176,8 +174,8 @@ services:
     <<: *command
     profiles: [demo]
     command: [python, /compose/demo.py, "http://web:8080"]
-    # Upload links name 127.0.0.1:8333, as a browser needs. In this network that is the storage too.
-    network_mode: service:s3
+    # Upload links name 127.0.0.1:8080, as a browser needs. In this network that is `web` too.
+    network_mode: service:web
     depends_on:
       web: {condition: service_healthy}
       worker: {condition: service_healthy}

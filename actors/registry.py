@@ -7,7 +7,7 @@ from typing import TypeVar
 import dramatiq
 
 from actors import document, person, profile, review, scan, template, verification
-from actors.jobs import prune, reencrypt, reminder, scan_cleanup
+from actors.jobs import old_scans, prune, reencrypt, reminder, scan_cleanup
 from actors.kit.command import CommandRunner
 from actors.kit.declare import CommandActor, Job
 from actors.kit.job import run_if_due
@@ -25,6 +25,7 @@ _FEATURES = (
     verification,
     review,
     scan_cleanup,
+    old_scans,
     reminder,
     reencrypt,
     prune,

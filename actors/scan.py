@@ -1,22 +1,23 @@
+from functools import partial
 from uuid import UUID, uuid4
 
 from actors.kit.declare import asking_actor, command_actor
+from actors.scan_work import examination
 from contracts.document import DocumentView
-from contracts.errors import RecordNotFound
 from contracts.scan import (
     ATTACH_SCAN,
     CREATE_UPLOAD,
     REMOVE_SCAN,
-    Attachment,
+    UNKNOWN_TYPE,
     NewUpload,
     OnScan,
     UploadView,
 )
 from infra.database import transaction
+from infra.links import Upload, link_expiry
 from infra.services import Services
 from models.account import Account
-from models.person import Person
-from models.scan import Scan, storage_key
+from models.scan import Examine, Scan
 
 
 def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
@@ -25,11 +26,9 @@ def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> Upload
     if is_first:
         services.storage.set_up()
     services.storage.ping()  # a clear 503 now serves a client better than a dead link
-    file_id = uuid4()
-    link = services.storage.upload_link(
-        storage_key(account_id, file_id), new.content_type, new.size
-    )
-    return UploadView(file_id, link.url, link.method, link.headers, link.expires_at)
+    ticket = Upload(account_id, uuid4(), link_expiry())
+    headers = {"Content-Type": new.content_type or UNKNOWN_TYPE}
+    return UploadView(ticket.file_id, services.links.url(ticket), "PUT", headers, ticket.expires_at)
 
 
 @asking_actor(CREATE_UPLOAD, _upload_link)
@@ -38,22 +37,9 @@ def create_upload(new: NewUpload, account: Account, upload: UploadView) -> Uploa
     return upload
 
 
-def _keep_file(target: Attachment, services: Services, account_id: UUID) -> bool:
-    """Check and keep the uploaded bytes. False means that no such upload awaits attaching."""
-    with transaction(read_only=True):
-        person = Person.get_or_none(Person.id == target.person_id, Person.owner_id == account_id)
-        if person is None or person.erased_at:
-            raise RecordNotFound
-        scan = Scan.awaiting(person, target.document_id, target.file_id)
-    if scan:
-        key = storage_key(account_id, scan.id)
-        services.storage.keep(key, scan.decrypted.content_type, scan.decrypted.size)
-    return scan is not None
-
-
-@asking_actor(ATTACH_SCAN, _keep_file)
-def attach_scan(target: Attachment, account: Account, is_kept: bool) -> DocumentView:
-    return account.document_view(account.attach_scan(target, is_kept=is_kept))
+@asking_actor(ATTACH_SCAN, lambda _, services, __: partial(examination, services))
+def attach_scan(target: OnScan, account: Account, examine: Examine) -> DocumentView:
+    return account.document_view(account.attach_scan(target, examine))
 
 
 @command_actor(REMOVE_SCAN)

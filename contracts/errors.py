@@ -225,6 +225,14 @@ class ScanInvalid(Problem):
     title = Words("The file cannot be used as a scan.", "Файл не подходит для скана.")
 
 
+class AlreadyUploaded(Problem):
+    code = "PROFILE_ALREADY_UPLOADED"
+    title = Words(
+        "Another file was sent to this link. Ask for a new one.",
+        "По этой ссылке уже загружен другой файл. Запросите новую.",
+    )
+
+
 class TemplateArchived(Problem):
     code = "PROFILE_TEMPLATE_ARCHIVED"
     title = Words("The template is archived.", "Шаблон в архиве.")

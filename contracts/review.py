@@ -15,6 +15,7 @@ from contracts.fields.listing import PageQuery
 from contracts.fields.schema import Input, refuse
 from contracts.kit.command import Command
 from contracts.kit.values import Stamped, Value
+from contracts.scan import PageView
 from contracts.snapshot import ClearDocument, ClearPerson
 from contracts.verification import (
     Fault,
@@ -55,6 +56,8 @@ class ReviewView(Stamped):
 class LinkedScan(ScanView):
     url: str
     expires_at: datetime
+    pages: list[PageView]
+    problem: str | None
 
 
 class ReviewedDocument(ClearDocument):

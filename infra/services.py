@@ -2,8 +2,10 @@
 
 from functools import cached_property
 
+from infra.drawing.slots import Slots
 from infra.handbook import Handbook, open_handbook
 from infra.keys import Keys
+from infra.links import Links
 from infra.queue import Broker, open_redis
 from infra.settings import Settings
 from infra.storage import Storage, open_storage
@@ -15,6 +17,8 @@ class Services:
     def __init__(self, settings: Settings, keys: Keys) -> None:
         self.settings = settings
         self.keys = keys
+        self.links = Links(settings.public_url, keys)
+        self.drawing = Slots(settings.drawing_slots)
 
     @cached_property
     def broker(self) -> Broker:

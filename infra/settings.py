@@ -37,6 +37,7 @@ class Settings:
     key_cache_seconds: float
     host: str
     port: int
+    public_url: str
     metrics_host: str
     metrics_port: int
     cors_origins: list[str]
@@ -45,4 +46,5 @@ class Settings:
     handbook: HandbookSettings
     storage: StorageSettings
     worker_threads: int
+    drawing_slots: int
     verification_enabled: bool

@@ -3,7 +3,7 @@
 import getpass
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import click
 
@@ -23,7 +23,9 @@ def open_services() -> Iterator[Services]:
     open_database(settings.database_url)
     keys = Keys(settings.key_source, verify_keyring, settings.key_cache_seconds)
     with keys, binding(keys):
-        yield Services(settings, keys)
+        services = Services(settings, keys)
+        with closing(services.drawing):
+            yield services
 
 
 @contextmanager

@@ -58,6 +58,8 @@ def read_settings() -> Settings:
             limits=_limits(),
             handbook=_handbook(),
             storage=_storage(),
+            public_url=_public_url(),
+            drawing_slots=_number("PIN_DRAWING_SLOTS", 3),
             worker_threads=_number("PIN_WORKER_THREADS", 4),
             verification_enabled=env.bool("PIN_VERIFICATION_ENABLED", True),
         )
@@ -156,9 +158,7 @@ def _handbook() -> HandbookSettings:
 def _storage() -> StorageSettings:
     settings = StorageSettings(
         url=_required("PIN_STORAGE_URL"),
-        public_url=_public_url(),
         endpoint=_optional("PIN_S3_ENDPOINT"),
-        public_endpoint=_optional("PIN_S3_PUBLIC_ENDPOINT"),
         region=_optional("PIN_S3_REGION"),
         access_key=_optional("PIN_S3_ACCESS_KEY"),
         secret_key=_optional("PIN_S3_SECRET_KEY"),
@@ -170,6 +170,8 @@ def _storage() -> StorageSettings:
 
 def _public_url() -> str:
     url = _optional("PIN_PUBLIC_URL") or f"http://127.0.0.1:{_number('PORT', 8080)}"
+    if _required("PIN_STORAGE_URL").startswith("s3:"):  # a folder may well serve one machine alone
+        url = _required("PIN_PUBLIC_URL")
     if not re.match(r"https?://[^/\s]+(/\S*)?$", url):
         raise BadSetting("PIN_PUBLIC_URL must be an http(s) URL.")
     return url

@@ -12,14 +12,16 @@ from uuid import UUID
 import click
 import msgspec
 
-from contracts.errors import RecordNotFound
+from contracts.errors import RecordNotFound, RecordUnreadable
+from contracts.scan import StoredFile
 from contracts.subject import ErasurePlan, Export, KycChoice
 from infra.database import lift_time_limits, transaction
 from infra.storage import Storage
+from infra.storage.scans import ORIGINAL, fetch_located
 from manage.opening import open_ready_services, operator
 from models.privacy.erasure import Erasure, KycChoiceNeeded
 from models.privacy.export import export_subject as read_export
-from models.scan import storage_key
+from models.scan_record import ScanRecord
 
 CHOOSE_KYC = (
     "There is a decided KYC request, which the law may require you to keep. "
@@ -122,18 +124,27 @@ def _show(plan: ErasurePlan, subject: str, kyc: KycChoice | None) -> None:
 
 
 def _write_archive(file: IO[bytes], export: Export, storage: Storage) -> list[str]:
-    """Return the paths of the scans that storage does not have."""
+    """Return the paths of the scans that are lost or damaged."""
     missing = []
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.json", msgspec.json.format(msgspec.json.encode(export)))
         for path, file_id in export.files.items():
             try:
-                content = b"".join(storage.read(storage_key(export.user_id, file_id)))
-            except RecordNotFound:
+                content = _read_scan(storage, export.user_id, file_id)
+            except (RecordNotFound, RecordUnreadable):
                 missing.append(path)
             else:
                 archive.writestr(path, content, zipfile.ZIP_STORED)
     return missing
+
+
+def _read_scan(storage: Storage, owner_id: UUID, file_id: UUID) -> bytes:
+    def locate() -> StoredFile:
+        with transaction(read_only=True):
+            return ScanRecord(owner_id, file_id).file()
+
+    with fetch_located(storage, locate, ORIGINAL) as spool:
+        return b"".join(spool.content())
 
 
 def _save(draft: IO[bytes], out: Path) -> None:

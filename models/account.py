@@ -27,7 +27,7 @@ from models.kyc import Kyc
 from models.person import Person, PersonDetails
 from models.profile import Profile
 from models.requisites import Requisites
-from models.scan import Scan, ScanDetails
+from models.scan import Examine, Scan
 
 ChosenCountry = Country | UnsetType | None
 
@@ -212,13 +212,12 @@ class Account:
     # Scans. They publish nothing and leave the person's version alone.
 
     def announce_scan(self, new: NewUpload, file_id: UUID) -> None:
-        person, document = self._editable_pair(new)
-        details = ScanDetails(new.file_name, new.content_type, new.size)
-        Scan.announce(file_id, person, document.id, details)
+        person, _ = self._editable_pair(new)
+        Scan.announce(file_id, person, new)
 
-    def attach_scan(self, target: OnScan, *, is_kept: bool) -> Document:
+    def attach_scan(self, target: OnScan, examine: Examine) -> Document:
         person, document = self._editable_pair(target)
-        person.attach_scan(document, target.file_id, is_kept=is_kept)
+        person.attach_scan(document, target.file_id, examine)
         return document
 
     def remove_scan(self, target: OnScan) -> Document:

@@ -40,6 +40,8 @@ class Evidence(Value):
     person_version: int
     person: PersonDetails
     documents: list[FrozenDocument]
+    # So that a request which is kept through an erasure still opens its scans.
+    scan_keys: dict[UUID, bytes] = {}  # noqa: RUF012 - msgspec copies it
 
     @classmethod
     def freeze(cls, person: Person, document_ids: list[UUID]) -> Self:
@@ -51,7 +53,9 @@ class Evidence(Value):
             )
             for each in document_ids
         ]
-        return cls(person.id, person.version, person.decrypted, documents)
+        shown = [scan for each in document_ids for scan in person.scans_of(each)]
+        keys = {scan.id: key for scan in shown if (key := scan.decrypted.key)}
+        return cls(person.id, person.version, person.decrypted, documents, keys)
 
     @property
     def file_ids(self) -> list[UUID]:

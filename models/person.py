@@ -33,7 +33,7 @@ from models.orm.sealed import KeyHolder, SealedColumn
 from models.orm.statements import compiled
 from models.profile import FullName
 from models.reminders import Reminders
-from models.scan import Scan, ScanState
+from models.scan import Examine, Scan, ScanState
 
 MAX_DOCUMENTS = 20
 MAX_SCANS = 10
@@ -200,15 +200,15 @@ class Person(Aggregate, KeyHolder):
         document.update_later()
         self.documents_count -= 1
 
-    def attach_scan(self, document: Document, file_id: UUID, *, is_kept: bool) -> None:
+    def attach_scan(self, document: Document, file_id: UUID, examine: Examine) -> None:
         attached = self.scans_of(document.id)
         if any(scan.id == file_id for scan in attached):
             return
         scan = Scan.awaiting(self, document.id, file_id)
-        if scan is None or not is_kept:
+        if scan is None:
             raise RecordNotFound
         require_room("scans", attached, MAX_SCANS)
-        scan.attach()
+        scan.attach(examine)
         self.scans = self.holding([*self.scans, scan])
 
     def remove_scan(self, document: Document, file_id: UUID) -> None:

@@ -1,19 +1,26 @@
 """A scan's row. It outlives its file in storage, so that no file is ever lost track of."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import Self
 from uuid import UUID
 
+from msgspec.structs import replace
 from peewee import BooleanField, UUIDField
 
 from contracts.access import Author
 from contracts.document import ScanView
 from contracts.errors import LimitReached
 from contracts.kit.clock import now
+from contracts.kit.command import NotReady
 from contracts.kit.values import Value
+from contracts.scan import REASONS, UNKNOWN_TYPE, NewUpload, StoredFile, invalid
+from contracts.scan_file import Flaw
+from infra.cipher import KEY_BYTES
 from models.orm.base import MAX_WITH_ARCHIVED, Column, EnumColumn
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, KeyHolder, SealedColumn
@@ -23,6 +30,10 @@ KEPT_UNUSED = timedelta(days=1)
 ATTACHABLE_FOR = KEPT_UNUSED - timedelta(hours=1)
 LOOK_AGAIN_AFTER = timedelta(hours=1)
 RETRY_AFTER = timedelta(minutes=5)
+DETAILS_ROOM = 2048
+
+# Has the file drawn, without waiting for that.
+Examine = Callable[["Scan"], Future[None] | None]
 
 
 class ScanState(StrEnum):
@@ -40,9 +51,14 @@ class Backlog(StrEnum):
 
 
 class ScanDetails(Value):
+    """`content_type` is the client's hint until the file is drawn. `key` encrypts its files."""
+
     file_name: str
     content_type: str
     size: int
+    key: bytes | None = None
+    pages: list[tuple[int, int]] = []  # noqa: RUF012 - msgspec copies it
+    flaw: Flaw | None = None
 
 
 class Scan(HolderSealed):
@@ -58,12 +74,11 @@ class Scan(HolderSealed):
     sweep_due_at = Column[datetime | None](null=True)
     backlog = EnumColumn[Backlog](Backlog, null=True)
     busy_until = Column[datetime | None](null=True)
-    details = SealedColumn(ScanDetails)
+    details = SealedColumn(ScanDetails, room=DETAILS_ROOM)
 
     @classmethod
-    def announce(
-        cls, file_id: UUID, person: KeyHolder, document_id: UUID, details: ScanDetails
-    ) -> None:
+    def announce(cls, file_id: UUID, person: KeyHolder, new: NewUpload) -> None:
+        document_id = new.document_id
         known = cls.select().where(cls.owner_id == person.owner(), cls.document_id == document_id)
         if known.count() >= MAX_WITH_ARCHIVED:
             raise LimitReached("uploads", MAX_WITH_ARCHIVED)
@@ -75,7 +90,8 @@ class Scan(HolderSealed):
             sweep_due_at=now() + KEPT_UNUSED,
         )
         scan.holder = person
-        scan.write(cls.details, details)
+        hint = new.content_type or UNKNOWN_TYPE
+        scan.write(cls.details, ScanDetails(new.file_name, hint, new.size, os.urandom(KEY_BYTES)))
         scan.insert_later()
 
     @classmethod
@@ -118,8 +134,28 @@ class Scan(HolderSealed):
     def is_needed(self) -> bool:
         return self.is_evidence or self.state is ScanState.ATTACHED
 
-    def attach(self) -> None:
-        """`sweep_due_at` stays, since the upload link may yet leave a staged copy behind."""
+    @property
+    def file(self) -> StoredFile:
+        return StoredFile(self.owner_id, self.id, self.decrypted.key)
+
+    @property
+    def is_examined(self) -> bool:
+        return bool(self.decrypted.pages or self.decrypted.flaw)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.busy_until is not None and self.busy_until > now()
+
+    def amend(self, **changes: object) -> None:
+        self.decrypted = replace(self.decrypted, **changes)
+        self.write(Scan.details, self.decrypted)
+        self.update_later()
+
+    def attach(self, examine: Examine) -> None:
+        if self.decrypted.flaw:
+            raise invalid(REASONS[self.decrypted.flaw])
+        if not self.is_examined:
+            raise NotReady(examine(self))
         self.state = ScanState.ATTACHED
         self.update_later()
 
@@ -131,7 +167,7 @@ class Scan(HolderSealed):
     def mark_swept(self) -> None:
         """Does nothing if the row has got another `sweep_due_at` since it was read."""
         unchanged = (Scan.id == self.id) & (Scan.sweep_due_at == self.sweep_due_at)
-        # Until then, an upload or an attach under way may write the file again.
+        # Until then, an upload or a drawing under way may write the file again.
         uploads_end = self.created_at + KEPT_UNUSED
         if self.is_needed:
             Scan.update(sweep_due_at=None).where(unchanged).execute()
@@ -149,7 +185,3 @@ class Scan(HolderSealed):
         return ScanView(
             self.id, self.decrypted.file_name, self.decrypted.content_type, self.decrypted.size
         )
-
-
-def storage_key(owner_id: UUID, file_id: UUID) -> str:
-    return f"{owner_id}/{file_id}"

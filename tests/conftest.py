@@ -19,6 +19,7 @@ from tests.support.factory import Factory, QuickPostgres, running
 from tests.support.kafka import ApacheKafka
 from tests.support.programs import CACHE
 from tests.support.s3 import s3_server
+from tests.support.scans import remembered_drawings
 from tests.support.waiting import no_sleeping, no_waiting, require_live
 
 STACKS = pytest.StashKey[list]()
@@ -87,6 +88,12 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(scope="session", autouse=True)
 def skippable_time():
     with elapsing():
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def specimens_drawn_once():
+    with remembered_drawings():
         yield
 
 

@@ -23,7 +23,9 @@ from tests.support.ops import listed
 from tests.support.problems import refused
 from tests.support.released import install_released
 from tests.support.rotation import active_in, dump, rows_under
+from tests.support.scans import PDF, PNG, Slot, download_scan, stage_scan, upload_scan
 from tests.support.stack import PATIENT
+from tests.support.stores import Directory
 from tests.support.subjects import export
 from tests.support.waiting import eventually
 
@@ -153,11 +155,17 @@ def test_what_the_last_release_decided_and_answered_keeps_its_meaning(stack):
     ended_at = ended.current()["completedAt"]
     assert again[0].statuses()[0] == "NotVerified"
     plain_hashes = set(stack.sql(KEY_HASHES))
+    slot = Slot(washed)
+    cut_short = upload_scan(*slot.address, PDF[:60], content_type="application/pdf")
+    unattached = stage_scan(*slot.address)
+    assert PNG in map(Directory(stack).get, Directory(stack).names())
 
     stack.stop(*PROCESSES)
     stack.run("migrate")
     del stack.env["PYTHONPATH"]
-    stack.start("web", "worker", "clock")
+    stack.start("web", "worker")
+    assert slot.download(cut_short).content == PDF[:60]
+    stack.start("clock")
 
     stored_hashes = set(stack.sql(KEY_HASHES))
     assert (len(stored_hashes), stored_hashes & plain_hashes) == (4, set())
@@ -177,3 +185,11 @@ def test_what_the_last_release_decided_and_answered_keeps_its_meaning(stack):
     refused(verified.post(f"{approval.person_path}/documents", same), 409, "DOCUMENT_DUPLICATE")
     eventually(lambda: {cell.sealed[0] for cell in decrypt_everything(stack)} == {2})
     assert all(cell.clear for cell in decrypt_everything(stack))
+    eventually(lambda: not stack.sql("SELECT 1 FROM scan WHERE backlog IS NOT NULL"))
+    assert [name for name in Directory(stack).names() if ".sealed/" not in name] == []
+    succeeded(slot.attach(unattached))
+    assert [slot.download(each).content for each in (cut_short, unattached)] == [PDF[:60], PNG]
+    assert (
+        download_scan(verified, approval.person_id, approval.passport_id, approval.file_id).content
+        == PNG
+    )

@@ -25,8 +25,8 @@ from web import (
 )
 from web.pipeline.answers import boundary
 from web.pipeline.runtime import RUNTIME, Runtime
+from web.site import files
 from web.site.consoles import console_routes
-from web.site.files import file_routes
 from web.site.health import Health
 from web.site.openapi import documentation_routes
 from web.tokens.auth import MAX_TOKEN_BYTES
@@ -51,7 +51,7 @@ STOP_SECONDS = 10
 
 
 def build_app(runtime: Runtime) -> Application:
-    services, settings = runtime.services, runtime.services.settings
+    settings = runtime.services.settings
     app = Application(middlewares=[boundary], client_max_size=settings.limits.body_bytes)
     app[RUNTIME] = runtime
     app.cleanup_ctx.append(runtime.lifetime)
@@ -59,11 +59,11 @@ def build_app(runtime: Runtime) -> Application:
     # One resource a path, so that a preflight and `Allow` know all of its methods.
     by_path = sorted(ROUTES, key=lambda each: each.path)
     app.add_routes(route(each.method, each.path, each.handle) for each in by_path)
-    app.add_routes(file_routes(services.storage))
+    app.add_routes(files.ROUTES)
     _allow_origins(app, settings.cors_origins)
     app.add_routes(Health(runtime).routes())
     app.add_routes(documentation_routes(ROUTES))
-    app.add_routes(console_routes("review", scans_from=services.storage.origin))
+    app.add_routes(console_routes("review", scans_from=settings.public_url))
     app.add_routes(console_routes("ops"))
     return app
 

@@ -23,7 +23,9 @@ from models.account import Account
 from models.evidence import Evidence, FrozenDocument
 from models.household import count_other_holders
 from models.kyc_history import past_view
+from models.orm.base import find
 from models.review_warnings import review_warnings
+from models.scan import Scan
 from models.verification import Verification
 from web.paths import ADMIN
 from web.pipeline import reading
@@ -57,7 +59,9 @@ def view_verification_snapshot(call: Call, account: Account, request_id: UUID) -
     request = account.kyc.get(request_id)
     evidence = request.show(call.author)
     account.shown_ids += [request.id, evidence.person_id, *request.document_ids]
-    documents = [_reviewed(call, account.id, evidence, each) for each in evidence.documents]
+    rows = Scan.select().where(Scan.owner_id == account.id, Scan.id.in_(evidence.file_ids))
+    scans = account.kyc.holder_of(request).holding(rows)
+    documents = [_reviewed(call, account.id, evidence, each, scans) for each in evidence.documents]
     earlier, named = account.kyc.history().decided_before(request), account.profile.decrypted
     account.shown_ids += [each.id for each in earlier]
     return ReviewSnapshot(
@@ -79,11 +83,11 @@ def _earlier(account: Account, request: Verification) -> RequestView:
 
 
 def _reviewed(
-    call: Call, owner_id: UUID, evidence: Evidence, document: FrozenDocument
+    call: Call, owner_id: UUID, evidence: Evidence, document: FrozenDocument, rows: list[Scan]
 ) -> ReviewedDocument:
     services, details = call.runtime.services, document.details
     scans = [
-        LinkedScan(*astuple(scan), *astuple(link_to(services.storage, owner_id, scan)))
+        LinkedScan(*astuple(scan), *astuple(link_to(services.links, find(rows, scan.file_id))))
         for scan in document.scans
     ]
     return ReviewedDocument(

@@ -1,13 +1,13 @@
 from uuid import UUID
 
 from contracts.access import Permission
-from contracts.document import ScanView
 from contracts.kit.command import Lane
-from contracts.scan import ATTACH_SCAN, CREATE_UPLOAD, REMOVE_SCAN, LinkView
-from infra.storage import Storage
+from contracts.scan import ATTACH_SCAN, CREATE_UPLOAD, REASONS, REMOVE_SCAN, LinkView, PageView
+from infra.links import Download, Links, link_expiry
+from infra.storage.scans import ORIGINAL, page, thumbnail
 from models.account import Account
 from models.orm.base import find
-from models.scan import storage_key
+from models.scan import Scan
 from web.paths import DOCUMENT
 from web.pipeline.declare import command, query
 from web.pipeline.route import Call
@@ -19,17 +19,23 @@ SCAN = SCANS + "/{fileId}"
 def get_scan_link(
     call: Call, account: Account, person_id: UUID, document_id: UUID, file_id: UUID
 ) -> LinkView:
-    """A link to the scan's bytes, good for 5 minutes."""
+    """Links to the scan's file and to its pages, good for 5 minutes."""
     scan = find(account.persons.get(person_id).scans_of(document_id), file_id)
-    storage = call.runtime.services.storage
-    storage.ping()
-    return link_to(storage, account.id, scan.view())
+    call.runtime.services.storage.ping()
+    return link_to(call.runtime.services.links, scan)
 
 
-def link_to(storage: Storage, owner_id: UUID, scan: ScanView) -> LinkView:
-    key = storage_key(owner_id, scan.file_id)
-    link = storage.download_link(key, scan.file_name, scan.content_type)
-    return LinkView(link.url, link.expires_at)
+def link_to(links: Links, scan: Scan) -> LinkView:
+    expires_at, details = link_expiry(), scan.decrypted
+
+    def url(part: str) -> str:
+        return links.url(Download(scan.owner_id, scan.id, expires_at, part))
+
+    pages = [
+        PageView(url(page(number)), *size, url(thumbnail(number)))
+        for number, size in enumerate(details.pages, 1)
+    ]
+    return LinkView(url(ORIGINAL), expires_at, pages, details.flaw and REASONS[details.flaw].code)
 
 
 ROUTES = (

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from actors.kit.declare import Progress, job
 from contracts.errors import StorageUnavailable
+from contracts.scan import StoredFile
 from infra.database import transaction
 from infra.logs import log
 from infra.services import Services
 from infra.storage import Storage
+from infra.storage.scans import ScanFiles
 from models.account import lock_account
-from models.scan import Scan, storage_key
+from models.scan import Backlog, Scan
 
 BATCH = 200
 
@@ -32,9 +34,12 @@ def clean_up_scans(services: Services) -> Iterator[Progress]:
 
 def _sweep(storage: Storage, scan: Scan) -> bool:
     """Return False if the storage refused. That file then waits, and others go first."""
-    remove = storage.discard_upload if scan.is_needed else storage.delete
+    files = ScanFiles(storage, StoredFile(scan.owner_id, scan.id))
     try:
-        remove(storage_key(scan.owner_id, scan.id))
+        if not scan.is_needed:
+            files.delete()
+        elif scan.backlog is not Backlog.ENCRYPT:
+            files.delete_plain()  # a link of release 0.1.0 may have been used after the upgrade
     except StorageUnavailable:
         log.warning("scan not swept", file_id=str(scan.id))
         with transaction():

@@ -13,10 +13,13 @@ from infra.queue import BLOCK_SECONDS, JOBS_QUEUE, Broker
 from infra.services import Services
 
 STOP_MILLISECONDS = 10_000
+JOB_THREADS = 3  # two jobs may run for hours
 
 
 def run_worker(services: Services, stopping: Event) -> None:
-    threads = dict.fromkeys(map(str, Lane), services.settings.worker_threads) | {JOBS_QUEUE: 2}
+    threads = dict.fromkeys(map(str, Lane), services.settings.worker_threads) | {
+        JOBS_QUEUE: JOB_THREADS
+    }
     workers = [_start(queue, count, services, stopping) for queue, count in threads.items()]
     gc.freeze()  # or each full collection walks every imported module, and stalls commands
     log.info("started")

@@ -14,7 +14,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from infra.kafka import create_topics
 from infra.keyring import Keyring
 from infra.storage import StorageSettings
-from infra.storage.s3_clients import Clients
+from infra.storage.s3_client import LazyClient
 from manage.local.broker import IDENTITY_TOPIC, create_topic
 from manage.local.identity import Identity
 from manage.local.waiting import pause, wait_until
@@ -34,7 +34,8 @@ def prepare() -> None:
 
 
 def _create_bucket(settings: StorageSettings) -> None:
-    client, bucket = Clients(settings).inner, urlsplit(settings.url).netloc
+    bucket = urlsplit(settings.url).netloc
+    client = LazyClient(settings, bucket)()
 
     def takes_writes() -> bool:
         with suppress(BotoCoreError, ClientError):  # it may exist

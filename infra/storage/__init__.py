@@ -3,10 +3,10 @@
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from infra.storage.base import LINK_LIFE, Link, Storage, StorageSettings
+from infra.storage.base import Storage, StorageSettings
 from infra.storage.directory import DirectoryStorage
 
-__all__ = ["LINK_LIFE", "Link", "Storage", "StorageSettings", "open_storage"]
+__all__ = ["Storage", "StorageSettings", "open_storage"]
 
 
 def open_storage(settings: StorageSettings) -> Storage:
@@ -17,5 +17,5 @@ def open_storage(settings: StorageSettings) -> Storage:
 
         return S3Storage(url.netloc, url.path.strip("/"), settings)
     if url.scheme == "file" and not url.netloc and url.path.startswith("/"):
-        return DirectoryStorage(Path(unquote(url.path)), settings.public_url)
+        return DirectoryStorage(Path(unquote(url.path)))
     raise ValueError("PIN_STORAGE_URL must be s3://bucket/prefix or file:///directory")

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.fields.schema import snake_case
 from contracts.kit.values import Value
-from contracts.scan import ScanType
+from contracts.scan_file import ScanType
 
 WIDTH, HEIGHT = 1200, 850
 PAPER, BAND, INK, FAINT, STAMP = "#f6f2e7", "#e3dcc6", "#23262e", "#77705d", "#b3362c"

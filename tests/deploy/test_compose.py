@@ -62,7 +62,7 @@ def test_whatever_keeps_running_has_a_health_check_and_waits_for_the_set_up():
 def test_ports_are_published_on_loopback_only():
     ports = [port for service in SERVICES.values() for port in service.get("ports", [])]
 
-    assert sorted(ports) == ["127.0.0.1:8080:8080", "127.0.0.1:8333:8333"]
+    assert sorted(ports) == ["127.0.0.1:8080:8080"]
 
 
 def test_every_password_says_that_it_is_no_secret():
@@ -102,7 +102,6 @@ def containers(tmp_path, factory, postgres, redis_server):
             SETTINGS["REDIS_URL"]: redis_server.url,
             "kafka:9092": kafka.address,
             "http://s3:8333": s3.endpoint,
-            "http://127.0.0.1:8333": s3.endpoint,
         }
         yield Containers(tmp_path, places)
 

@@ -1,5 +1,6 @@
 """The archive that answers an access request."""
 
+import shutil
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -169,7 +170,7 @@ def test_storage_that_is_down_leaves_no_file(stack, account, tmp_path):
 def test_damage_is_named_and_the_rest_is_exported_only_on_request(stack, tmp_path):
     account, out = fill_account(stack), tmp_path / "subject.zip"
     damage(stack, "document", "details", account.spouse.passport_id)
-    (stack.storage / "kept" / f"{account.id}_{account.own.file_id}").unlink()
+    shutil.rmtree(stack.storage / "kept" / f"{account.id}_{account.own.file_id}.sealed")
     gaps = f"document {account.spouse.passport_id}, scans/{account.own.file_id}.png"
 
     assert gaps in attempt(stack, account.id, out).stderr

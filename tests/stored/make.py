@@ -37,8 +37,7 @@ def record(stack, folder):
 
     (folder / DUMP).write_text(dump(stack), "utf-8")
     (folder / KEYRING).write_text(keyring.read_text())
-    unwanted = shutil.ignore_patterns("secret", "partial")
-    shutil.copytree(stack.storage, folder / STORAGE, ignore=unwanted)
+    shutil.copytree(stack.storage, folder / STORAGE)
     readings = {
         stage: [{"ask": each, "answer": ask(stack, each)} for each in story.questions[stage]]
         for stage in stages(stack)

@@ -61,7 +61,7 @@ def _followed(value):
         download = follow("GET", value["url"])
         assert download.status_code == 200
         file = {"sha256": sha256(download.content).hexdigest()}
-        return _without(value, ["url", "expiresAt"]) | file
+        return _followed(_without(value, ["url", "thumbnailUrl", "expiresAt"])) | file
     return {name: _followed(inner) for name, inner in value.items()}
 
 

@@ -30,6 +30,7 @@ def stages(stack):
     stack.start("relay", "clock")
     eventually(lambda: not stack.sql("SELECT 1 FROM command WHERE status = 'Pending'"))
     eventually(lambda: not stack.sql("SELECT 1 FROM outbox WHERE published_at IS NULL"))
+    eventually(lambda: not stack.sql("SELECT 1 FROM scan WHERE backlog IS NOT NULL"))
     yield "resumed"
 
     # Between them, these two decrypt every record. Each fails if one is unreadable.

@@ -11,6 +11,7 @@ from manage.local.identity import user_blocked, user_upserted
 from tests.support import kyc
 from tests.support.clients import ADMIN, INTERNAL, SELF_SERVICE, succeeded
 from tests.support.commands import ASYNC, await_relay
+from tests.support.problems import refused
 from tests.support.scans import JPEG, Slot, stage_scan, upload_scan
 from tests.support.stack import PERSONS_TOPIC
 from tests.support.subjects import erase
@@ -78,6 +79,7 @@ class Story:
         upload_scan(*slot.address, name="Паспорт, стр. 2.pdf", content_type="application/pdf")
         succeeded(slot.remove(upload_scan(*slot.address, JPEG, content_type="image/jpeg")))
         stage_scan(*slot.address)
+        refused(slot.attach(stage_scan(*slot.address, b"No picture")), 422, "SCAN_INVALID")
 
         contacts = {"email": "deals@example.com", "phone": "+79000000001", "address": "Образцово"}
         template = user.add_template(None, [application.passport_id, *ids], contacts=contacts)

@@ -25,6 +25,7 @@ def test_a_stored_format_is_migrated_and_read_whole(live_stack, folder):
             known = after_breaks(int(folder.name), reading["ask"], reading["answer"])
             assert as_known(ask(stack, reading["ask"]), known) == known, (stage, reading["ask"])
     assert not readings
+    assert {path.suffix for path in stack.storage.glob("*/*")} == {".sealed"}
 
 
 def test_the_first_format_is_still_here():

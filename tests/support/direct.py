@@ -1,21 +1,22 @@
 """One account, driven through the actors in the test's own process: no HTTP, Redis or Kafka."""
 
 import json
-from contextlib import closing, contextmanager
-from uuid import uuid4
+from contextlib import contextmanager
+from uuid import UUID, uuid4
 
 from actors.kit.command import CommandRunner
 from actors.registry import COMMAND_ACTORS
 from contracts.access import Author, Guard, Role
 from contracts.identity import parse_event
 from contracts.kit.clock import now
-from contracts.kit.command import Invocation
+from contracts.kit.command import Invocation, NotReady
 from contracts.kit.trace import continue_trace
 from infra.database import transaction
+from infra.storage.scans import ORIGINAL, ScanFiles
 from manage.local.identity import user_upserted
 from models.account import Account
 from models.messaging.identity import apply_message
-from models.scan import storage_key
+from models.scan_record import ScanRecord
 from tests.support.scans import PNG
 
 
@@ -47,7 +48,11 @@ class DirectAccount:
         command = COMMAND_ACTORS[name].command
         payload = command.takes(**ids, **command.body.read(body) if command.body else {})
         invocation = Invocation.new(name, payload, self.id, by or author(Role.OWNER, self.id), None)
-        outcome = self._runner.run(invocation, now().timestamp() + 600)
+        try:
+            outcome = self._runner.run(invocation, now().timestamp() + 600)
+        except NotReady as waiting:
+            waiting.work.result(60)
+            return self.send(name, body, by, **ids)
         if outcome.refusal:
             assert outcome.status < 500
             raise Refused(outcome.refusal.code.removeprefix("PROFILE_"))
@@ -56,9 +61,9 @@ class DirectAccount:
     def attach_scan(self, **ids):
         file = {"fileName": "scan", "contentType": "image/png", "size": len(PNG)}
         file_id = self.send("createScanUpload", file, **ids)["fileId"]
-        with closing(self._services.storage.begin_upload(storage_key(self.id, file_id))) as upload:
-            upload.write(PNG)
-            upload.finish()
+        with transaction(read_only=True):
+            stored = ScanRecord(self.id, UUID(file_id)).file()
+        ScanFiles(self._services.storage, stored).write(ORIGINAL, [PNG])
         self.send("attachDocumentScan", {"fileId": file_id}, **ids)
 
     @contextmanager

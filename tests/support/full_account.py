@@ -93,7 +93,7 @@ def what_is_read(stack, account):
     for part in account.own, account.spouse:
         read.append(succeeded(user.get(f"/persons/{part.person_id}/documents")))
         scan = download_scan(user, part.person_id, part.passport_id, part.file_id)
-        read.append((scan.content, scan.headers["Content-Disposition"]))
+        read.append((scan.content, scan.headers["Content-Disposition"].partition(";")[2]))
         key = {"Idempotency-Key": f"{SNAPSHOT_KEY}/{part.template_id}"}
         read.append(succeeded(stack.crm().snapshot(user.id, part.template_id, headers=key)))
     for application in account.rejected, account.approved:

@@ -22,9 +22,10 @@ class Mailbox(StubBroker):
     def __init__(self, services):
         super().__init__(middleware=[])
         self.waiting = deque()
-        self.has_worker = True
+        self.has_worker = self.awaits_drawing = True
         self.threads = ThreadPoolExecutor(services.settings.worker_threads, "worker")
         self._replies = {}
+        self._drawing = services.drawing
         for queue in Lane.COMMANDS, JOBS_QUEUE:
             register(self, queue, services, Event())
 
@@ -46,8 +47,16 @@ class Mailbox(StubBroker):
         with bound_contextvars(process="worker"):
             self.get_actor(message.actor_name)(*message.args)
 
+    def finish_drawing(self):
+        """Files are drawn on threads of their own, which then answer whoever waits."""
+        slots = self._drawing
+        with slots._turn:
+            assert slots._turn.wait_for(lambda: not (slots._waiting or slots._running), 120)
+
     def answer(self, command_id, encoded):
         self.run(encoded)
+        if command_id not in self._replies and self.awaits_drawing:
+            self.finish_drawing()
         return self._replies.pop(command_id, None)
 
 

@@ -55,7 +55,6 @@ class S3Server:
         self.endpoint = f"http://127.0.0.1:{self._ports['-s3.port']}"
         self.settings = StorageSettings(
             url=f"s3://{BUCKET}/profile",
-            public_url="http://127.0.0.1",
             endpoint=self.endpoint,
             region=REGION,
             access_key=ACCESS_KEY,
@@ -116,6 +115,14 @@ class S3Server:
         with self._client() as client:
             pages = client.get_paginator("list_objects_v2").paginate(Bucket=BUCKET)
             return [each["Key"] for page in pages for each in page.get("Contents", [])]
+
+    def get(self, name):
+        with self._client() as client:
+            return client.get_object(Bucket=BUCKET, Key=name)["Body"].read()
+
+    def put(self, name, content):
+        with self._client() as client:
+            client.put_object(Bucket=BUCKET, Key=name, Body=content)
 
     def _command(self):
         return [

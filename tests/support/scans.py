@@ -1,10 +1,15 @@
 """Uploading and downloading scans as a client does, and tiny specimen files."""
 
 from base64 import b64decode
+from contextlib import contextmanager
+from functools import cache
+from unittest import mock
 
 import requests
 
+from infra.drawing import decoder
 from tests.support.clients import succeeded
+from tests.support.files import saved, sheet
 
 # Pictures of one pixel, and an empty page.
 PNG = b64decode(
@@ -22,16 +27,39 @@ PDF = (
     b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]>>endobj\n"
     b"trailer<</Root 1 0 R>>\n%%EOF\n"
 )
-# Only the box that names the format.
-HEIC = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"
+HEIC, TIFF = (saved(sheet(16, 16), kind) for kind in ("HEIF", "TIFF"))
 
 SPECIMENS = {
     "image/jpeg": JPEG,
     "image/png": PNG,
     "image/webp": WEBP,
     "image/heic": HEIC,
+    "image/tiff": TIFF,
     "application/pdf": PDF,
 }
+
+
+@contextmanager
+def remembered_drawings():
+    """Hundreds of tests attach a specimen, and each would start a process to get the same page."""
+    draw = decoder.draw
+
+    @cache
+    def drawing_of(specimen):
+        pages = []
+        return draw([specimen], lambda *page: pages.append(page)), pages
+
+    def remembering(content, keep):
+        content = b"".join(content)
+        if content not in SPECIMENS.values():
+            return draw([content], keep)
+        drawn, pages = drawing_of(content)
+        for page in pages:
+            keep(*page)
+        return drawn
+
+    with mock.patch.object(decoder, "draw", remembering):
+        yield
 
 
 def scans_path(person_id, document_id):

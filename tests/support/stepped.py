@@ -152,6 +152,7 @@ class SteppedStack(Stack):
                     return result
             self.work()
             self.run_parked()
+            self.mailbox.finish_drawing()
             if self.sql(PARKED):
                 self.advance(LEASE)
         result = check()

@@ -19,13 +19,37 @@ def stored_in(request, open_stack, env=None):
             yield Directory(stack)
 
 
-class Directory:
+class Store:
+    def objects_of(self, file):
+        """Their bytes by name."""
+        return {name: self.get(name) for name in self.names() if file["fileId"] in name}
+
+    def parts_of(self, file):
+        """Such as "original" and "page-1". A file in the clear goes by its area."""
+        names = [name for name in self.names() if file["fileId"] in name]
+        return {name.rpartition(".")[2] if "." in name else name.split("/")[0] for name in names}
+
+    def name_of(self, file, part):
+        (name,) = [name for name in self.objects_of(file) if name.endswith(f".{part}")]
+        return name
+
+
+class Directory(Store):
+    separator = "_"
+
     def __init__(self, stack):
         self.stack = stack
 
-    def areas_with(self, file):
-        """Which of "staged" and "kept" hold a copy."""
-        return {path.parent.name for path in self.stack.storage.glob(f"*/*{file['fileId']}*")}
+    def names(self):
+        files = [path for path in self.stack.storage.rglob("*") if path.is_file()]
+        return [str(path.relative_to(self.stack.storage)) for path in files]
+
+    def get(self, name):
+        return (self.stack.storage / name).read_bytes()
+
+    def put(self, name, content):
+        (self.stack.storage / name).parent.mkdir(exist_ok=True)
+        (self.stack.storage / name).write_bytes(content)
 
     @contextmanager
     def down(self):
@@ -37,13 +61,21 @@ class Directory:
             away.rename(self.stack.storage)
 
 
-class Bucket:
+class Bucket(Store):
+    separator = "/"
+
     def __init__(self, stack, server):
         self.stack = stack
         self.server = server
 
-    def areas_with(self, file):
-        return {name.split("/")[1] for name in self.server.object_names() if file["fileId"] in name}
+    def names(self):
+        return [name.removeprefix("profile/") for name in self.server.object_names()]
+
+    def get(self, name):
+        return self.server.get(f"profile/{name}")
+
+    def put(self, name, content):
+        self.server.put(f"profile/{name}", content)
 
     def down(self):
         return self.server.stopped()

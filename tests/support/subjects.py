@@ -1,11 +1,15 @@
 """Erasing and exporting as an operator does, and looking for what is left."""
 
 import json
+import re
 import zipfile
+from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass
 from uuid import uuid4
 
+from contracts.errors import RecordUnreadable
+from infra.storage.spool import Spool
 from tests.support.full_account import decrypt_everything
 from tests.support.marks import found_in
 
@@ -55,15 +59,25 @@ def recoverable(stack, marks):
     tables = stack.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'profile'")
     for (table,) in tables:
         found += [row.encode() for (row,) in stack.sql(f'SELECT t::text FROM "{table}" t')]
-    for path in stack.storage.glob("*/*"):
-        with suppress(FileNotFoundError):  # the clean-up may be at work
-            found.append(path.read_bytes())
-    return found_in(b"\n".join(found), marks)
+    return found_in(b"\n".join([*found, *_opened_files(stack, b"".join(found))]), marks)
+
+
+def _opened_files(stack, known):
+    """Each file as it is stored, and under any key that stands in `known`."""
+    keys = {b64decode(each) for each in re.findall(rb'"([\w+/]{43}=)"', known)}
+    for path in stack.storage.rglob("*"):
+        with suppress(FileNotFoundError, IsADirectoryError):  # the clean-up may be at work
+            yield (stored := path.read_bytes())
+            place = f"{path.parent.stem.replace('_', '/')}/{path.suffix[1:]}"
+            for key in keys:
+                with suppress(RecordUnreadable), Spool(key, place) as spool:
+                    spool.load([stored])
+                    yield b"".join(spool.content())
 
 
 def stored_files(stack, user_id):
     """The ids of the account's files, wherever in storage they are."""
-    return {path.name.split("_")[1] for path in stack.storage.glob(f"*/{user_id}_*")}
+    return {path.stem.split("_")[1] for path in stack.storage.glob(f"*/{user_id}_*")}
 
 
 def damage(stack, table, column, row_id):

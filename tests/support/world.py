@@ -1,9 +1,8 @@
 """An account with one of everything, and the steps that lead there."""
 
 from tests.support.clients import succeeded
-from tests.support.scans import send_bytes
+from tests.support.scans import PDF, send_bytes
 
-PDF = b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"
 SCAN = {"fileName": "specimen.pdf", "contentType": "application/pdf", "size": len(PDF)}
 
 

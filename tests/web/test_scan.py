@@ -109,7 +109,7 @@ def test_a_repeated_request_gets_the_same_upload(slot):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"fileName": " "}, {"contentType": "image/svg+xml"}, {"size": 0}, {"size": "1"}],
+    [{"fileName": " "}, {"size": 0}, {"size": "1"}],
     ids=str,
 )
 def test_an_unusable_description_names_its_field(slot, wrong):

@@ -1,5 +1,6 @@
 """A scan's bytes, through HTTP, on both back ends."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
@@ -11,9 +12,10 @@ import requests
 
 from infra.deadline import REST
 from tests.support.clients import succeeded
+from tests.support.files import saved, sheet
 from tests.support.problems import invalid_fields, refused
 from tests.support.scans import PNG, SPECIMENS, Slot, follow, send_bytes, stage_scan, upload_scan
-from tests.support.stores import BACK_ENDS, Bucket, stored_in
+from tests.support.stores import BACK_ENDS, stored_in
 
 MIB = 1024 * 1024
 APP = "https://app.example.com"
@@ -45,39 +47,75 @@ def test_each_type_comes_back_as_it_was_sent(slot):
         assert scan == {"fileId": scan["fileId"], **described}
         assert (served.content, served.headers["Content-Type"]) == (content, content_type)
         assert served.headers["Cache-Control"] == "no-store"
+        assert served.headers["Content-Security-Policy"].startswith("sandbox;")
+        assert served.headers["X-Content-Type-Options"] == "nosniff"
     assert [scan["contentType"] for scan in slot.listed()] == list(SPECIMENS)
 
 
-def test_the_upload_link_cannot_change_an_attached_scan(slot):
+def test_an_upload_may_be_repeated_but_never_changed(slot):
     upload = stage_scan(*slot.address, PNG + b"first")
-    succeeded(slot.attach(upload))
 
-    assert send_bytes(upload, PNG + b"other").status_code == 200
-    succeeded(slot.attach(upload))
+    for _ in "before attaching", "after":
+        assert send_bytes(upload, PNG + b"first").status_code == 200
+        refused(send_bytes(upload, PNG + b"other"), 409, "ALREADY_UPLOADED")
+        succeeded(slot.attach(upload))
 
     assert slot.download(upload).content == PNG + b"first"
 
 
-@pytest.mark.parametrize("content", [b"Only some text, not a picture.", PNG], ids=["text", "png"])
-def test_a_file_that_is_not_the_declared_jpeg_is_refused(store, slot, content):
-    upload = stage_scan(*slot.address, content, "scan.jpg", "image/jpeg")
-
-    assert why_invalid(slot.attach(upload)) == "TypeMismatch"
-    assert slot.listed() == []
-    assert "kept" not in store.areas_with(upload)
-    refused(slot.link(upload), 404, "RECORD_NOT_FOUND")
-
-
-def test_a_refused_attachment_can_be_put_right_through_the_same_link(slot):
+@pytest.mark.parametrize("wrong", [PNG + b"!", PNG[:-1]], ids=["longer", "shorter"])
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_link_takes_only_its_size_and_can_then_be_used_again(store, slot, wrong, chunked):
     upload = succeeded(slot.announce(len(PNG)))
-    assert why_invalid(slot.attach(upload)) == "NotUploaded"
-    send_bytes(upload, b"x" * len(PNG))
-    assert why_invalid(slot.attach(upload)) == "TypeMismatch"
+    sent = send_bytes(upload, iter([wrong]) if chunked else wrong)
+    assert sent.status_code == (413 if len(wrong) > len(PNG) else 422)
+    assert (why_invalid(slot.attach(upload)), store.parts_of(upload)) == ("NotUploaded", set())
 
     send_bytes(upload, PNG)
     succeeded(slot.attach(upload))
 
     assert slot.download(upload).content == PNG
+
+
+def test_storage_holds_nothing_in_the_clear(store, slot):
+    content = saved(sheet(), "JPEG", comment=b"Specimen")
+    upload = stage_scan(*slot.address, content, "Specimen.jpg")
+    sent = store.objects_of(upload)
+    succeeded(slot.attach(upload))
+
+    assert (len(sent), store.parts_of(upload)) == (1, {"original", "page-1", "thumbnail-1"})
+    for name, stored in [*sent.items(), *store.objects_of(upload).items()]:
+        assert [mark for mark in (b"Specimen", b"JFIF") if mark in name.encode() + stored] == []
+
+
+def spoilings(stored, other_scans, own_page):
+    middle, chunk = len(stored) // 2, 16 * 1024 + 16
+    yield stored[:middle] + bytes([stored[middle] ^ 1]) + stored[middle + 1 :]
+    yield from (stored[:-1], stored[: 57 + 3 * chunk], stored[:20], b"", stored + b"!")
+    yield from (b"\x02" + stored[1:], other_scans, own_page, PNG)
+
+
+def test_a_changed_cut_or_swapped_file_gives_an_error_and_none_of_its_content(store, slot):
+    content = PNG + random.Random(1).randbytes(600_000)
+    scan, other = (upload_scan(*slot.address, content) for _ in range(2))
+    places = (scan, "original"), (other, "original"), (scan, "page-1")
+    name, *_ = names = [store.name_of(*place) for place in places]
+    stored = list(map(store.get, names))
+
+    for spoilt in spoilings(*stored):
+        store.put(name, spoilt)
+        refused(slot.download(scan), 500, "RECORD_UNREADABLE")
+
+    store.put(name, stored[0])
+    assert slot.download(scan).content == content
+
+
+def test_a_file_in_the_clear_cannot_stand_in_for_a_lost_one(store, slot):
+    scan = upload_scan(*slot.address)
+    store.stack.services.storage.delete(store.name_of(scan, "original"))
+    store.put(f"kept/{slot.user.id}{store.separator}{scan['fileId']}", PNG)
+
+    refused(slot.download(scan), 404, "RECORD_NOT_FOUND")
 
 
 def test_attaching_many_times_at_once_attaches_once(slot):
@@ -95,8 +133,10 @@ def test_attaching_many_times_at_once_attaches_once(slot):
         ("Паспорт стр. 2–3 (Ёё, Әә).pdf", "Паспорт стр. 2–3 (Ёё, Әә).pdf"),
         ('my "Specimen"\r\nSet-Cookie: a=b.pdf', "my _Specimen_ Set-Cookie_ a=b.pdf"),
         ("../../Specimen.html", "_.._Specimen.html.pdf"),
+        ("100% + it's; a&b#1.PDF", "100% + it's; a&b#1.PDF"),
+        ("Я" * 255, "Я" * 120 + ".pdf"),
     ],
-    ids=["letters", "quotes", "path"],
+    ids=["letters", "quotes", "path", "signs", "long"],
 )
 def test_any_name_gives_a_valid_header_and_stays_out_of_the_logs(store, slot, name, usable):
     scan = upload_scan(*slot.address, name=name, content_type="application/pdf")
@@ -106,7 +146,7 @@ def test_any_name_gives_a_valid_header_and_stays_out_of_the_logs(store, slot, na
     header["Content-Disposition"] = served.headers["Content-Disposition"]
     kind, plain, encoded = header.get_params(header="Content-Disposition")
     assert served.headers["Content-Disposition"].isascii()
-    assert (kind[0], plain[0], plain[1][-4:]) == ("inline", "filename", ".pdf")
+    assert (kind[0], plain[0], plain[1][-4:].lower()) == ("attachment", "filename", ".pdf")
     assert encoded[1][2].encode("latin-1").decode() == usable
     assert "Set-Cookie" not in served.headers
     logs = unquote(store.stack.logs())
@@ -124,12 +164,10 @@ def test_one_byte_more_is_refused_whether_declared_or_not(store, slot):
         assert send_bytes(upload, PNG.ljust(20 * MIB + 1)).status_code in (403, 413)
 
     assert why_invalid(slot.attach(upload)) == "NotUploaded"
-    assert store.areas_with(upload) == set()
+    assert store.parts_of(upload) == set()
 
 
-def test_a_browser_on_a_listed_origin_may_upload_to_the_directory(store, slot):
-    if isinstance(store, Bucket):
-        pytest.skip("a bucket has CORS rules of its own")
+def test_a_browser_on_a_listed_origin_may_upload(slot):
     upload = succeeded(slot.announce(len(PNG)))
     asking = {
         "Access-Control-Request-Method": "PUT",
@@ -150,10 +188,16 @@ def test_a_browser_on_a_listed_origin_may_upload_to_the_directory(store, slot):
 def test_with_storage_down_only_what_needs_it_is_refused(store, slot):
     kept, unwanted = upload_scan(*slot.address), upload_scan(*slot.address)
     staged = stage_scan(*slot.address)
-    key = {"Idempotency-Key": "attach"}
+    key, link = {"Idempotency-Key": "attach"}, succeeded(slot.link(kept))
 
     with store.down():
-        for response in (slot.announce(), slot.attach(staged, headers=key), slot.link(kept)):
+        for response in (
+            slot.announce(),
+            send_bytes(staged, PNG),
+            slot.attach(staged, headers=key),
+            slot.link(kept),
+            follow("GET", link["url"]),
+        ):
             refused(response, 503, "STORAGE_UNAVAILABLE")
             assert response.headers["Retry-After"]
         slot.user.add_passport(slot.user.add_person()["id"])

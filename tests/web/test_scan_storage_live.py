@@ -1,15 +1,20 @@
 """What scans cost a real process: its memory, and its threads while storage hangs."""
 
 import hashlib
+import os
 import random
 import re
+import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.support.clients import succeeded
+from tests.support.commands import ASYNC, outcome, state
+from tests.support.files import endless_pdf
 from tests.support.scans import PNG, Slot, stage_scan, upload_scan
 from tests.support.stores import BACK_ENDS, Bucket, stored_in
 from tests.support.waiting import eventually
@@ -62,3 +67,37 @@ def test_with_a_bucket_hung_other_commands_complete_meanwhile(store, slot):
     assert {answer.status_code for answer in answers} == {503}
     assert {answer.json()["code"] for answer in answers} == {"PROFILE_STORAGE_UNAVAILABLE"}
     eventually(lambda: succeeded(slot.attach(staged)))
+
+
+def test_a_file_that_hangs_its_decoder_delays_no_other_command(live_stack):
+    stack = live_stack(["web", "worker", "identity", "clock"])
+    slot = Slot(stack.new_investor())
+    hanging = [stage_scan(*slot.address, endless_pdf()) for _ in range(2)]
+
+    accepted = [slot.attach(each, headers=ASYNC) for each in hanging]
+    eventually(lambda: len(decoders(stack)) >= 2)
+    slot.user.add_person()
+    upload_scan(*Slot(stack.new_investor()).address)
+    assert [state(slot.user, each)["status"] for each in accepted] == ["Pending"] * 2
+
+    for pid in decoders(stack):
+        assert b"DATABASE_URL" not in Path(f"/proc/{pid}/environ").read_bytes()
+        os.kill(pid, signal.SIGKILL)  # as its time limit would
+    for each in accepted:
+        status, problem = outcome(stack, slot.user, each)
+        assert (status, problem["errors"][0]["code"]) == (422, "TooLarge")
+
+
+def decoders(stack):
+    """The children of our processes that have begun to decode, and so have become nicer."""
+    lists = [
+        each
+        for name in ("worker", "clock")
+        for each in Path(f"/proc/{stack[name].pid}/task").glob("*/children")
+    ]
+    found = []
+    for each in lists:
+        with suppress(FileNotFoundError, ProcessLookupError):  # a timer's thread has ended
+            pids = map(int, each.read_text().split())
+            found += [pid for pid in pids if os.getpriority(os.PRIO_PROCESS, pid) > os.nice(0)]
+    return found

@@ -46,6 +46,7 @@ class Runtime:
         backlog = settings.limits.in_flight
         self.services = services
         self.commands, self.queries = InFlight(backlog), InFlight(backlog)
+        self.transfers = InFlight(backlog)
         self.redis = redis.asyncio.Redis.from_url(
             settings.redis_url,
             retry=Retry(NoBackoff(), 0),
@@ -65,6 +66,9 @@ class Runtime:
             Lane.HANDBOOK: Threads("handbook", 2, backlog // 2 + 1, HandbookUnavailable),
             Lane.STORAGE: Threads("storage", 2, backlog // 2 + 1, StorageUnavailable),
         }
+        # A file that has taken minutes to arrive is worth a longer wait.
+        self.uploads = Threads("uploads", 4, backlog, StorageUnavailable, patience=60)
+        self.downloads = Threads("downloads", 4, backlog, StorageUnavailable, patience=10)
 
     async def lifetime(self, _: Application) -> AsyncIterator[None]:
         listening = asyncio.create_task(self.line.listen())
@@ -76,7 +80,8 @@ class Runtime:
         await self.redis.aclose()
         self.tokens.close()
         self.sender.close()
-        for threads in (self.reads, self.writes, self.probes, *self.neighbours.values()):
+        others = self.uploads, self.downloads, *self.neighbours.values()
+        for threads in (self.reads, self.writes, self.probes, *others):
             threads.close()
 
 

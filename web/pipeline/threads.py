@@ -15,9 +15,15 @@ MAX_QUEUED_SECONDS = 2.0
 
 class Threads:
     def __init__(
-        self, name: str, count: int, backlog: int, refusal: type[Unavailable] = Overloaded
+        self,
+        name: str,
+        count: int,
+        backlog: int,
+        refusal: type[Unavailable] = Overloaded,
+        patience: float | None = None,
     ) -> None:
         self._refusal = refusal
+        self._patience = patience
         self._pool = ThreadPoolExecutor(count, name)
         self._free = asyncio.Semaphore(count)
         self._backlog = backlog
@@ -42,7 +48,7 @@ class Threads:
     async def _take_thread(self) -> None:
         """Wait here and not in the pool's queue, which stands still while every thread hangs."""
         try:
-            async with asyncio.timeout(MAX_QUEUED_SECONDS):
+            async with asyncio.timeout(self._patience or MAX_QUEUED_SECONDS):
                 await self._free.acquire()
         except TimeoutError:
             raise self._refusal from None

@@ -1,5 +1,7 @@
 """The staff's consoles. A page holds no data: its scripts call the API like any client."""
 
+from urllib.parse import urlsplit
+
 from aiohttp.web import Request, Response, RouteDef, get
 
 # Not a file under static/, where it would also be served without its policy.
@@ -23,7 +25,7 @@ PAGE = """<!doctype html>
 def console_routes(name: str, *, scans_from: str | None = None) -> list[RouteDef]:
     """Serve `static/<name>/main.js` and `style.css` as the page `/<name>`.
 
-    `scans_from` is the one other origin from which the page may show images and frames.
+    The page may show images from its own origin, and from that of the address `scans_from`.
     """
     page = PAGE.format(name=name)
     headers = {
@@ -39,14 +41,14 @@ def console_routes(name: str, *, scans_from: str | None = None) -> list[RouteDef
 
 
 def _policy(scans_from: str | None) -> str:
-    scans = f"'self' {scans_from}" if scans_from else "'self'"
+    url = urlsplit(scans_from or "")
+    scans = f"'self' {url.scheme}://{url.netloc}" if scans_from else "'self'"
     directives = {
         "default-src": "'none'",
         "script-src": "'self'",
         "style-src": "'self'",
         "connect-src": "'self'",
         "img-src": scans,
-        "frame-src": scans,
         "base-uri": "'none'",
         "form-action": "'none'",
         "frame-ancestors": "'none'",

@@ -1,55 +1,115 @@
-"""The links of the directory storage. The token in the path is all the authority they need."""
+"""Where a scan's links point. The token in the path is all the authority that they need."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from functools import partial
+from typing import TypeVar
 
 from aiohttp.http import HttpProcessingError
-from aiohttp.web import FileResponse, Request, RequestPayloadError, Response, RouteDef, get, put
+from aiohttp.web import Request, RequestPayloadError, Response, StreamResponse, get, put
 
-from contracts.errors import BodyTooLarge, Forbidden
-from infra.storage import Storage
-from infra.storage.content import WRONG_SIZE, invalid
-from infra.storage.directory import PIECE_BYTES, ROUTE, DirectoryStorage
-from infra.storage.tickets import DownloadTicket, UploadTicket
+from contracts.errors import BodyTooLarge, RecordNotFound
+from contracts.scan import WRONG_SIZE, StoredFile, invalid
+from contracts.scan_file import ScanType
+from infra.database import transaction
+from infra.links import ROUTE, Download, Ticket, Upload
+from infra.storage.base import PIECE_BYTES
+from infra.storage.scans import ORIGINAL, ScanFiles, fetch_located
+from infra.storage.spool import Spool
+from models.scan import Scan, ScanState
+from models.scan_record import ScanRecord
+from web.pipeline.answers import OPERATION
+from web.pipeline.runtime import RUNTIME, Runtime
+from web.site.download_name import content_disposition
+
+T = TypeVar("T", bound=Ticket)
 
 IDLE_SECONDS = 30.0
+TRANSFER_SECONDS = 30 * 60
 
+# A file is a stranger's, and comes from the consoles' own origin.
 DOWNLOAD_HEADERS = {
     "Cache-Control": "no-store",
+    "Content-Security-Policy": "sandbox; default-src 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
 }
 
 
-def file_routes(storage: Storage) -> list[RouteDef]:
-    if not isinstance(storage, DirectoryStorage):
-        return []
-    path = ROUTE + "/{token}"
-    return [put(path, partial(_upload, storage)), get(path, partial(_download, storage))]
-
-
-async def _upload(storage: DirectoryStorage, request: Request) -> Response:
-    ticket = storage.tickets.redeem(request.match_info["token"], UploadTicket)
-    # S3 refuses this too, and a client that works here should work there.
-    if request.content_type != ticket.content_type:
-        raise Forbidden
-    if (request.content_length or 0) > ticket.size:
+async def upload(request: Request) -> Response:
+    request[OPERATION] = "files", "uploadFile"
+    runtime = request.app[RUNTIME]
+    ticket = await _redeem(request, Upload)
+    scan = await runtime.reads.run(partial(_scan, ticket))
+    if (request.content_length or 0) > scan.decrypted.size:
         raise BodyTooLarge
-    upload = await asyncio.to_thread(storage.begin_upload, ticket.key)
-    try:
-        async for piece in _exactly(ticket.size, request):
-            await asyncio.to_thread(upload.write, piece)
-        await asyncio.to_thread(upload.finish)
-    finally:
-        await asyncio.shield(asyncio.to_thread(upload.close))
+    files = ScanFiles(runtime.services.storage, scan.file)
+    with runtime.transfers, files.spool(ORIGINAL) as spool:
+        async for piece in _exactly(scan.decrypted.size, request):
+            await asyncio.to_thread(spool.add, piece)
+        await asyncio.to_thread(spool.finish)
+        await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
+        await runtime.uploads.run(partial(files.upload, spool))
     return Response()
+
+
+async def download(request: Request) -> StreamResponse:
+    request[OPERATION] = "files", "downloadFile"
+    runtime = request.app[RUNTIME]
+    ticket = await _redeem(request, Download)
+    with runtime.transfers:
+        scan, spool = await runtime.downloads.run(partial(_fetch, runtime, ticket))
+        with spool:
+            response = StreamResponse(headers=DOWNLOAD_HEADERS | _described(scan, ticket.part))
+            response.content_length = spool.size
+            try:
+                async with asyncio.timeout(TRANSFER_SECONDS):
+                    await response.prepare(request)
+                    for piece in spool.content() if request.method == "GET" else ():
+                        await asyncio.wait_for(response.write(piece), IDLE_SECONDS)
+            except OSError:  # the reader has left, or stalls
+                if request.transport:
+                    request.transport.abort()
+    return response
+
+
+async def _redeem(request: Request, kind: type[T]) -> T:
+    runtime = request.app[RUNTIME]
+    redeem = partial(runtime.services.links.redeem, request.match_info["token"], kind)
+    return await runtime.reads.run(redeem)
+
+
+def _scan(ticket: Ticket) -> Scan:
+    with transaction(read_only=True):
+        scan = ScanRecord(ticket.owner_id, ticket.file_id).scan
+    is_awaited = isinstance(ticket, Upload) and scan.state is ScanState.UPLOADING
+    if not (scan.is_needed or is_awaited):
+        raise RecordNotFound
+    return scan
+
+
+def _fetch(runtime: Runtime, ticket: Download) -> tuple[Scan, Spool]:
+    scans = []
+
+    def locate() -> StoredFile:
+        scans.append(_scan(ticket))
+        return scans[-1].file
+
+    spool = fetch_located(runtime.services.storage, locate, ticket.part)
+    return scans[-1], spool
+
+
+def _described(scan: Scan, part: str) -> dict[str, str]:
+    if part != ORIGINAL:
+        return {"Content-Type": ScanType.JPEG}
+    name, kind = scan.decrypted.file_name, scan.decrypted.content_type
+    return {"Content-Type": kind, "Content-Disposition": content_disposition(name, kind)}
 
 
 async def _exactly(size: int, request: Request) -> AsyncIterator[bytes]:
     """Count what arrives: a chunked or compressed body does not say how long it is."""
-    received = 0
-    while piece := await _next_piece(request):
+    received, deadline = 0, asyncio.get_running_loop().time() + TRANSFER_SECONDS
+    while piece := await _next_piece(request, deadline):
         received += len(piece)
         if received > size:
             raise BodyTooLarge
@@ -58,16 +118,12 @@ async def _exactly(size: int, request: Request) -> AsyncIterator[bytes]:
         raise invalid(WRONG_SIZE)
 
 
-async def _next_piece(request: Request) -> bytes:
+async def _next_piece(request: Request, deadline: float) -> bytes:
     try:
-        async with asyncio.timeout(IDLE_SECONDS):
+        async with asyncio.timeout(IDLE_SECONDS), asyncio.timeout_at(deadline):
             return await request.content.read(PIECE_BYTES)
     except (OSError, HttpProcessingError, RequestPayloadError):
         raise invalid(WRONG_SIZE) from None
 
 
-async def _download(storage: DirectoryStorage, request: Request) -> FileResponse:
-    ticket = storage.tickets.redeem(request.match_info["token"], DownloadTicket)
-    file = await asyncio.to_thread(storage.kept_file, ticket.key)
-    described = {"Content-Type": ticket.content_type, "Content-Disposition": ticket.disposition}
-    return FileResponse(file, headers=DOWNLOAD_HEADERS | described)
+ROUTES = put(ROUTE + "/{token}", upload), get(ROUTE + "/{token}", download)

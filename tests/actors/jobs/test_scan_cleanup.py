@@ -14,6 +14,8 @@ from tests.support.scans import PNG, Slot, send_bytes, stage_scan, upload_scan
 from tests.support.stores import BACK_ENDS, Bucket, Directory, stored_in
 from tests.support.subjects import erase
 
+DRAWN = {"original", "page-1", "thumbnail-1"}
+
 
 @pytest.fixture(scope="module", params=BACK_ENDS)
 def store(request, factory):
@@ -53,12 +55,12 @@ def test_unattached_and_removed_files_go_after_a_day(store, slot, clean_up):
     succeeded(slot.remove(removed))
 
     clean_up(hours=23)
-    assert store.areas_with(unattached) == {"staged"}
-    assert "kept" in store.areas_with(removed)
+    assert store.parts_of(unattached) == {"original"}
+    assert store.parts_of(removed) == DRAWN
 
     clean_up(hours=25)
     for file in (unattached, removed, never_sent):
-        assert (store.areas_with(file), is_known(store, file)) == (set(), False)
+        assert (store.parts_of(file), is_known(store, file)) == (set(), False)
 
 
 def test_the_day_counts_from_the_removal(store, slot, clean_up):
@@ -68,22 +70,20 @@ def test_the_day_counts_from_the_removal(store, slot, clean_up):
 
     clean_up(hours=23)
 
-    assert "kept" in store.areas_with(scan)
+    assert store.parts_of(scan) == DRAWN
 
 
-def test_an_attached_scan_loses_only_its_staged_copy(store, slot, clean_up):
-    upload = stage_scan(*slot.address)
-    succeeded(slot.attach(upload))
-    send_bytes(upload, b"x" * len(PNG))
-    assert store.areas_with(upload) == {"staged", "kept"}
+def test_an_attached_scan_loses_only_a_late_copy_in_the_clear(store, slot, clean_up):
+    scan = upload_scan(*slot.address)
+    store.put(f"staged/{slot.user.id}{store.separator}{scan['fileId']}", PNG)
 
     clean_up(hours=25)
-    assert store.areas_with(upload) == {"kept"}
-    assert slot.download(upload).content == PNG
+    assert store.parts_of(scan) == DRAWN
+    assert slot.download(scan).content == PNG
 
-    succeeded(slot.remove(upload))
+    succeeded(slot.remove(scan))
     clean_up(hours=25)
-    assert store.areas_with(upload) == set()
+    assert store.parts_of(scan) == set()
 
 
 def test_a_file_whose_attaching_was_refused_goes_too(store, slot, clean_up):
@@ -92,7 +92,7 @@ def test_a_file_whose_attaching_was_refused_goes_too(store, slot, clean_up):
 
     clean_up(hours=25)
 
-    assert store.areas_with(upload) == set()
+    assert store.parts_of(upload) == set()
 
 
 def test_an_upload_cannot_be_attached_in_its_last_hour(store, slot):
@@ -115,37 +115,39 @@ def test_a_kyc_snapshot_holds_its_files_and_no_others(store, slot, clean_up):
 
     clean_up(hours=24 * 365)
 
-    assert (store.areas_with(held), is_known(store, held)) == ({"kept"}, True)
-    assert store.areas_with(added_later) == set()
+    assert (store.parts_of(held), is_known(store, held)) == (DRAWN, True)
+    assert store.parts_of(added_later) == set()
 
 
-def test_a_file_deleted_while_its_link_lives_is_looked_for_again(store, slot, clean_up):
+def test_a_file_deleted_while_it_may_still_be_written_is_looked_for_again(store, slot, clean_up):
     upload = stage_scan(*slot.address)
+    (written,) = store.objects_of(upload).items()
     store.stack.sql("UPDATE scan SET sweep_due_at = now() WHERE id = %s", upload["fileId"])
     clean_up(hours=0)
-    assert store.areas_with(upload) == set()
-    assert send_bytes(upload, PNG).status_code == 200
+    assert store.parts_of(upload) == set()
+    refused(send_bytes(upload, PNG), 404, "RECORD_NOT_FOUND")
 
+    store.put(*written)
     clean_up(hours=2)
-    assert store.areas_with(upload) == set()
+    assert store.parts_of(upload) == set()
 
-    # An attach may be under way for as long as the upload can be attached.
-    assert send_bytes(upload, PNG).status_code == 200
+    # A drawing may be under way for as long as the upload can be attached.
+    store.put(*written)
     clean_up(hours=25)
-    assert (store.areas_with(upload), is_known(store, upload)) == (set(), False)
+    assert (store.parts_of(upload), is_known(store, upload)) == (set(), False)
 
 
 def test_a_file_that_cannot_be_deleted_does_not_hold_back_the_others(store, slot, clean_up):
     if isinstance(store, Bucket):
         pytest.skip("the test's bucket cannot refuse one object")
     stuck, other = succeeded(slot.announce()), stage_scan(*slot.address)
-    obstacle = store.stack.storage / "staged" / f"{slot.user.id}_{stuck['fileId']}"
-    obstacle.mkdir()
+    obstacle = store.stack.storage / "kept" / f"{slot.user.id}_{stuck['fileId']}.sealed"
+    obstacle.symlink_to(store.stack.folder)
 
     assert clean_up(hours=25).failed == 1
-    assert (is_known(store, stuck), store.areas_with(other)) == (True, set())
+    assert (is_known(store, stuck), store.parts_of(other)) == (True, set())
 
-    obstacle.rmdir()
+    obstacle.unlink()
     assert clean_up(hours=27).failed == 0
     assert not is_known(store, stuck)
 
@@ -158,7 +160,7 @@ def test_with_storage_down_the_run_fails_and_forgets_no_file(store, slot, clean_
     assert all(is_known(store, upload) for upload in uploads)
 
     assert not clean_up(hours=27).failed
-    assert [store.areas_with(upload) for upload in uploads] == [set(), set()]
+    assert [store.parts_of(upload) for upload in uploads] == [set(), set()]
 
 
 def test_the_clock_has_a_worker_delete_what_is_due(store, slot):
@@ -168,7 +170,7 @@ def test_the_clock_has_a_worker_delete_what_is_due(store, slot):
     store.stack.tick()
 
     assert not is_known(store, upload)
-    assert store.areas_with(upload) == set()
+    assert store.parts_of(upload) == set()
 
 
 def test_an_unmounted_folder_is_not_made_anew_by_a_restarted_worker(new_stack):
@@ -197,4 +199,4 @@ def test_the_runbooks_check_of_an_erasure_passes_only_once_the_files_are_gone(st
     assert store.stack.sql(check) == [(1,)]
 
     assert not clean_up(hours=2).failed
-    assert (store.stack.sql(check), store.areas_with(scan)) == ([(0,)], set())
+    assert (store.stack.sql(check), store.parts_of(scan)) == ([(0,)], set())

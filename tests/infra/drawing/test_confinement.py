@@ -10,8 +10,9 @@ import pytest
 
 from contracts.scan_file import Flawed
 from infra.drawing import decoder
-from tests.support.files import endless_pdf, pdf
-from tests.support.scans import PNG
+from tests.support.files import blank_png, endless_pdf, pdf
+
+PNG = blank_png(1, 1)
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces it")
 

@@ -21,13 +21,14 @@ def is_signed_in(tab):
     expect(tab.page.get_by_role("navigation", name="Requests")).to_be_visible()
 
 
-def test_the_policy_allows_our_origin_and_the_storages_and_nothing_inline(stack):
+def test_the_policy_allows_our_own_origins_and_nothing_inline(stack):
     header = stack.anonymous().get("/review").headers["Content-Security-Policy"]
 
     policy = {name: sources for name, *sources in map(str.split, header.split(";"))}
     assert policy["default-src"] == policy["frame-ancestors"] == ["'none'"]
     assert policy["script-src"] == policy["style-src"] == policy["connect-src"] == ["'self'"]
-    assert policy["img-src"] == policy["frame-src"] == ["'self'", stack.env["PIN_PUBLIC_URL"]]
+    assert policy["img-src"] == ["'self'", stack.env["PIN_PUBLIC_URL"]]
+    assert "frame-src" not in policy
 
 
 def test_the_browser_refuses_to_parse_a_string_as_markup(tab):

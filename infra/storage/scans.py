@@ -1,0 +1,99 @@
+"""A scan's objects: its original, and a picture and a thumbnail for each page."""
+
+import hmac
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from hashlib import sha256
+
+from contracts.errors import AlreadyUploaded, RecordNotFound
+from contracts.scan import StoredFile
+from infra.cipher import KEY_BYTES
+from infra.storage.base import Storage
+from infra.storage.spool import Spool
+
+ORIGINAL = "original"
+
+
+def page(number: int) -> str:
+    return f"page-{number}"
+
+
+def thumbnail(number: int) -> str:
+    return f"thumbnail-{number}"
+
+
+class ScanFiles:
+    def __init__(self, storage: Storage, file: StoredFile) -> None:
+        self._storage, self._file = storage, file
+        self._folder = f"kept/{file.owner_id}_{file.file_id}.sealed"
+
+    def spool(self, part: str) -> Spool:
+        """A file that has no key yet is spooled under one that nobody keeps."""
+        file = self._file
+        return Spool(file.key or os.urandom(KEY_BYTES), f"{file.owner_id}/{file.file_id}/{part}")
+
+    def upload(self, spool: Spool) -> None:
+        """Store a filled spool as the original. Only the same bytes may be sent again."""
+        if not self._storage.write(self._name(ORIGINAL), spool.file):
+            with self.fetch(ORIGINAL) as first:
+                if _digest(first) != _digest(spool):
+                    raise AlreadyUploaded
+
+    def write(self, part: str, content: Iterable[bytes]) -> None:
+        """If the part is there already, it stays."""
+        with self.spool(part) as spool:
+            spool.fill(content)
+            self._storage.write(self._name(part), spool.file)
+
+    def fetch(self, part: str) -> Spool:
+        """The whole part, checked, so that no reader gets the beginning of a damaged one."""
+        with ExitStack() as on_failure:
+            spool = on_failure.enter_context(self.spool(part))
+            if self._file.key:
+                spool.load(self._storage.read(self._name(part)))
+            elif part == ORIGINAL:
+                spool.fill(self.read_plain("kept"))
+            else:
+                raise RecordNotFound
+            on_failure.pop_all()
+        return spool
+
+    def delete(self) -> None:
+        self.delete_plain()
+        self._storage.delete(self._folder)
+
+    # Release 0.1.0 put an upload under `staged`, and a copy under `kept` when it was attached.
+
+    def read_plain(self, area: str) -> Iterator[bytes]:
+        return self._storage.read(self._plain_name(area))
+
+    def delete_plain(self) -> None:
+        for area in "staged", "kept":
+            self._storage.delete(self._plain_name(area))
+
+    def _plain_name(self, area: str) -> str:
+        return f"{area}/{self._file.owner_id}{self._storage.separator}{self._file.file_id}"
+
+    def _name(self, part: str) -> str:
+        """It depends on the key, so what was written under a key that got lost is in no way."""
+        if self._file.key is None:
+            raise RuntimeError("nothing is stored without a key")
+        return f"{self._folder}/{hmac.digest(self._file.key, b'name', 'sha256').hex()[:8]}.{part}"
+
+
+def fetch_located(storage: Storage, locate: Callable[[], StoredFile], part: str) -> Spool:
+    """A file in the clear may get its key, and go, just after it was located."""
+    file = locate()
+    if file.key is None:
+        with suppress(RecordNotFound):
+            return ScanFiles(storage, file).fetch(part)
+        file = locate()
+    return ScanFiles(storage, file).fetch(part)
+
+
+def _digest(spool: Spool) -> bytes:
+    digest = sha256()
+    for piece in spool.content():
+        digest.update(piece)
+    return digest.digest()
