@@ -70,7 +70,5 @@ class Tab:
 
     def misdeeds(self):
         """Script errors, violations of the policy and requests to other origins."""
-        # Chromium's PDF viewer loads its own parts from inside the browser.
-        ours = (f"{self.origin}/", "chrome://", "chrome-extension://")
-        foreign = [each.url for each in self.requests if not each.url.startswith(ours)]
+        foreign = [each.url for each in self.requests if not each.url.startswith(f"{self.origin}/")]
         return self.errors + self.violations + foreign

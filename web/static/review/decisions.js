@@ -31,7 +31,7 @@ export function approval(snapshot, onApprove) {
     },
   );
   const open = (unseenCount) => {
-    const unseen = words(`Scans not seen: ${unseenCount}`, `Не просмотрено сканов: ${unseenCount}`);
+    const unseen = words(`Pages not seen: ${unseenCount}`, `Не просмотрено страниц: ${unseenCount}`);
     const warnings = documents.flatMap((paper) =>
       warningsOf(paper, snapshot.warnings).map(({ tone, text }) =>
         el(`p.callout.${tone}`, {}, titleOf(paper), " · ", text),

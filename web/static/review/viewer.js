@@ -1,4 +1,4 @@
-// A request's scans, one at a time. Each is loaded when first shown, and then kept as it was left.
+// A request's pages, one at a time. Each is loaded when first shown, and then kept as it was left.
 
 import { now } from "../shell/api.js";
 import { el, fill } from "../shell/dom.js";
@@ -6,39 +6,27 @@ import { words } from "../shell/language.js";
 import { button, notice } from "../shell/widgets.js";
 import { titleOf } from "./labels.js";
 import { Picture } from "./picture.js";
+import { NOT_LOADED, sheetsOf } from "./sheets.js";
 
 export const ZOOM_STEP = 1.4;
 
 const LINK_MARGIN_MS = 20_000;
-const DOWNLOAD = words("Download", "Скачать");
-const UNSURE = words(
-  "This page cannot tell whether the PDF loaded.",
-  "Страница не может проверить, загрузился ли PDF.",
-);
-
-// A frame gets no `:focus`; the only sign that it has the keyboard is that the window lost it.
-function markFocusedFrame() {
-  for (const frame of document.querySelectorAll(".pane iframe")) {
-    frame.parentNode.classList.toggle("has-keyboard", frame === document.activeElement);
-  }
-}
-for (const event of ["blur", "focus"]) addEventListener(event, () => setTimeout(markFocusedFrame));
 
 export class Viewer {
-  #scans;
+  #sheets = [];
   #current;
   #reload;
   #onError;
+  #strip = el("div.strip");
+  #pane = el("div.pane");
   #caption = el("small.caption", { "aria-live": "polite" });
+  #count = el("small.count");
   #tools;
 
   /** `reload` resolves with the snapshot again, for its new links. */
-  constructor({ documents }, { reload, onError }) {
+  constructor(snapshot, { reload, onError }) {
     this.#reload = reload;
     this.#onError = onError;
-    this.#scans = documents.flatMap((paper) =>
-      paper.scans.map((file, index) => this.#entry(paper, file, index)),
-    );
     const tool = (label, name, key, onclick) =>
       button(label, { kind: "quiet", "aria-label": name, title: name, key, onclick });
     this.#tools = [
@@ -50,15 +38,11 @@ export class Viewer {
     this.view = el(
       "section.viewer",
       { "aria-label": words("Scans", "Сканы") },
-      el(
-        "div.tabs",
-        {},
-        this.#scans.map((scan) => scan.tab),
-      ),
-      this.#scans.map((scan) => scan.pane),
-      el("div.bar", {}, this.#caption, this.#tools),
+      this.#strip,
+      this.#pane,
+      el("div.bar", {}, this.#caption, this.#count, this.#tools),
     );
-    if (this.#scans.length) this.#show(this.#scans[0]);
+    this.#take(snapshot);
   }
 
   get picture() {
@@ -66,167 +50,114 @@ export class Viewer {
   }
 
   get unseenCount() {
-    return this.#scans.filter((scan) => !scan.isSeen).length;
+    return this.#sheets.filter((sheet) => !sheet.isSeen).length;
   }
 
   step(by) {
-    const scan = this.#scans.at((this.#scans.indexOf(this.#current) + by) % this.#scans.length);
-    if (scan) this.#show(scan);
+    const sheet = this.#sheets.at((this.#sheets.indexOf(this.#current) + by) % this.#sheets.length);
+    if (sheet) this.#show(sheet);
   }
 
   showFirstOf(paper) {
-    const scan = this.#scans.find((each) => each.paper === paper);
-    if (scan && this.#current.paper !== paper) this.#show(scan);
+    const sheet = this.#sheets.find((each) => each.paper.id === paper.id);
+    if (sheet && this.#current.paper.id !== paper.id) this.#show(sheet);
   }
 
   focus() {
-    this.#current?.pane.querySelector(".picture, iframe, button")?.focus();
+    this.#current?.view.querySelector(".picture, button")?.focus();
   }
 
-  #entry(paper, file, index) {
-    const label = () => titleOf(paper)() + (paper.scans.length > 1 ? ` · ${index + 1}` : "");
-    const scan = { paper, file, label, pane: el("div.pane", { hidden: true }) };
-    scan.tab = el("button.tab", { onclick: () => this.#show(scan) }, el("span", {}, label));
-    return scan;
-  }
-
-  #show(scan) {
-    this.#current = scan;
-    for (const each of this.#scans) {
-      each.pane.hidden = each !== scan;
-      each.tab.setAttribute("aria-current", each === scan);
+  /** A later snapshot has new links, and may have the pages of a file that had none. */
+  #take({ documents }) {
+    const known = new Map(this.#sheets.map((sheet) => [sheet.key, sheet]));
+    const sheets = documents
+      .flatMap(sheetsOf)
+      .map((fresh) => Object.assign(known.get(fresh.key) ?? this.#furnished(fresh), fresh));
+    for (const { thumbnail, thumbnailUrl } of sheets) {
+      if (thumbnailUrl && !thumbnail.naturalWidth) thumbnail.src = thumbnailUrl;
     }
-    scan.tab.scrollIntoView({ block: "nearest", inline: "nearest" });
-    fill(this.#caption, scan.file.fileName);
-    this.#offerTools();
-    if (!scan.pane.hasChildNodes()) this.#load(scan);
+    const isSame = sheets.every((sheet) => known.has(sheet.key));
+    this.#sheets = sheets;
+    if (isSame) return;
+    fill(this.#strip, documents.map((paper) => this.#group(paper)));
+    fill(this.#pane, sheets.map((sheet) => sheet.view));
+    const same = (sheet) => sheet.file.fileId === this.#current?.file.fileId;
+    this.#show(sheets.includes(this.#current) ? this.#current : (sheets.find(same) ?? sheets[0]));
   }
 
-  #offerTools() {
-    for (const tool of this.#tools) tool.hidden = !this.picture;
+  #furnished(fresh) {
+    const sheet = { view: el("div.leaf"), thumbnail: el("img", { alt: "", loading: "lazy" }) };
+    const onclick = () => this.#show(sheet);
+    const mark = el("span", {}, String(fresh.number));
+    sheet.tab = el("button.tab", { onclick, "aria-label": fresh.label }, sheet.thumbnail, mark);
+    return sheet;
   }
 
-  async #load(scan, { isRetry = false } = {}) {
-    fill(scan.pane, el("p.notice", {}, words("Loading…", "Загрузка…")));
-    const isPdf = scan.file.contentType === "application/pdf";
+  #group(paper) {
+    const tabs = this.#sheets.filter((each) => each.paper === paper).map((each) => each.tab);
+    const title = el("small", { title: titleOf(paper) }, titleOf(paper));
+    return tabs.length > 0 && el("div.group", {}, title, el("div", {}, tabs));
+  }
+
+  #show(sheet) {
+    this.#current = sheet;
+    for (const each of this.#sheets) {
+      each.view.hidden = each !== sheet;
+      each.tab.setAttribute("aria-current", each === sheet);
+    }
+    sheet.tab.scrollIntoView({ block: "nearest", inline: "nearest" });
+    fill(this.#caption, sheet.label, " · ", el("bdi", {}, sheet.file.fileName));
+    if (!sheet.view.hasChildNodes()) this.#load(sheet);
+    this.#settle();
+  }
+
+  /** A page counts as seen once it has loaded and is the one in view. */
+  #settle() {
+    const sheet = this.#current;
+    sheet.isSeen ||= Boolean(sheet.picture);
+    sheet.tab.classList.toggle("seen", sheet.isSeen);
+    for (const tool of this.#tools) tool.hidden = !sheet.picture;
+    const [seen, all] = [this.#sheets.length - this.unseenCount, this.#sheets.length];
+    fill(this.#count, words(`Seen ${seen} of ${all}`, `Просмотрено ${seen} из ${all}`));
+  }
+
+  async #load(sheet, { isRetry = false } = {}) {
+    fill(sheet.view, el("p.notice", {}, words("Loading…", "Загрузка…")));
     try {
-      // The storage may have refused a link that our clock holds good.
-      if (isRetry) await this.#renewLinks();
-      fill(scan.pane, await (isPdf ? this.#pdf(scan) : this.#image(scan)));
+      const isStale = Date.parse(sheet.file.expiresAt) - now() < LINK_MARGIN_MS;
+      if (isRetry || isStale) await this.#renewLinks();
+      fill(sheet.view, sheet.url ? await this.#drawn(sheet) : this.#notice(sheet, sheet.whyNot));
     } catch (error) {
-      fill(scan.pane, this.#failure(scan));
+      fill(sheet.view, this.#notice(sheet, NOT_LOADED));
       this.#onError(error);
     }
-    this.#offerTools();
+    this.#settle();
   }
 
-  async #pdf(scan) {
-    if (navigator.pdfViewerEnabled === false) return this.#unshowable(scan, "PDF");
-    const src = `${await this.#link(scan)}#navpanes=0&view=FitH`;
-    const trapped = words(
-      "The PDF has the keyboard. Click outside it, or Shift+Tab out, to use the shortcuts.",
-      "Клавиатура у PDF. Чтобы вернуть клавиши, щёлкните вне его или выйдите по Shift+Tab.",
-    );
-    const frame = el("iframe", { src, title: scan.label, onload: () => this.#judge(scan, frame) });
-    return [frame, el("p.callout.info.trapped", {}, trapped)];
-  }
-
-  // A frame fires `load` for an error page too. One from another origin cannot be looked into,
-  // and the policy forbids fetching from there, so only the reviewer can tell.
-  #judge(scan, frame) {
-    const type = frame.contentDocument?.contentType;
-    if (type === "application/pdf") this.#markSeen(scan);
-    else if (type) fill(scan.pane, this.#failure(scan));
-    else if (!scan.pane.querySelector(".unsure")) {
-      const actions = [!scan.isSeen && this.#seenButton(scan), this.#retryButton(scan)];
-      frame.before(el("div.unsure", {}, el("p", {}, UNSURE), actions));
-    }
-  }
-
-  async #image(scan) {
-    const image = el("img", { alt: scan.label, draggable: "false" });
-    const loads = (url) =>
+  async #drawn(sheet) {
+    const image = el("img", { alt: sheet.label, draggable: "false", fetchpriority: "high" });
+    const loads = () =>
       new Promise((resolve) => {
         image.onload = image.onerror = (event) => resolve(event.type === "load");
-        image.src = url;
+        image.src = sheet.url;
       });
-    if (!(await loads(await this.#link(scan)))) {
-      if (scan.file.contentType === "image/heic") return this.#unshowable(scan, "HEIC");
-      // The storage's clock may end a link sooner than ours.
+    if (!(await loads())) {
+      // The server's clock may end a link sooner than ours.
       await this.#renewLinks();
-      if (!(await loads(scan.file.url))) return this.#failure(scan);
+      if (!(await loads())) return this.#notice(sheet, NOT_LOADED);
     }
-    this.#markSeen(scan);
-    scan.picture = new Picture(image, scan.label);
-    return scan.picture.view;
+    sheet.picture = new Picture(image, sheet.label);
+    return sheet.picture.view;
   }
 
-  #unshowable(scan, format) {
-    return notice(
-      words(`This browser cannot show ${format}`, `Браузер не показывает ${format}`),
-      words("Delete the file once you have seen it.", "Удалите файл после просмотра."),
-      this.#downloadButton(scan, "primary"),
-    );
-  }
-
-  #failure(scan) {
-    return notice(
-      words("The scan did not load", "Скан не загрузился"),
-      words(
-        "The storage is down, or the file is damaged.",
-        "Хранилище недоступно или файл повреждён.",
-      ),
-      this.#retryButton(scan, "primary"),
-      this.#downloadButton(scan),
-    );
-  }
-
-  #retryButton(scan, kind) {
-    const onclick = () => this.#load(scan, { isRetry: true });
-    return button(words("Try again", "Повторить"), { kind, onclick });
-  }
-
-  #downloadButton(scan, kind) {
-    const node = button(DOWNLOAD, { kind, onclick: () => this.#download(scan, node) });
-    return node;
-  }
-
-  #seenButton(scan) {
-    const onclick = () => {
-      this.#markSeen(scan);
-      node.remove();
-    };
-    const node = button(words("I have seen it", "Скан просмотрен"), { "data-seen": "", onclick });
-    return node;
-  }
-
-  async #download(scan, pressed) {
-    try {
-      const href = await this.#link(scan);
-      el("a", { href, download: "", target: "_blank", rel: "noreferrer" }).click();
-      // The page never learns whether a download worked.
-      const isAsked = scan.isSeen || scan.pane.querySelector("[data-seen]");
-      if (!isAsked) pressed.after(this.#seenButton(scan));
-    } catch (error) {
-      this.#onError(error);
-    }
-  }
-
-  #markSeen(scan) {
-    scan.isSeen = true;
-    scan.tab.classList.add("seen");
+  #notice(sheet, [title, text]) {
+    const onclick = () => this.#load(sheet, { isRetry: true });
+    const retry = button(words("Try again", "Повторить"), { kind: "primary", onclick });
+    return notice(title, text, !sheet.file.problem && retry);
   }
 
   // Never on a timer: each reading is audited, and would keep an abandoned claim alive.
-  async #link(scan) {
-    if (Date.parse(scan.file.expiresAt) - now() < LINK_MARGIN_MS) await this.#renewLinks();
-    return scan.file.url;
-  }
-
   async #renewLinks() {
-    const files = (await this.#reload()).documents.flatMap((paper) => paper.scans);
-    for (const scan of this.#scans) {
-      scan.file = files.find((file) => file.fileId === scan.file.fileId);
-    }
+    this.#take(await this.#reload());
   }
 }

@@ -96,7 +96,7 @@ def test_warnings_are_shown_and_repeated_before_an_approval(apply, tab, begin, s
 
     tab.press("a")
 
-    for warning in [*warnings, "Scans not seen: 1"]:
+    for warning in [*warnings, "Pages not seen: 1"]:
         expect(tab.page.get_by_role("dialog")).to_contain_text(warning)
 
 

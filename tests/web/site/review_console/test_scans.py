@@ -1,49 +1,73 @@
-"""Showing scans, and counting as seen only those that were."""
-
-from io import BytesIO
-from pathlib import Path
+"""Showing every format as pages, and counting as seen only those that were."""
 
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import Tab
-from tests.support.scans import HEIC
+from tests.support.files import pdf, saved, sheet
 
 pytestmark = pytest.mark.live
 
 FILES = "**/files/*"
 
 
-@pytest.fixture
-def far_tab(browser, stack):
-    """The same server under another name, so that its scans are on another origin, as in S3."""
-    tab = Tab(browser, stack.url.replace("127.0.0.1", "localhost"))
-    yield tab
-    tab.context.close()
-    assert tab.errors + tab.violations == []
+def shown(tab, name):
+    image = tab.page.get_by_role("img", name=name, exact=True)
+    expect(image).to_be_visible()
+    return image
 
 
-def has_one_unseen_scan(tab):
+def has_unseen(tab, count):
     tab.press("a")
-    expect(tab.page.get_by_role("dialog")).to_contain_text("Scans not seen: 1")
+    expect(tab.page.get_by_role("dialog")).to_contain_text(f"Pages not seen: {count}")
     tab.press("Escape")
 
 
-def picture(width, height):
-    file = BytesIO()
-    Image.new("L", (width, height)).save(file, "PNG")
-    return {"content": file.getvalue()}
+def rewriting_snapshot(tab, change):
+    """`change` gets the last scan of the next snapshot."""
+
+    def rewrite(route):
+        snapshot = route.fetch().json()
+        change(snapshot["documents"][-1]["scans"][-1])
+        route.fulfill(json=snapshot)
+
+    tab.page.route("**/snapshot", rewrite, times=1)
 
 
-def test_a_picture_zooms_and_turns_a_pdf_is_framed_and_heic_downloads(apply, tab, begin):
-    pdf, heic = {"content_type": "application/pdf"}, {"content_type": "image/heic"}
-    apply(scans=[picture(400, 200), pdf, heic])
+def test_each_format_is_pages_with_thumbnails_and_each_page_must_be_shown(apply, tab, begin):
+    files = pdf(pages=2), saved(sheet(), "HEIF"), saved(sheet(), "TIFF", sheet())
+    apply(scans=[{"content": each} for each in files])
+    begin()
+    shown(tab, "Russian passport")
+    tab.sees("Seen 1 of 6")
+
+    tab.page.get_by_role("button", name="Licence · 3").click()
+    shown(tab, "Licence · 3")
+    has_unseen(tab, 4)
+    for key, number in (
+        ("Left", 2),
+        ("Left", 1),
+        ("Right", 2),
+        ("Right", 3),
+        ("Right", 4),
+        ("Right", 5),
+    ):
+        tab.press(f"Arrow{key}")
+        shown(tab, f"Licence · {number}")
+
+    tab.sees("Seen 6 of 6")
+    for number, width in enumerate([1, *[240] * 5]):
+        expect(tab.page.locator(".tab img").nth(number)).to_have_js_property("naturalWidth", width)
+    expect(tab.page.locator("iframe, embed, object, a[download]")).to_have_count(0)
+    tab.press("a")
+    expect(tab.page.get_by_role("dialog")).not_to_contain_text("not seen")
+
+
+def test_a_page_zooms_and_turns(apply, tab, begin):
+    apply(scans=[{"content": pdf()}])
     begin()
 
     tab.press("ArrowRight")
-    image = tab.page.get_by_role("img", name="Licence · 1")
-    expect(image).to_be_visible()
+    image = shown(tab, "Licence")
     tab.press("0")
     fitted = image.bounding_box()
     tab.press("+")
@@ -51,78 +75,83 @@ def test_a_picture_zooms_and_turns_a_pdf_is_framed_and_heic_downloads(apply, tab
     tab.press("t")
     assert image.bounding_box()["width"] < image.bounding_box()["height"]
 
-    with tab.page.expect_response(lambda each: each.request.resource_type == "document") as framed:
-        tab.press("ArrowRight")
-    assert framed.value.headers["content-type"] == "application/pdf"
 
+def test_a_page_that_arrives_after_the_reviewer_has_moved_on_is_not_seen(apply, tab, begin):
+    apply(scans=[{"content": pdf()}])
+    begin()
+    shown(tab, "Russian passport")
+    held = []
+    tab.page.route(FILES, lambda route: held.append(route))
+
+    with tab.page.expect_request(FILES):
+        tab.press("ArrowRight")
     tab.press("ArrowRight")
-    tab.sees("This browser cannot show HEIC")
-    with tab.page.expect_download() as download:
-        tab.press("s", "Enter")
-    assert Path(download.value.path()).read_bytes() == HEIC
+    tab.page.unroute(FILES)
+
+    expect(tab.page.locator(".picture")).to_have_count(2)
+    has_unseen(tab, 1)
 
 
 @pytest.mark.parametrize("claimed_end", ["2020-01-01T00:00:00Z", "2200-01-01T00:00:00Z"])
 def test_a_dead_link_is_renewed(apply, tab, begin, claimed_end):
-    def spoil(route):
-        snapshot = route.fetch().json()
-        scan = snapshot["documents"][0]["scans"][0]
-        scan |= {"url": scan["url"][:-20], "expiresAt": claimed_end}
-        route.fulfill(json=snapshot)
+    def spoil(scan):
+        scan["expiresAt"] = claimed_end
+        scan["pages"][0]["url"] = scan["pages"][0]["url"][:-20]
 
     apply()
-    tab.page.route("**/snapshot", spoil, times=1)
+    rewriting_snapshot(tab, spoil)
 
     begin()
 
-    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
+    shown(tab, "Russian passport")
 
 
-@pytest.mark.parametrize("status", [403, 503])
-def test_a_pdf_that_did_not_load_is_unseen_until_a_retry_shows_it(apply, tab, begin, status):
-    apply(scans=[{"content_type": "application/pdf"}])
+def test_a_page_that_did_not_load_is_unseen_until_a_retry_shows_it(apply, tab, begin):
+    apply(scans=[{"content": pdf()}])
     begin()
-    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
-    tab.page.route(FILES, lambda route: route.fulfill(status=status, json={}), times=1)
+    shown(tab, "Russian passport")
+    tab.page.route(FILES, lambda route: route.fulfill(status=503, json={}))
 
     tab.press("ArrowRight")
 
-    tab.sees("The scan did not load")
-    has_one_unseen_scan(tab)
-    with tab.page.expect_request("**/snapshot"):
-        tab.press("s", "Enter")
-    expect(tab.page.locator(".tab.seen")).to_have_count(2)
-
-
-def test_a_pdf_from_another_origin_is_seen_only_on_the_reviewers_word(apply, far_tab, reviewer):
-    tab = far_tab
-    apply(scans=[{"content_type": "application/pdf"}])
-    tab.page.goto(f"/review#token={reviewer.token}")
-    tab.page.get_by_role("button", name="Next request").click()
-    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
-    tab.page.route(FILES, lambda route: route.fulfill(status=503, json={}), times=1)
-
-    tab.press("ArrowRight")
-
-    tab.sees("cannot tell whether the PDF loaded")
-    has_one_unseen_scan(tab)
-    with tab.page.expect_response(FILES) as framed:
-        tab.page.get_by_role("button", name="Try again").click()
-    assert framed.value.headers["content-type"] == "application/pdf"
-    tab.sees("cannot tell whether the PDF loaded")
+    tab.sees("The page did not load")
+    has_unseen(tab, 1)
+    tab.page.unroute(FILES)
     tab.press("s", "Enter")
-    expect(tab.page.locator(".tab.seen")).to_have_count(2)
+    tab.sees("Seen 2 of 2")
 
 
-def test_a_download_is_seen_only_on_the_reviewers_word(apply, tab, begin):
-    apply(scans=[{"content_type": "image/heic"}])
+def test_an_old_file_that_cannot_be_drawn_says_why_and_is_never_seen(apply, tab, begin):
+    apply(scans=[{"content": pdf()}])
+    rewriting_snapshot(tab, lambda scan: scan.update(pages=[], problem="PasswordProtected"))
     begin()
-    expect(tab.page.get_by_role("img", name="Russian passport")).to_be_visible()
+    shown(tab, "Russian passport")
+
     tab.press("ArrowRight")
 
-    with tab.page.expect_download():
-        tab.page.get_by_role("button", name="Download").click()
+    tab.sees("It needs a password")
+    expect(tab.page.locator(".pane button")).to_have_count(0)
+    has_unseen(tab, 1)
 
-    has_one_unseen_scan(tab)
-    tab.page.get_by_role("button", name="I have seen it").click()
-    expect(tab.page.locator(".tab.seen")).to_have_count(2)
+
+def test_an_old_picture_is_shown_before_it_is_drawn(apply, tab, begin):
+    apply()
+    rewriting_snapshot(tab, lambda scan: scan.update(pages=[]))
+
+    begin()
+
+    shown(tab, "Russian passport")
+
+
+def test_an_old_pdf_gets_its_pages_once_they_are_drawn(apply, tab, begin):
+    apply(scans=[{"content": pdf(pages=2)}])
+    rewriting_snapshot(tab, lambda scan: scan.update(pages=[]))
+    begin()
+    shown(tab, "Russian passport")
+
+    tab.press("ArrowRight")
+    tab.sees("The pages are being prepared")
+    tab.press("s", "Enter")
+
+    shown(tab, "Licence · 1")
+    tab.sees("Seen 2 of 3")
