@@ -21,7 +21,7 @@ def get_scan_link(
 ) -> LinkView:
     """Links to the scan's file and to its pages, good for 5 minutes."""
     scan = find(account.persons.get(person_id).scans_of(document_id), file_id)
-    call.runtime.services.storage.ping()
+    call.runtime.storage.ping()
     return link_to(call.runtime.services.links, scan)
 
 

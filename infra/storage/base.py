@@ -9,7 +9,7 @@ from typing import IO, Protocol
 from contracts.errors import StorageUnavailable
 from infra.logs import log
 
-PIECE_BYTES = 256 * 1024
+PIECE_BYTES = 128 * 1024
 
 _NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 

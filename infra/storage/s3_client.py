@@ -1,6 +1,7 @@
 """The boto3 client, made at first use because the search for credentials may go to the network."""
 
 import threading
+from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
 
 
+_making = threading.RLock()  # a session is not safe for threads
+
+
+@cache
+def _session(settings: StorageSettings) -> boto3.Session:
+    """It holds 15 MB of S3's description, so the check of the settings shares it."""
+    return boto3.Session(settings.access_key, settings.secret_key, region_name=settings.region)
+
+
 class LazyClient:
     def __init__(self, settings: StorageSettings, bucket: str) -> None:
         if bool(settings.access_key) != bool(settings.secret_key):
@@ -23,11 +33,8 @@ class LazyClient:
         if settings.endpoint and urlsplit(settings.endpoint).scheme not in ("http", "https"):
             raise ValueError("PIN_S3_ENDPOINT must be an http(s) address")
         self._endpoint = settings.endpoint
-        self._session = boto3.Session(
-            settings.access_key, settings.secret_key, region_name=settings.region
-        )
+        self._session = _session(settings)
         self._made: S3Client | None = None
-        self._making = threading.Lock()
         try:  # an unsigned link has boto3 check the names, and calls nobody
             self._new(UNSIGNED).generate_presigned_url("head_bucket", {"Bucket": bucket})
         except (BotoCoreError, ValueError):
@@ -36,7 +43,7 @@ class LazyClient:
             ) from None
 
     def __call__(self) -> "S3Client":
-        with self._making:
+        with _making:
             if self._made is None:
                 # A client that found no credentials would never look again.
                 if self._session.get_credentials() is None:
@@ -57,4 +64,5 @@ class LazyClient:
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
         )
-        return self._session.client("s3", endpoint_url=self._endpoint, config=config)
+        with _making:
+            return self._session.client("s3", endpoint_url=self._endpoint, config=config)

@@ -45,6 +45,7 @@ class Runtime:
         settings = services.settings
         backlog = settings.limits.in_flight
         self.services = services
+        self.storage = services.storage  # now, since opening a bucket would stall the event loop
         self.commands, self.queries = InFlight(backlog), InFlight(backlog)
         self.transfers = InFlight(backlog)
         self.redis = redis.asyncio.Redis.from_url(
@@ -68,6 +69,8 @@ class Runtime:
         }
         # A file that has taken minutes to arrive is worth a longer wait.
         self.uploads = Threads("uploads", 4, backlog, StorageUnavailable, patience=60)
+        # One thread, so that uploads take turns and each turn of the event loop stays short.
+        self.spooling = Threads("spooling", 1, backlog, StorageUnavailable, patience=60)
         self.downloads = Threads("downloads", 4, backlog, StorageUnavailable, patience=10)
 
     async def lifetime(self, _: Application) -> AsyncIterator[None]:
@@ -80,7 +83,7 @@ class Runtime:
         await self.redis.aclose()
         self.tokens.close()
         self.sender.close()
-        others = self.uploads, self.downloads, *self.neighbours.values()
+        others = self.uploads, self.spooling, self.downloads, *self.neighbours.values()
         for threads in (self.reads, self.writes, self.probes, *others):
             threads.close()
 

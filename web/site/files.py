@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -43,13 +44,14 @@ async def upload(request: Request) -> Response:
     scan = await runtime.reads.run(partial(_scan, ticket))
     if (request.content_length or 0) > scan.decrypted.size:
         raise BodyTooLarge
-    files = ScanFiles(runtime.services.storage, scan.file)
-    with runtime.transfers, files.spool(ORIGINAL) as spool:
-        async for piece in _exactly(scan.decrypted.size, request):
-            await asyncio.to_thread(spool.add, piece)
-        await asyncio.to_thread(spool.finish)
-        await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
-        await runtime.uploads.run(partial(files.upload, spool))
+    files = ScanFiles(runtime.storage, scan.file)
+    with runtime.transfers:
+        async with _closing(files.spool(ORIGINAL)) as spool:
+            async for piece in _exactly(scan.decrypted.size, request):
+                await runtime.spooling.run(partial(spool.add, piece))
+            await runtime.spooling.run(spool.finish)
+            await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
+            await runtime.uploads.run(partial(files.upload, spool))
     return Response()
 
 
@@ -59,7 +61,7 @@ async def download(request: Request) -> StreamResponse:
     ticket = await _redeem(request, Download)
     with runtime.transfers:
         scan, spool = await runtime.downloads.run(partial(_fetch, runtime, ticket))
-        with spool:
+        async with _closing(spool):
             response = StreamResponse(headers=DOWNLOAD_HEADERS | _described(scan, ticket.part))
             response.content_length = spool.size
             try:
@@ -71,6 +73,15 @@ async def download(request: Request) -> StreamResponse:
                 if request.transport:
                     request.transport.abort()
     return response
+
+
+@asynccontextmanager
+async def _closing(spool: Spool) -> AsyncIterator[Spool]:
+    """Deleting a large file waits for the disk."""
+    try:
+        yield spool
+    finally:
+        await asyncio.to_thread(spool.file.close)
 
 
 async def _redeem(request: Request, kind: type[T]) -> T:
@@ -95,7 +106,7 @@ def _fetch(runtime: Runtime, ticket: Download) -> tuple[Scan, Spool]:
         scans.append(_scan(ticket))
         return scans[-1].file
 
-    spool = fetch_located(runtime.services.storage, locate, ticket.part)
+    spool = fetch_located(runtime.storage, locate, ticket.part)
     return scans[-1], spool
 
 
