@@ -32,7 +32,7 @@ test-faults: ## Run the fault suite
 	.venv/bin/pytest -n 0 -m faults $(ARGS)
 
 bench: ## Measure the service against its targets
-	@scripts/setup $(SERVERS) test-tools kafka
+	@scripts/setup $(SERVERS) test-tools kafka weed
 	.venv/bin/python -m benchmarks $(ARGS)
 
 lint: ## Check style, types and the direction of imports

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import backlogs, commands, report, traffic
+from benchmarks import backlogs, commands, report, scans, traffic
 from benchmarks.load import Users
 from benchmarks.seed import seed
 from manage.local.postgres import Postgres
@@ -12,7 +12,7 @@ from manage.local.service import PROCESSES
 from tests.support.factory import Factory, running
 from tests.support.kafka import ApacheKafka
 
-PARTS = ("commands", "traffic", "backlogs", "overload")
+PARTS = ("commands", "traffic", "backlogs", "overload", "scans")
 DEFAULTS = {"PIN_COMMAND_WAIT": None, "PIN_RATE_LIMIT": None}
 
 
@@ -49,6 +49,9 @@ def main(accounts, scale, only, out):
             record(backlogs.measure_identity(stack, accounts))
         if "overload" in parts:
             record(traffic.measure_overload(stack, users, rate, scale))
+        if "scans" in parts:
+            stack.stop(*PROCESSES)
+            record(*scans.measure(factory, kafka, DEFAULTS))
     click.echo(f"\n{report.write(out, rows, curves)}\n\nWritten to {out}.")
 
 
