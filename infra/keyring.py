@@ -4,13 +4,11 @@ import fcntl
 import hmac
 import json
 import os
-from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Protocol, Self
 
 import msgspec
-from cryptography.fernet import Fernet
 
 from contracts.kit.values import Value
 from infra.cipher import KEY_BYTES, Cipher
@@ -62,7 +60,7 @@ class MasterKey:
         self.version = version
         self.cipher = Cipher(hmac.digest(secret, b"encrypt", "sha256"))
         self.check_value = hmac.digest(secret, b"check", "sha256")
-        self.links = Fernet(urlsafe_b64encode(hmac.digest(secret, b"link", "sha256")))
+        self.link_key = hmac.digest(secret, b"link", "sha256")
         self._hash_key = hmac.digest(secret, b"hash", "sha256")
 
     def fingerprint(self, text: str) -> bytes:

@@ -38,6 +38,7 @@ WRONG = [
     ("PIN_STORAGE_URL", f"ftp://pin:{SECRET}@{HOST}"),
     ("PIN_STORAGE_URL", f"s3://[{SECRET}]"),
     ("PIN_PUBLIC_URL", f"{SECRET}.example.com"),
+    ("PIN_DRAWING_SLOTS", "0"),
     ("PIN_CORS_ORIGINS", "*"),
     ("PIN_CORS_ORIGINS", f"https://app.example.com/{SECRET}"),
     ("PIN_CORS_ORIGINS", f"https://[{SECRET}]"),
@@ -103,6 +104,12 @@ def test_a_wrong_setting_is_named_without_its_value(read, name, value):
     with pytest.raises(BadSetting) as refusal:
         read(**{name: value})
     assert_names_only(name, value, refusal.value.message)
+
+
+def test_a_bucket_needs_the_public_address(read):
+    with pytest.raises(BadSetting, match="PIN_PUBLIC_URL is not set"):
+        read(PIN_STORAGE_URL="s3://scans/profile", PIN_PUBLIC_URL=None)
+    assert read(PIN_PUBLIC_URL=None).public_url.startswith("http://127.0.0.1:")
 
 
 @pytest.mark.parametrize("services", [None, " ", ","])

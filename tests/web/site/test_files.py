@@ -5,10 +5,13 @@ from contextlib import closing, contextmanager
 from datetime import timedelta
 from http.client import HTTPConnection
 from threading import Event
+from unittest import mock
 from urllib.parse import urlsplit
+from uuid import UUID
 
 import pytest
 
+from infra.links import Download, link_expiry
 from infra.storage.spool import Spool
 from tests.support import kyc
 from tests.support.clients import succeeded
@@ -61,6 +64,18 @@ def test_a_link_is_ours_holds_no_name_and_does_only_what_it_was_made_for(stack, 
 def test_a_made_up_token_is_refused_and_raises_no_alarm(stack, token):
     refused(follow("GET", f"{stack.url}/files/{token}"), 403, "FORBIDDEN")
     assert logged(stack, "request crashed") == []
+
+
+def test_the_keyring_alone_makes_no_link(stack, slot):
+    ticket = Download(
+        UUID(slot.user.id), UUID(upload_scan(*slot.address)["fileId"]), link_expiry(), "original"
+    )
+    assert follow("GET", stack.services.links.url(ticket)).content == PNG
+
+    with mock.patch.object(stack.services.keys, "lasting_secret", lambda: b""):
+        forged = stack.services.links.url(ticket)
+
+    refused(follow("GET", forged), 403, "FORBIDDEN")
 
 
 def test_links_end_after_five_minutes(stack, slot):
