@@ -17,7 +17,7 @@ from infra.database import transaction
 from infra.links import Upload, link_expiry
 from infra.services import Services
 from models.account import Account
-from models.scan import Examine, Scan
+from models.scan import Scan
 
 
 def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
@@ -37,8 +37,9 @@ def create_upload(new: NewUpload, account: Account, upload: UploadView) -> Uploa
     return upload
 
 
-@asking_actor(ATTACH_SCAN, lambda _, services, __: partial(examination, services))
-def attach_scan(target: OnScan, account: Account, examine: Examine) -> DocumentView:
+@asking_actor(ATTACH_SCAN, lambda _, services, __: services)
+def attach_scan(target: OnScan, account: Account, services: Services) -> DocumentView:
+    examine = partial(examination, services, asker=account.author.traceparent)
     return account.document_view(account.attach_scan(target, examine))
 
 

@@ -23,12 +23,12 @@ from models.scan_record import ScanRecord, claim_drawing, keep_busy
 LEASE = timedelta(seconds=decoder.PAGE_SECONDS + 5)
 
 
-def examination(services: Services, scan: Scan) -> Future[None] | None:
+def examination(services: Services, scan: Scan, asker: str) -> Future[None] | None:
     """The drawing of this file, started if need be. None if another process is at it."""
-    if (under_way := services.drawing.follow(scan.id)) or scan.is_busy:
+    if (under_way := services.drawing.follow(scan.id, asker)) or scan.is_busy:
         return under_way
     work = partial(_examine, services.storage, scan.owner_id, scan.id)
-    return services.drawing.start(scan.owner_id, scan.id, work)
+    return services.drawing.start(scan.owner_id, scan.id, asker, work)
 
 
 def encrypt_old(storage: Storage, owner_id: UUID, file_id: UUID) -> None:
@@ -55,7 +55,8 @@ def encrypt_old(storage: Storage, owner_id: UUID, file_id: UUID) -> None:
 def _examine(storage: Storage, owner_id: UUID, file_id: UUID) -> None:
     """Store the file's pages, or its flaw."""
     with transaction():
-        if ScanRecord(owner_id, file_id).scan.is_examined or not claim_drawing(file_id, LEASE):
+        scan = ScanRecord.locked(owner_id, file_id).scan
+        if scan.is_examined or not claim_drawing(file_id, LEASE):
             return
     try:
         encrypt_old(storage, owner_id, file_id)

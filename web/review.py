@@ -3,6 +3,7 @@ from uuid import UUID
 from msgspec.structs import asdict, astuple
 
 from contracts.access import Guard, Permission
+from contracts.errors import RecordUnreadable
 from contracts.kit.values import Page
 from contracts.review import (
     APPROVE_REQUEST,
@@ -18,7 +19,11 @@ from contracts.review import (
     ReviewSnapshot,
     ReviewView,
 )
+from contracts.scan import LinkView
+from contracts.scan_file import Flaw
 from contracts.verification import RequestStatus, RequestView
+from infra.links import Download, Links, link_expiry
+from infra.storage.scans import ORIGINAL
 from models.account import Account
 from models.evidence import Evidence, FrozenDocument
 from models.household import count_other_holders
@@ -87,7 +92,7 @@ def _reviewed(
 ) -> ReviewedDocument:
     services, details = call.runtime.services, document.details
     scans = [
-        LinkedScan(*astuple(scan), *astuple(link_to(services.links, find(rows, scan.file_id))))
+        LinkedScan(*astuple(scan), *astuple(_links(services.links, find(rows, scan.file_id))))
         for scan in document.scans
     ]
     return ReviewedDocument(
@@ -96,6 +101,15 @@ def _reviewed(
         scans=scans,
         other_accounts=count_other_holders(owner_id, details),
     )
+
+
+def _links(links: Links, scan: Scan) -> LinkView:
+    """One damaged scan must not hide the request."""
+    try:
+        return link_to(links, scan)
+    except RecordUnreadable:
+        ticket = Download(scan.owner_id, scan.id, link_expiry(), ORIGINAL)
+        return LinkView(links.url(ticket), ticket.expires_at, [], Flaw.DAMAGED)
 
 
 def _applicant(call: Call) -> UUID:

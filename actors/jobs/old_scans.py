@@ -14,6 +14,7 @@ from infra.database import transaction
 from infra.logs import log
 from infra.services import Services
 from infra.storage import Storage
+from infra.storage.directory import DirectoryStorage
 from infra.storage.scans import ScanFiles
 from models.scan import Backlog, Scan
 from models.scan_record import ScanRecord, keep_busy, next_in_backlog
@@ -39,8 +40,9 @@ def encrypt_scans(services: Services) -> Iterator[Progress]:
     if not total:
         return
     try:
-        for leftover in "partial", "secret":  # a folder's half-sent uploads, and its links' key
-            services.storage.delete(leftover)
+        if isinstance(services.storage, DirectoryStorage):
+            for leftover in "partial", "secret":  # half-sent uploads, and the links' key
+                services.storage.delete(leftover)
         while scans := _next_batch(started):
             for scan in scans:
                 try:
@@ -71,7 +73,7 @@ def _advance(services: Services, listed: Scan) -> Iterator[None]:
         _encrypt(services.storage, listed)
         return
     while (scan := _undrawn(listed)) is not None:
-        work = examination(services, scan)
+        work = examination(services, scan, "job")
         if work is None:
             return
         while not wait([work], 1).done:

@@ -46,8 +46,8 @@ class _Delivered:
     def is_late(self) -> bool:
         return now().timestamp() > self.deadline
 
-    def must_wait(self, related: RelatedCommands, follows_scans: bool) -> bool:
-        return any(follows_scans or not row.is_aside for row in related.parked)
+    def must_wait(self, parked: list[CommandRow], follows_scans: bool) -> bool:
+        return any(follows_scans or not row.is_aside for row in parked)
 
     def is_dropped(self, related: RelatedCommands) -> bool:
         """Its caller may have been told of an error by now. Only parking is a promise."""
@@ -57,8 +57,8 @@ class _Delivered:
 class _Claimed:
     """It is parked, its turn has come, and this runner has its lease."""
 
-    def must_wait(self, related: RelatedCommands, follows_scans: bool) -> bool:
-        return follows_scans and any(row.is_aside for row in related.parked)
+    def must_wait(self, parked: list[CommandRow], follows_scans: bool) -> bool:
+        return follows_scans and any(row.is_aside for row in parked)
 
     def is_dropped(self, related: RelatedCommands) -> bool:
         return not related.own
@@ -149,9 +149,11 @@ class CommandRunner:
         while True:
             ran = self.run_first_parked(account_id)
             with transaction(read_only=True):
-                if not parking.has_parked(account_id, counting_aside=follows_scans):
-                    return True
-            if waiting.is_late:
+                parked = parking.parked_of(account_id)
+            if not waiting.must_wait(parked, follows_scans):
+                return True
+            # A drawing may take minutes, and this thread is every account's.
+            if waiting.is_late or (not ran and any(row.is_aside for row in parked)):
                 return False
             if not ran:
                 time.sleep(WAIT_SECONDS)
@@ -208,10 +210,12 @@ class CommandRunner:
                 related = RelatedCommands(invocation)
                 if related.own and not related.own.is_parked:
                     return related.own.outcome
-                if mode.must_wait(related, actor.command.follows_scans(payload)):
+                if mode.must_wait(related.parked, actor.command.follows_scans(payload)):
                     raise _ParkedAhead
                 if mode.is_dropped(related):
                     return None
+                if related.first and related.first.is_parked and related.is_repeat:
+                    return None  # `web` answers with the first one's id
                 author = invocation.author
                 if related.own and related.own.is_aside:  # it matched before others passed
                     author = replace(author, if_match=None)

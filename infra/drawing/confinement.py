@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,11 @@ _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/share/fonts", "/usr/local/share/f
 
 def confine() -> None:
     os.nice(5)
+    for stop in (
+        signal.SIGTERM,
+        signal.SIGINT,
+    ):  # sent to a whole group, they would look like crashes
+        signal.signal(stop, signal.SIG_IGN)
     _limit(resource.RLIMIT_CPU, FILE_SECONDS + 1)  # for when its parent has been killed
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_FSIZE, 0)

@@ -17,6 +17,7 @@ class _Run:
     owner_id: UUID
     work: Callable[[], None]
     future: Future[None] = field(default_factory=Future)
+    askers: set[str] = field(default_factory=set)
     ended: float | None = None
 
 
@@ -32,22 +33,29 @@ class Slots:
         self._threads: list[threading.Thread] = []
         self._is_closed = False
 
-    def follow(self, file_id: UUID) -> Future[None] | None:
-        """The file's work, if it is under way. If it has just failed, raise that, once."""
+    def follow(self, file_id: UUID, asker: str) -> Future[None] | None:
+        """The file's work, if it is under way. A failure is raised once to each who waited."""
         with self._turn:
             self._runs = {key: run for key, run in self._runs.items() if _is_news(run)}
             run = self._runs.get(file_id)
-            if run and run.future.done():
-                return self._runs.pop(file_id).future.result()
-            return run.future if run else None
+            if run and not run.future.done():
+                run.askers.add(asker)
+                return run.future
+            if run and asker in run.askers:
+                run.askers.remove(asker)
+                run.future.result()
+            return None
 
-    def start(self, owner_id: UUID, file_id: UUID, work: Callable[[], None]) -> Future[None]:
+    def start(
+        self, owner_id: UUID, file_id: UUID, asker: str, work: Callable[[], None]
+    ) -> Future[None]:
         with self._turn:
             run = self._runs.get(file_id)
             if run is None or run.future.done():
                 run = self._runs[file_id] = _Run(owner_id, work)
                 self._waiting.append(run)
                 self._turn.notify_all()
+            run.askers.add(asker)
             if len(self._threads) < self._count:
                 # A daemon, unlike a pool's thread, does not keep a stopping process waiting.
                 self._threads.append(threading.Thread(target=self._serve, daemon=True))

@@ -52,9 +52,9 @@ def _bar(invocation: Invocation) -> Problem | None:
     return None
 
 
-def has_parked(account_id: UUID, *, counting_aside: bool) -> bool:
-    parked = _parked().where(CommandRow.owner_id == account_id)
-    return bool((parked if counting_aside else parked.where(~CommandRow.is_aside)).exists())
+def parked_of(account_id: UUID) -> list[CommandRow]:
+    """Without their contents."""
+    return list(_parked().where(CommandRow.owner_id == account_id))
 
 
 def accounts_waiting(limit: int) -> list[UUID]:

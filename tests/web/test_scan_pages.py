@@ -13,10 +13,11 @@ from PIL import Image
 from infra.drawing import decoder
 from tests.support import kyc
 from tests.support.clients import succeeded
-from tests.support.commands import ASYNC, create, outcome, state
+from tests.support.commands import create, outcome, state
 from tests.support.files import blank_png, corners, pdf, saved, sheet
 from tests.support.problems import refused
 from tests.support.scans import JPEG, PNG, Slot, follow, stage_scan, upload_scan
+from tests.support.subjects import damage
 
 LONG = PNG + b"long"
 
@@ -101,9 +102,13 @@ def slow_drawing(stack):
             stack.mailbox.finish_drawing()
 
 
+def not_awaiting(stack):
+    return mock.patch.object(stack.mailbox, "awaits_drawing", False)
+
+
 def attach_long(stack, slot, **options):
     upload = stage_scan(*slot.address, LONG)
-    with mock.patch.object(stack.mailbox, "awaits_drawing", False):
+    with not_awaiting(stack):
         accepted = slot.attach(upload, **options)
     assert state(slot.user, accepted)["status"] == "Pending"
     return accepted
@@ -131,9 +136,11 @@ def test_a_submission_and_all_after_it_wait_for_a_long_file(stack, slot, reviewe
     draft = succeeded(user.post(kyc.REQUESTS, {"documentIds": [slot.document["id"]]}))
     path = f"{kyc.REQUESTS}/{draft['id']}"
     with slow_drawing(stack):
-        sent = [attach_long(stack, slot), user.post(f"{path}/submit", headers=ASYNC)]
-        sent.append(user.post(f"{path}/revoke", headers=ASYNC))
-        stack.work()
+        sent = [attach_long(stack, slot)]
+        # A sleep would hold a thread that other accounts need.
+        with mock.patch("actors.kit.command.time.sleep") as sleep, not_awaiting(stack):
+            sent += [user.post(f"{path}/{move}") for move in ("submit", "revoke")]
+        assert not sleep.called
         stack.run_parked()
         assert [state(user, each)["status"] for each in sent] == ["Pending"] * 3
 
@@ -143,6 +150,28 @@ def test_a_submission_and_all_after_it_wait_for_a_long_file(stack, slot, reviewe
         "Submitted",
         "Revoked",
     )
+
+
+def test_a_repeat_of_a_waiting_attachment_gets_the_same_command(stack, slot):
+    upload = stage_scan(*slot.address, LONG)
+    headers = {"If-Match": f'"{slot.document["personVersion"]}"', "Idempotency-Key": "attach"}
+    with slow_drawing(stack), not_awaiting(stack):
+        first = slot.attach(upload, headers=headers)
+        succeeded(slot.user.patch(f"/persons/{slot.person_id}", {"middleName": "Пробович"}))
+        again = slot.attach(upload, headers=headers)
+
+    assert (again.status_code, again.json()) == (202, first.json())
+    assert outcome(stack, slot.user, again)[0] == 200
+
+
+def test_one_damaged_scan_does_not_hide_a_request(stack, investor, reviewer):
+    application = kyc.taken(kyc.submitted(investor), reviewer)
+    damage(stack, "scan", "details", application.file_id)
+
+    (scan,) = succeeded(reviewer.get(f"{application.path}/snapshot"))["documents"][0]["scans"]
+
+    assert (scan["pages"], scan["problem"]) == ([], "Damaged")
+    refused(follow("GET", scan["url"]), 500, "RECORD_UNREADABLE")
 
 
 def test_with_no_worker_the_clock_draws_the_file(stack, slot):

@@ -20,7 +20,7 @@ from tests.support.commands import logged
 from tests.support.files import pdf
 from tests.support.inprocess import run_job
 from tests.support.scans import PDF, PNG, Slot, follow, stage_scan, upload_scan
-from tests.support.stores import BACK_ENDS, stored_in
+from tests.support.stores import BACK_ENDS, Bucket, stored_in
 from tests.support.subjects import erase, export
 
 DRAWN = {"original", "page-1", "thumbnail-1"}
@@ -65,7 +65,9 @@ def test_an_old_scan_opens_at_once_and_the_clock_has_it_encrypted_and_drawn(stor
 
     store.stack.tick()
 
-    assert (store.parts_of(scan), "partial/unfinished" in store.names()) == (DRAWN, False)
+    assert store.parts_of(scan) == DRAWN
+    # In a bucket that name was never ours.
+    assert ("partial/unfinished" in store.names()) is isinstance(store, Bucket)
     assert follow("GET", early["url"]).content == PNG
     assert follow("GET", succeeded(slot.link(scan))["pages"][0]["url"]).ok
     assert (slot.listed(), convert(store)) == ([scan], None)

@@ -82,6 +82,7 @@ def test_a_file_that_draws_as_too_many_bytes_is_refused(monkeypatch):
     ("line", "cause"),
     [
         ("pass", None),
+        ("os.kill(os.getpid(), 15)", None),
         ("ctypes.string_at(0)", "Damaged"),
         ("os._exit(0)", "Damaged"),
         ("process._report('Page', size=[1, 1], lengths=[2**40, 1]); os._exit(0)", "Damaged"),

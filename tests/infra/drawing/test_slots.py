@@ -19,7 +19,9 @@ def test_one_account_never_takes_the_last_slot_and_no_more_run_than_there_are(sl
 
     def start(owner_id, name):
         ends[name] = Event()
-        return slots.start(owner_id, uuid4(), lambda: (started.put(name), ends[name].wait(60)))
+        return slots.start(
+            owner_id, uuid4(), name, lambda: (started.put(name), ends[name].wait(60))
+        )
 
     runs = [start(heavy, name) for name in "abc"]
     assert {started.get(timeout=60) for _ in range(2)} == {"a", "b"}
@@ -36,18 +38,20 @@ def test_one_account_never_takes_the_last_slot_and_no_more_run_than_there_are(sl
     assert [run.result(60) for run in runs] == [None] * 5
 
 
-def test_a_file_is_drawn_once_and_its_failure_is_told_once(slots):
+def test_a_file_is_drawn_once_and_its_failure_is_told_once_to_each_who_waited(slots):
     owner_id, file_id, go = uuid4(), uuid4(), Event()
 
     def fail():
         go.wait(60)
         raise LookupError
 
-    run = slots.start(owner_id, file_id, fail)
-    assert slots.start(owner_id, file_id, fail) is slots.follow(file_id) is run
+    run = slots.start(owner_id, file_id, "first", fail)
+    assert slots.start(owner_id, file_id, "first", fail) is slots.follow(file_id, "second") is run
     go.set()
     run.exception(60)
 
-    with pytest.raises(LookupError):
-        slots.follow(file_id)
-    assert slots.follow(file_id) is None
+    assert slots.follow(file_id, "latecomer") is None
+    for asker in "first", "second":
+        with pytest.raises(LookupError):
+            slots.follow(file_id, asker)
+        assert slots.follow(file_id, asker) is None

@@ -72,7 +72,7 @@ def test_the_keyring_alone_makes_no_link(stack, slot):
     )
     assert follow("GET", stack.services.links.url(ticket)).content == PNG
 
-    with mock.patch.object(stack.services.keys, "lasting_secret", lambda: b""):
+    with mock.patch.object(stack.services.keys, "lasting_secret", return_value=b""):
         forged = stack.services.links.url(ticket)
 
     refused(follow("GET", forged), 403, "FORBIDDEN")
