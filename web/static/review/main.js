@@ -33,7 +33,7 @@ function shortcutsOf(desk) {
     shortcut("T", "Turn the page round", "Повернуть страницу", turn),
     shortcut("Q", "Go to the queue", "Перейти к очереди", () => desk.queue.rows[0]?.focus()),
     shortcut("F", "Go to the fields", "Перейти к полям", toFields),
-    shortcut("S", "Go to the scan; arrows move it", "Перейти к скану; стрелки двигают его", toScan),
+    shortcut("S", "Go to the page; zoomed, arrows move it", "К странице; стрелки двигают увеличенную", toScan),
     shortcut(
       "A",
       "Approve",

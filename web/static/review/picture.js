@@ -15,7 +15,7 @@ export class Picture {
   constructor(image, label) {
     this.#image = image;
     this.#sheet = el("div.sheet", {}, image);
-    const area = { tabindex: 0, role: "group", "aria-label": label, "data-scrolls": true };
+    const area = { tabindex: 0, role: "group", "aria-label": label };
     this.view = el("div.picture", area, this.#sheet);
     this.view.addEventListener("pointerdown", (event) =>
       this.view.setPointerCapture(event.pointerId),
@@ -40,6 +40,8 @@ export class Picture {
     const y = pointer?.clientY ?? area.y + area.height / 2;
     const before = this.#sheet.getBoundingClientRect();
     this.#zoom = Math.min(MAX_ZOOM, Math.max(1, this.#zoom * factor));
+    // While all of it is in view, the arrows go on turning pages.
+    this.view.toggleAttribute("data-scrolls", this.#zoom > 1);
     this.#lay();
     const after = this.#sheet.getBoundingClientRect();
     const growth = after.width / before.width;

@@ -42,5 +42,7 @@ function undrawn({ fileId: key, url, contentType, problem }) {
     const why = () => `${(PROBLEMS[problem] ?? DAMAGED)()} ${ASK_AGAIN()}`;
     return { key, url: null, whyNot: [CANNOT_BE_SHOWN, why] };
   }
-  return { key, url: BROWSERS_SHOW.includes(contentType) ? url : null, whyNot: NOT_DRAWN };
+  // A browser shows half a picture without complaint, so this one never counts as seen.
+  const shown = BROWSERS_SHOW.includes(contentType) ? url : null;
+  return { key, url: shown, isUnchecked: true, whyNot: NOT_DRAWN };
 }

@@ -22,6 +22,7 @@ export class Viewer {
   #caption = el("small.caption", { "aria-live": "polite" });
   #count = el("small.count");
   #tools;
+  #isOnScreen = false;
 
   /** `reload` resolves with the snapshot again, for its new links. */
   constructor(snapshot, { reload, onError }) {
@@ -43,6 +44,12 @@ export class Viewer {
       el("div.bar", {}, this.#caption, this.#count, this.#tools),
     );
     this.#take(snapshot);
+    // In a narrow window the pages are below the fields.
+    const onScroll = (entries) => {
+      this.#isOnScreen = entries.at(-1).intersectionRatio >= 0.5;
+      this.#settle();
+    };
+    new IntersectionObserver(onScroll, { threshold: 0.5 }).observe(this.#pane);
   }
 
   get picture() {
@@ -55,7 +62,7 @@ export class Viewer {
 
   step(by) {
     const sheet = this.#sheets.at((this.#sheets.indexOf(this.#current) + by) % this.#sheets.length);
-    if (sheet) this.#show(sheet);
+    if (sheet) this.#turnTo(sheet);
   }
 
   showFirstOf(paper) {
@@ -86,10 +93,11 @@ export class Viewer {
   }
 
   #furnished(fresh) {
-    const sheet = { view: el("div.leaf"), thumbnail: el("img", { alt: "", loading: "lazy" }) };
-    const onclick = () => this.#show(sheet);
+    const thumbnail = el("img", { alt: "", fetchpriority: "low" });
+    const sheet = { view: el("div.leaf"), thumbnail };
+    const onclick = () => this.#turnTo(sheet);
     const mark = el("span", {}, String(fresh.number));
-    sheet.tab = el("button.tab", { onclick, "aria-label": fresh.label }, sheet.thumbnail, mark);
+    sheet.tab = el("button.tab", { onclick, "aria-label": fresh.label }, thumbnail, mark);
     return sheet;
   }
 
@@ -97,6 +105,11 @@ export class Viewer {
     const tabs = this.#sheets.filter((each) => each.paper === paper).map((each) => each.tab);
     const title = el("small", { title: titleOf(paper) }, titleOf(paper));
     return tabs.length > 0 && el("div.group", {}, title, el("div", {}, tabs));
+  }
+
+  #turnTo(sheet) {
+    this.#show(sheet);
+    this.view.scrollIntoView({ block: "nearest" });
   }
 
   #show(sheet) {
@@ -114,7 +127,7 @@ export class Viewer {
   /** A page counts as seen once it has loaded and is the one in view. */
   #settle() {
     const sheet = this.#current;
-    sheet.isSeen ||= Boolean(sheet.picture);
+    sheet.isSeen ||= Boolean(sheet.picture) && this.#isOnScreen && !sheet.isUnchecked;
     sheet.tab.classList.toggle("seen", sheet.isSeen);
     for (const tool of this.#tools) tool.hidden = !sheet.picture;
     const [seen, all] = [this.#sheets.length - this.unseenCount, this.#sheets.length];

@@ -76,6 +76,29 @@ def test_a_page_zooms_and_turns(apply, tab, begin):
     assert image.bounding_box()["width"] < image.bounding_box()["height"]
 
 
+def test_in_a_narrow_window_a_page_counts_only_once_it_is_on_the_screen(apply, tab, begin):
+    tab.page.set_viewport_size({"width": 1000, "height": 500})
+    apply(scans=[{"content": pdf()}])
+    begin()
+    shown(tab, "Russian passport")
+    has_unseen(tab, 2)
+
+    tab.press("ArrowRight")
+
+    expect(shown(tab, "Licence")).to_be_in_viewport(ratio=0.9)
+    expect(tab.page.locator(".tab.seen")).to_have_count(1)
+
+
+def test_the_arrows_turn_pages_after_a_click_on_one(apply, tab, begin):
+    apply(scans=[{"content": pdf(pages=2)}])
+    begin()
+    shown(tab, "Russian passport").click()
+
+    for number in 1, 2:
+        tab.press("ArrowRight")
+        shown(tab, f"Licence · {number}")
+
+
 def test_a_page_that_arrives_after_the_reviewer_has_moved_on_is_not_seen(apply, tab, begin):
     apply(scans=[{"content": pdf()}])
     begin()
@@ -134,13 +157,14 @@ def test_an_old_file_that_cannot_be_drawn_says_why_and_is_never_seen(apply, tab,
     has_unseen(tab, 1)
 
 
-def test_an_old_picture_is_shown_before_it_is_drawn(apply, tab, begin):
+def test_an_old_picture_is_shown_before_it_is_drawn_but_does_not_count(apply, tab, begin):
     apply()
     rewriting_snapshot(tab, lambda scan: scan.update(pages=[]))
 
     begin()
 
     shown(tab, "Russian passport")
+    has_unseen(tab, 1)
 
 
 def test_an_old_pdf_gets_its_pages_once_they_are_drawn(apply, tab, begin):
