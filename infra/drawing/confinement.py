@@ -12,7 +12,7 @@ import PIL
 MEMORY_BYTES = 1536 * 1024 * 1024
 FILE_SECONDS = 120
 
-_SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/share/fonts", "/usr/local/share/fonts")
+_SYSTEM = ("/lib", "/lib64", "/usr/lib")
 
 
 def confine() -> None:
@@ -37,7 +37,7 @@ def _limit(kind: int, most: int) -> None:
 
 
 def _lock_in() -> None:
-    """Leave it libraries and fonts to read, and no other file, TCP socket or process."""
+    """Leave it libraries to read, and no other file, TCP socket or process."""
     from py_landlock import Landlock, LandlockError
 
     libraries = Path(os.__file__).parent, Path(PIL.__file__).parents[1]

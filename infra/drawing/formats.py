@@ -11,8 +11,9 @@ _SIGNATURES = {
     # It may lead with HEIF's generic brand, as AVIF may too, and list its own after it.
     ScanType.HEIC: rb"....ftyp(....){0,12}?(hei[cxms]|hev[cxms])",
     ScanType.TIFF: rb"II[*+]\x00|MM\x00[*+]",
-    # Scanners, mail programs and signatures put bytes first. An archive of a PDF is no PDF.
-    ScanType.PDF: rb"(?!PK\x03\x04|Rar!|.{257}ustar).{0,8192}?%PDF-\d",
+    # Scanners, mail programs and signatures put bytes first. An archive of a PDF is no PDF,
+    # and nor is a streamed signature, which cuts it into pieces.
+    ScanType.PDF: rb"(?!PK\x03\x04|Rar!|\x30\x80|.{257}ustar).{0,8192}?%PDF-\d",
 }
 
 

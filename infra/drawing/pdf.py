@@ -9,12 +9,14 @@ from PIL import Image
 from pypdfium2 import raw
 
 from contracts.scan_file import MAX_PAGES, MAX_PIXELS, Flaw, Flawed
+from infra.drawing.fonts import OneFont
 from infra.drawing.pictures import PAGE_PIXELS, scale_to_fit
 
 TEXT_PIXELS = 5_000_000  # about 230 dots an inch on A4
 
 
 def pages(content: bytes) -> Iterator[Image.Image]:
+    OneFont().setup()
     document = _open(content[content.index(b"%PDF-") :])
     if len(document) > MAX_PAGES:
         raise Flawed(Flaw.TOO_MANY_PAGES)
@@ -39,9 +41,14 @@ def _open(content: bytes) -> pypdfium2.PdfDocument:
 
 
 def _pixels_for(page: pypdfium2.PdfPage) -> int:
-    """A photograph on the page keeps its detail."""
+    """Enough for its largest picture to keep its detail, as far as a page's limit allows."""
     pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
-    largest: int = max((math.prod(each.get_px_size()) for each in pictures), default=0)
-    if largest > MAX_PIXELS:
+    largest = max(pictures, key=lambda each: math.prod(each.get_px_size()), default=None)
+    if largest is None:
+        return TEXT_PIXELS
+    pixels: int = math.prod(largest.get_px_size())
+    if pixels > MAX_PIXELS:
         raise Flawed(Flaw.TOO_MANY_PIXELS)
-    return min(PAGE_PIXELS, max(TEXT_PIXELS, largest))
+    left, bottom, right, top = largest.get_bounds()
+    times = math.prod(page.get_size()) / max(1, (right - left) * (top - bottom))
+    return min(PAGE_PIXELS, max(TEXT_PIXELS, pixels, int(pixels * times)))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from io import BytesIO
 from itertools import islice
 
-from PIL import ExifTags, Image, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence, PngImagePlugin
 
 from contracts.scan_file import MAX_PAGES, MAX_PIXELS, Flaw, Flawed, ScanType
 
@@ -16,6 +16,7 @@ PAGE_PIXELS = 4096 * 3072
 PAGE_SIDE = 16_000
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow checks only the first frame; `_page` checks each
+PngImagePlugin.MAX_TEXT_CHUNK = 2**26  # editors leave megabytes of history there
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -36,6 +37,7 @@ def pages(content: bytes, kind: ScanType) -> Iterator[Image.Image]:
     if kind is ScanType.HEIC:
         from pillow_heif import register_heif_opener
 
+        _require_whole_boxes(content)
         register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     decoder = "HEIF" if kind is ScanType.HEIC else kind.name
     yield _page(Image.open(BytesIO(content), formats=[decoder]))
@@ -44,6 +46,20 @@ def pages(content: bytes, kind: ScanType) -> Iterator[Image.Image]:
 def scale_to_fit(width: float, height: float, pixels: int = PAGE_PIXELS) -> float:
     """By area, so that a long strip of several pages stays legible."""
     return min(math.sqrt(pixels / (width * height)), PAGE_SIDE / max(width, height))
+
+
+def _require_whole_boxes(content: bytes) -> None:
+    """libheif paints the tiles that a HEIC lacks green. What follows its data may be anything."""
+    at, has_data = 0, False
+    while at + 8 <= len(content):
+        size, kind = int.from_bytes(content[at : at + 4]), content[at + 4 : at + 8]
+        if size == 1:
+            size = int.from_bytes(content[at + 8 : at + 16])
+        at += size or len(content) - at
+        if kind == b"mdat":
+            has_data = at <= len(content)
+    if not has_data:
+        raise Flawed(Flaw.DAMAGED)
 
 
 def _tiff_pages(content: bytes) -> Iterator[Image.Image]:
@@ -58,7 +74,15 @@ def _tiff_pages(content: bytes) -> Iterator[Image.Image]:
         raise Flawed(Flaw.UNSUPPORTED_TYPE)
     for number in numbers:
         tiff.seek(number)
-        yield _page(tiff, _stretch(tiff))
+        tags = tiff.getexif()
+        is_deep = tiff.mode.startswith("I;16")
+        is_negative = is_deep and tags.get(ExifTags.Base.PhotometricInterpretation) == 0
+        bits = tags.get(ExifTags.Base.BitsPerSample)
+        # Pillow garbles 16-bit colours that are stored apart.
+        if tags.get(ExifTags.Base.PlanarConfiguration) == 2 and bits == (16, 16, 16):
+            raise Flawed(Flaw.UNSUPPORTED_TYPE)
+        page = _page(tiff, _stretch(tiff))
+        yield ImageOps.invert(page) if is_negative else page
 
 
 def _is_preview(frame: Image.Image) -> bool:

@@ -75,6 +75,13 @@ def pdf(drawing=CORNERS, *, pages=1, page=b"", objects=(), password=None):
     return file + table + trailer + b"startxref\n%d\n%%%%EOF\n" % len(file)
 
 
+def text_pdf(encoded):
+    """Its font is not embedded. The bytes 1 and 2 stand for Ж and ә."""
+    names = b"/Encoding<</Differences[1/afii10024/uni04D9]>>"
+    font = b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica%s>>>>>>" % names
+    return pdf(b"BT /F 150 Tf 20 40 Td (%s) Tj ET" % encoded, page=font)
+
+
 def stream(entries, content):
     return b"<<%s/Length %d>>\nstream\n%s\nendstream" % (entries, len(content), content)
 

@@ -1,15 +1,16 @@
 """What the decoder makes of the files that people really send."""
 
 import random
+import struct
 import zipfile
 from io import BytesIO
 
 import pytest
-from PIL import ExifTags, Image, ImageChops, ImageDraw, ImageFont, ImageStat
+from PIL import ExifTags, Image, ImageChops, ImageDraw, ImageFont, ImageStat, PngImagePlugin
 
 from contracts.scan_file import Flawed
 from infra.drawing.decoder import draw
-from tests.support.files import blank_png, corners, pdf, saved, sheet, stream
+from tests.support.files import blank_png, corners, pdf, saved, sheet, stream, text_pdf
 
 UPRIGHT = ["black", "white", "white", "grey"]
 VIDEO = b"\0\0\0\x18ftypmp42" + random.Random(1).randbytes(5000)
@@ -54,6 +55,18 @@ def bilevel():
     return sheet().convert("L").point(lambda level: 255 * (level > 64)).convert("1")
 
 
+def history():
+    info = PngImagePlugin.PngInfo()
+    info.add_text("History", "edited " * 300_000, zip=True)
+    return info
+
+
+def white_is_zero():
+    negative = ImageChops.invert(sheet().convert("L")).convert("I").point(lambda level: level * 257)
+    entry = struct.pack("<HHI", ExifTags.Base.PhotometricInterpretation, 3, 1)
+    return saved(negative.convert("I;16"), "TIFF").replace(entry + b"\1", entry + b"\0")
+
+
 def zipped(content):
     with zipfile.ZipFile(file := BytesIO(), "w") as archive:
         archive.writestr("scan.pdf", content)
@@ -72,6 +85,7 @@ ORDINARY = {
     "image/png": {
         "16-bit": lambda: deep("PNG"),
         "transparent": lambda: saved(ink_on_glass(), "PNG"),
+        "long history": lambda: saved(sheet(), "PNG", pnginfo=history()),
         "transparent palette": lambda: saved(ink_on_glass().quantize(), "PNG"),
     },
     "image/webp": {
@@ -81,12 +95,14 @@ ORDINARY = {
     "image/heic": {
         "sideways": lambda: on_its_side("HEIF"),
         "deep": lambda: deep("HEIF"),
+        "tiled": lambda: saved(sheet(), "HEIF", tile_size=64),
         "generic brand": lambda: saved(sheet(), "HEIF").replace(b"ftypheic", b"ftypmif1"),
         "motion": lambda: saved(sheet(), "HEIF") + (len(VIDEO) + 8).to_bytes(4) + b"mpvd" + VIDEO,
     },
     "image/tiff": {
         "16-bit": lambda: deep("TIFF"),
         "sideways": lambda: on_its_side("TIFF"),
+        "16-bit, white is zero": white_is_zero,
         "JPEG inside": lambda: saved(sheet(), "TIFF", compression="jpeg"),
     },
     "application/pdf": {
@@ -164,6 +180,24 @@ def test_a_page_is_limited_by_its_area(size, shown):
     assert Image.open(BytesIO(page)).size == shown
 
 
+@pytest.mark.parametrize("letter", [b"A", b"\1", b"\2"])
+def test_a_letter_is_drawn_though_its_font_is_not_embedded(letter):
+    _, (page,) = drawn(text_pdf(letter))
+
+    assert Image.open(BytesIO(page)).convert("L").getextrema()[0] < 64
+
+
+def test_a_photograph_on_half_of_a_pdfs_width_keeps_its_detail():
+    photograph = saved(Image.new("L", (2000, 1250)), "JPEG")
+    entries = b"/Subtype/Image/Width 2000/Height 1250/ColorSpace/DeviceGray/BitsPerComponent 8"
+    picture = stream(entries + b"/Filter/DCTDecode", photograph)
+    used = b"/Resources<</XObject<</Scan 4 0 R>>>>"
+
+    _, (page,) = drawn(pdf(b"160 0 0 100 0 0 cm /Scan Do", page=used, objects=[picture]))
+
+    assert Image.open(BytesIO(page)).width == 4000
+
+
 def noise():
     return Image.frombytes("L", (96, 64), random.Random(3).randbytes(96 * 64))
 
@@ -174,6 +208,7 @@ WHOLE = {
     "PNG": lambda: saved(noise(), "PNG"),
     "WebP": lambda: saved(noise(), "WEBP"),
     "HEIC": lambda: saved(noise(), "HEIF"),
+    "tiled HEIC": lambda: saved(noise().resize((256, 256)), "HEIF", tile_size=64),
     "TIFF": lambda: saved(noise(), "TIFF", noise()),
     "fax": lambda: saved(noise().convert("1"), "TIFF", noise().convert("1"), compression="group4"),
     "PDF": lambda: saved(noise(), "PDF", noise()),
