@@ -16,7 +16,6 @@ _SYSTEM = ("/lib", "/lib64", "/usr/lib")
 
 
 def confine() -> None:
-    os.nice(5)
     for stop in (
         signal.SIGTERM,
         signal.SIGINT,

@@ -85,6 +85,8 @@ class _Decoder(subprocess.Popen[bytes]):
         pipe = subprocess.PIPE
         # What decoders print may quote the file.
         super().__init__(COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env)
+        # From its start, since loading the libraries is much of a photograph's cost.
+        os.setpriority(os.PRIO_PROCESS, self.pid, os.nice(0) + 5)
         self._input, self._output = cast(IO[bytes], self.stdin), cast(IO[bytes], self.stdout)
         self._seconds_left, self._bytes_left = float(FILE_SECONDS), MAX_DRAWN_BYTES
         self._has_begun = False

@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from resource import RLIMIT_AS, prlimit
 
 import pytest
 
+from infra.drawing.confinement import MEMORY_BYTES
 from tests.support.clients import succeeded
 from tests.support.commands import ASYNC, outcome, state
 from tests.support.files import endless_pdf
@@ -89,7 +91,7 @@ def test_a_file_that_hangs_its_decoder_delays_no_other_command(live_stack):
 
 
 def decoders(stack):
-    """The children of our processes that have begun to decode, and so have become nicer."""
+    """The children of our processes that have begun to decode, and so have capped their memory."""
     lists = [
         each
         for name in ("worker", "clock")
@@ -99,5 +101,5 @@ def decoders(stack):
     for each in lists:
         with suppress(FileNotFoundError, ProcessLookupError):  # a timer's thread has ended
             pids = map(int, each.read_text().split())
-            found += [pid for pid in pids if os.getpriority(os.PRIO_PROCESS, pid) > os.nice(0)]
+            found += [pid for pid in pids if prlimit(pid, RLIMIT_AS)[0] == MEMORY_BYTES]
     return found
