@@ -32,7 +32,7 @@ from models.privacy.audit import Audit
 
 MAX_ATTEMPTS = 4
 RETRY_PAUSE = timedelta(milliseconds=250)
-ASIDE_PAUSE = timedelta(milliseconds=500)
+ASIDE_PAUSE = timedelta(seconds=1)
 WAIT_SECONDS = 0.02
 
 
