@@ -24,11 +24,7 @@ class InFlight:
     """Counts the requests inside its `with` blocks, and refuses one too many."""
 
     def __init__(self, limit: int) -> None:
-        self._limit = self._free = limit
-
-    @property
-    def is_empty(self) -> bool:
-        return self._free == self._limit
+        self._free = limit
 
     def require(self) -> None:
         if self._free <= 0:

@@ -1,7 +1,6 @@
 """Where a scan's links point. The token in the path is all the authority that they need."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -27,7 +26,6 @@ from web.site.download_name import content_disposition
 T = TypeVar("T", bound=Ticket)
 
 IDLE_SECONDS = 30.0
-GIVE_WAY_SECONDS = 0.005
 TRANSFER_SECONDS = 30 * 60
 
 # A file is a stranger's, and comes from the consoles' own origin.
@@ -50,7 +48,7 @@ async def upload(request: Request) -> Response:
     with runtime.transfers:
         async with _closing(files.spool(ORIGINAL)) as spool:
             async for piece in _exactly(scan.decrypted.size, request):
-                await runtime.spooling.run(partial(_add, runtime, spool, piece))
+                await runtime.spooling.run(partial(spool.add, piece))
             await runtime.spooling.run(spool.finish)
             await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
             await runtime.uploads.run(partial(files.upload, spool))
@@ -75,13 +73,6 @@ async def download(request: Request) -> StreamResponse:
                 if request.transport:
                     request.transport.abort()
     return response
-
-
-def _add(runtime: Runtime, spool: Spool, piece: bytes) -> None:
-    """Uploads would take all of this process's time, so they give way to other requests."""
-    if not (runtime.queries.is_empty and runtime.commands.is_empty):
-        time.sleep(GIVE_WAY_SECONDS)
-    spool.add(piece)
 
 
 @asynccontextmanager
