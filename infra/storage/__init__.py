@@ -1,4 +1,4 @@
-"""Where scans are kept: an S3 bucket or, on one machine, a directory."""
+"""Where scans and the ledger are kept: an S3 bucket or, on one machine, a directory."""
 
 from pathlib import Path
 from urllib.parse import unquote, urlsplit

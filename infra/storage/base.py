@@ -41,6 +41,9 @@ class Storage(Protocol):
     def read(self, name: str) -> Iterator[bytes]:
         """The bytes in pieces. The first step raises RecordNotFound if there are none."""
 
+    def names(self, folder: str, after: str = "") -> Iterator[str]:
+        """The objects and folders right inside `folder` that sort above `after`, in any order."""
+
     def delete(self, name: str) -> None:
         """Remove the object, or everything under the name, if there is any."""
 

@@ -37,9 +37,11 @@ class DirectoryStorage:
     def write(self, name: str, content: IO[bytes]) -> bool:
         path = self._path(name)
         with on_disk():
-            path.parent.mkdir(mode=0o700, exist_ok=True)
+            folders = path.parents[: name.count("/") + 1]
+            for folder in reversed(folders[:-1]):
+                folder.mkdir(mode=0o700, exist_ok=True)
             # A link appears whole, and only the first one is made.
-            with NamedTemporaryFile(dir=path.parent) as draft:
+            with NamedTemporaryFile(dir=path.parent, prefix=".") as draft:
                 content.seek(0)
                 shutil.copyfileobj(content, draft.file)
                 draft.flush()
@@ -48,7 +50,7 @@ class DirectoryStorage:
                     path.hardlink_to(draft.name)
                 except FileExistsError:
                     return False
-            for folder in path.parents[:2]:
+            for folder in folders:
                 _sync(folder)
         return True
 
@@ -62,6 +64,11 @@ class DirectoryStorage:
             with file:
                 while piece := file.read(PIECE_BYTES):
                     yield piece
+
+    def names(self, folder: str, after: str = "") -> Iterator[str]:
+        path = self._path(folder)
+        with on_disk(), suppress(FileNotFoundError), os.scandir(path) as found:
+            yield from (each.name for each in found if each.name > after and each.name[0] != ".")
 
     def delete(self, name: str) -> None:
         path = self._path(name)

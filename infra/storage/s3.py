@@ -1,10 +1,10 @@
 """Objects in an S3 bucket."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
 from botocore.exceptions import ClientError
 from botocore.response import StreamingBody
@@ -13,6 +13,9 @@ from contracts.errors import RecordNotFound, StorageUnavailable
 from infra.deadline import PATIENCE, Deadline
 from infra.storage.base import StorageSettings, checked
 from infra.storage.s3_client import LazyClient
+
+if TYPE_CHECKING:
+    from types_boto3_s3.type_defs import ListObjectsV2OutputTypeDef
 
 PIECE_BYTES = 1024 * 1024
 # Writing gets extra time at this rate.
@@ -43,6 +46,15 @@ class S3Storage:
             while piece := self._deadline.call(partial(body.read, PIECE_BYTES)):
                 yield piece
 
+    def names(self, folder: str, after: str = "") -> Iterator[str]:
+        prefix = f"{self._key(folder)}/"
+        pages = iter(self._deadline.call(partial(self._pages, prefix, after)))
+        while page := self._deadline.call(partial(next, pages, None)):
+            keys = [each["Key"] for each in page.get("Contents", [])]
+            keys += [each["Prefix"] for each in page.get("CommonPrefixes", [])]
+            names = (key.removeprefix(prefix).rstrip("/") for key in keys)
+            yield from (name for name in names if name > after)
+
     def delete(self, name: str) -> None:
         # One by one: deleting many at once needs a checksum that not every server knows.
         for key in self._deadline.call(partial(self._keys_at, self._key(name))):
@@ -70,6 +82,11 @@ class S3Storage:
             return self._client().get_object(Bucket=self._bucket, Key=key)["Body"]
         except self._client().exceptions.NoSuchKey:
             raise RecordNotFound from None
+
+    def _pages(self, prefix: str, after: str) -> "Iterable[ListObjectsV2OutputTypeDef]":
+        listing = self._client().get_paginator("list_objects_v2")
+        start: dict[str, Any] = {"StartAfter": prefix + after} if after else {}
+        return listing.paginate(Bucket=self._bucket, Prefix=prefix, Delimiter="/", **start)
 
     def _keys_at(self, key: str) -> list[str]:
         listing = self._client().get_paginator("list_objects_v2")

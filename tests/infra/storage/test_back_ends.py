@@ -48,12 +48,24 @@ def read(storage, name):
     return b"".join(storage.read(name))
 
 
+def test_names_are_those_right_inside_a_folder_and_above_a_mark(storage):
+    folder = f"ledger/{uuid4()}"
+    for name in "1", "2/a", "2/b", "3":
+        storage.write(f"{folder}/{name}", BytesIO(b"content"))
+    storage.write(f"{folder}0/4", BytesIO(b"content"))
+
+    assert sorted(storage.names(folder)) == ["1", "2", "3"]
+    assert sorted(storage.names(folder, after="1")) == ["2", "3"]
+    assert list(storage.names(f"{folder}/missing")) == []
+
+
 def assert_unavailable(storage, name):
     for call in (
         storage.ping,
         lambda: storage.write(name, BytesIO(b"other")),
         lambda: read(storage, name),
         lambda: storage.delete(name),
+        lambda: list(storage.names("ledger")),
     ):
         with pytest.raises(StorageUnavailable):
             call()
