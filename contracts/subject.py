@@ -21,6 +21,19 @@ class KycChoice(StrEnum):
     ERASE = "erase"
 
 
+class Target(Value):
+    """A whole account or, by one of the other ids, a part of it."""
+
+    owner_user_id: UUID
+    person_id: UUID | None = None
+    document_id: UUID | None = None
+    template_id: UUID | None = None
+
+    @property
+    def record_id(self) -> UUID | None:
+        return self.document_id or self.template_id
+
+
 class IssuedSnapshot(Value):
     snapshot_id: UUID
     service: str
@@ -84,6 +97,7 @@ class ExportedRecord(AccessView):
 class ExportedErasure(Value):
     at: datetime
     person_id: UUID | None
+    record_id: UUID | None
     reason: str
 
 

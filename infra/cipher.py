@@ -51,13 +51,19 @@ class Cipher:
         )
 
     def decrypt(self, sealed: bytes, place: str) -> bytes:
+        if (clear := self.try_decrypt(sealed, place)) is None:
+            raise unreadable()
+        return clear
+
+    def try_decrypt(self, sealed: bytes, place: str) -> bytes | None:
+        """For where another key is no fault."""
         form, nonce, body = sealed[:1], sealed[1:_BODY_STARTS], sealed[_BODY_STARTS:]
         if form not in (UNPADDED, PADDED) or not body:
-            raise unreadable()
+            return None
         try:
             opened = self._aes.decrypt(nonce, body, form + place.encode())
         except InvalidTag:
-            raise unreadable() from None
+            return None
         if form == UNPADDED:
             return opened
         return opened[_LENGTH_BYTES : _LENGTH_BYTES + int.from_bytes(opened[:_LENGTH_BYTES])]
