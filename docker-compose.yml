@@ -25,6 +25,7 @@ x-command: &command
     PIN_JWT_ISSUER: pin-identity-dev
     PIN_JWT_AUDIENCE: pin-profile
     PIN_SERVICES: crm
+    PIN_DEPLOYMENT: dev
     PIN_DEV_DIR: /var/lib/pin-profile
     PIN_HANDBOOK_URL: builtin
     PIN_STORAGE_URL: s3://scans/profile

@@ -5,6 +5,7 @@ from functools import cached_property
 from infra.drawing.slots import Slots
 from infra.handbook import Handbook, open_handbook
 from infra.keys import Keys
+from infra.ledger import Ledger
 from infra.links import Links
 from infra.queue import Broker, open_redis
 from infra.settings import Settings
@@ -31,3 +32,7 @@ class Services:
     @cached_property
     def storage(self) -> Storage:
         return open_storage(self.settings.storage)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.storage, self.settings.deployment, self.settings.key_source)

@@ -45,6 +45,8 @@ class Settings:
     limits: Limits
     handbook: HandbookSettings
     storage: StorageSettings
+    deployment: str
+    kyc_retention_years: int
     worker_threads: int
     drawing_slots: int
     verification_enabled: bool

@@ -58,6 +58,8 @@ def read_settings() -> Settings:
             limits=_limits(),
             handbook=_handbook(),
             storage=_storage(),
+            deployment=_deployment(),
+            kyc_retention_years=_number("PIN_KYC_RETENTION_YEARS", 5, high=100),
             public_url=_public_url(),
             drawing_slots=_number("PIN_DRAWING_SLOTS", 3),
             worker_threads=_number("PIN_WORKER_THREADS", 4),
@@ -166,6 +168,14 @@ def _storage() -> StorageSettings:
     with _naming_the_setting("PIN_STORAGE_URL or a PIN_S3_* setting"):
         open_storage(settings)
     return settings
+
+
+def _deployment() -> str:
+    """In one letter case: another spelling would be another ledger."""
+    name = _required("PIN_DEPLOYMENT").lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,62}", name):
+        raise BadSetting("PIN_DEPLOYMENT must be up to 63 Latin letters, digits, `-`, `_` and `.`.")
+    return name
 
 
 def _public_url() -> str:

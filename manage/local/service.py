@@ -62,6 +62,7 @@ def local_settings(
         "PIN_SERVICES": SUBJECTS["crm"],
         "PIN_HANDBOOK_URL": "builtin",
         "PIN_STORAGE_URL": (folder / "storage").as_uri(),
+        "PIN_DEPLOYMENT": "dev",
         "PIN_DEV_DIR": _one_word(folder),
     }
 

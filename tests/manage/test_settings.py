@@ -21,6 +21,7 @@ REQUIRED = [
     "PIN_JWT_AUDIENCE",
     "PIN_HANDBOOK_URL",
     "PIN_STORAGE_URL",
+    "PIN_DEPLOYMENT",
 ]
 WRONG = [
     ("DATABASE_URL", f"mysql://pin:{SECRET}@{HOST}/pin"),
@@ -38,6 +39,8 @@ WRONG = [
     ("PIN_STORAGE_URL", f"ftp://pin:{SECRET}@{HOST}"),
     ("PIN_STORAGE_URL", f"s3://[{SECRET}]"),
     ("PIN_PUBLIC_URL", f"{SECRET}.example.com"),
+    ("PIN_DEPLOYMENT", f"../{SECRET}"),
+    ("PIN_KYC_RETENTION_YEARS", "0"),
     ("PIN_DRAWING_SLOTS", "0"),
     ("PIN_CORS_ORIGINS", "*"),
     ("PIN_CORS_ORIGINS", f"https://app.example.com/{SECRET}"),

@@ -52,6 +52,7 @@ class Stack:
         places = {"database": postgres.url(database), "redis": redis_url, "kafka": broker.address}
         self.env = PATIENT | local_settings(folder, port=port, **places)
         self.env |= {"PIN_METRICS_PORT": "0", "PIN_JWKS": str(identity.jwks)}
+        self.env["PIN_DEPLOYMENT"] = folder.name  # stacks may share a bucket
         self._connection, self._turn = None, Lock()
 
     def environment(self, overrides=None):
