@@ -42,6 +42,8 @@ class Evidence(Value):
     documents: list[FrozenDocument]
     # So that a request which is kept through an erasure still opens its scans.
     scan_keys: dict[UUID, bytes] = {}  # noqa: RUF012 - msgspec copies it
+    # The decision, where SQL cannot make it. None in what release 0.1.0 stored, until a job says.
+    is_approved: bool | None = None
 
     @classmethod
     def freeze(cls, person: Person, document_ids: list[UUID]) -> Self:
@@ -55,7 +57,7 @@ class Evidence(Value):
         ]
         shown = [scan for each in document_ids for scan in person.scans_of(each)]
         keys = {scan.id: key for scan in shown if (key := scan.decrypted.key)}
-        return cls(person.id, person.version, person.decrypted, documents, keys)
+        return cls(person.id, person.version, person.decrypted, documents, keys, is_approved=False)
 
     @property
     def file_ids(self) -> list[UUID]:

@@ -1,10 +1,12 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Self
 from uuid import UUID
 
-from peewee import BigIntegerField, UUIDField
+from msgspec.structs import replace
+from peewee import BigIntegerField, BooleanField, UUIDField
 
 from contracts.access import Author
 from contracts.errors import (
@@ -12,6 +14,7 @@ from contracts.errors import (
     Forbidden,
     Reason,
     RecordNotFound,
+    RecordUnreadable,
     ReviewNotAssigned,
     ValidationFailed,
     VerificationInvalidState,
@@ -61,6 +64,7 @@ class Verification(Aggregate, KeyHolder):
     outdated_reason = EnumColumn[OutdatedReason](OutdatedReason, null=True)
     rejection_code = EnumColumn[RejectionCode](RejectionCode, null=True)
     sealed_evidence = SealedColumn(Evidence, column_name="snapshot", room=3 * DOCUMENT_ROOM)
+    is_decision_sealed = BooleanField(default=True)
     remarks = SealedColumn(Remarks)
     erased_at = Column[datetime | None](null=True)
 
@@ -104,6 +108,23 @@ class Verification(Aggregate, KeyHolder):
     @property
     def is_erased(self) -> bool:
         return self.erased_at is not None
+
+    @property
+    def is_live(self) -> bool:
+        """Whether consumers hold it as pending or approved."""
+        return self.status in (*UNDER_REVIEW, RequestStatus.APPROVED)
+
+    @property
+    def was_approved(self) -> bool:
+        """By what is encrypted, and not by the status."""
+        try:
+            return self.sealed_evidence is not None and self.evidence.is_approved is not False
+        except RecordUnreadable:
+            return False
+
+    def is_part_of(self, record_id: UUID) -> bool:
+        """It has a copy of each document that was submitted."""
+        return self.submitted_at is not None and record_id in self.document_ids
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -151,6 +172,7 @@ class Verification(Aggregate, KeyHolder):
     def approve(self, reviewer: Author) -> None:
         self._require_claim(reviewer)
         self._decide(RequestStatus.APPROVED)
+        self.seal_decision()
 
     def reject(self, reviewer: Author, rejection: Rejection) -> None:
         self._require_claim(reviewer)
@@ -164,10 +186,19 @@ class Verification(Aggregate, KeyHolder):
     def close(self, status: RequestStatus) -> None:
         self.status, self.completed_at = status, now()
 
+    def seal_decision(self) -> None:
+        self.evidence = replace(self.evidence, is_approved=self.status is RequestStatus.APPROVED)
+        self.write(Verification.sealed_evidence, self.evidence)
+        self.is_decision_sealed = True
+
     def outdate(self, reason: OutdatedReason) -> None:
         """An approval keeps its own time."""
+        held = self.status is RequestStatus.APPROVED
         self.status, self.outdated_at, self.outdated_reason = RequestStatus.OUTDATED, now(), reason
         self.completed_at = self.completed_at or self.outdated_at
+        if held:
+            with suppress(RecordUnreadable):  # damage must not keep an approval alive
+                self.seal_decision()
 
     def view(self, *, with_remarks: bool = True) -> RequestView:
         has_remarks = with_remarks and self.remarks
