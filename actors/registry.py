@@ -7,7 +7,17 @@ from typing import TypeVar
 import dramatiq
 
 from actors import document, person, profile, review, scan, template, verification
-from actors.jobs import old_scans, prune, reencrypt, reminder, scan_cleanup
+from actors.jobs import (
+    audit_verify,
+    kyc_retention,
+    old_decisions,
+    old_scans,
+    prune,
+    reencrypt,
+    reminder,
+    scan_cleanup,
+    stray_scans,
+)
 from actors.kit.command import CommandRunner
 from actors.kit.declare import CommandActor, Job
 from actors.kit.job import run_if_due
@@ -25,10 +35,14 @@ _FEATURES = (
     verification,
     review,
     scan_cleanup,
+    stray_scans,
     old_scans,
+    old_decisions,
     reminder,
     reencrypt,
     prune,
+    audit_verify,
+    kyc_retention,
 )
 
 

@@ -13,18 +13,12 @@ from contracts.scan import (
     OnScan,
     UploadView,
 )
-from infra.database import transaction
 from infra.links import Upload, link_expiry
 from infra.services import Services
 from models.account import Account
-from models.scan import Scan
 
 
 def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
-    with transaction(read_only=True):
-        is_first = not Scan.select().exists()
-    if is_first:
-        services.storage.set_up()
     services.storage.ping()  # a clear 503 now serves a client better than a dead link
     ticket = Upload(account_id, uuid4(), link_expiry())
     headers = {"Content-Type": new.content_type or UNKNOWN_TYPE}

@@ -3,6 +3,7 @@
 from enum import Enum, StrEnum, auto
 from uuid import UUID
 
+from contracts.kit.trace import continue_trace
 from contracts.kit.values import Value
 
 
@@ -57,3 +58,8 @@ class Author(Value):
 
     def is_user(self, user_id: UUID) -> bool:
         return self.id == str(user_id)
+
+
+def system(name: str) -> Author:
+    """The service itself, in a job or a process of this name."""
+    return Author(name, Role.SYSTEM, continue_trace())

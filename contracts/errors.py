@@ -318,6 +318,21 @@ class DatabaseAhead(DatabaseUnavailable):
     )
 
 
+class Recovering(Outage):
+    code = "PROFILE_RECOVERING"
+    title = Words(
+        "The service is catching up after a restore of its database.",
+        "Сервис приводит данные в порядок после восстановления базы данных.",
+    )
+
+
+class OtherDeployment(Recovering):
+    title = Words(
+        "The database belongs to another deployment than PIN_DEPLOYMENT names.",
+        "База данных принадлежит не той установке, что указана в PIN_DEPLOYMENT.",
+    )
+
+
 class CryptoUnavailable(Outage):
     code = "PROFILE_CRYPTO_UNAVAILABLE"
     title = Words("The encryption keys are unavailable.", "Ключи шифрования недоступны.")

@@ -92,6 +92,15 @@ class DocumentExpiring(Event):
     stage: Stage
 
 
+class SubjectErased(Event):
+    TYPE = "pin.profile.subject-erased"
+    TOPIC = "pin.profile.erasures.v1"
+    AGGREGATE = "Erasure"
+
+    person_id: UUID | None
+    erased_at: datetime
+
+
 def topics() -> list[str]:
     return sorted({event.TOPIC for event in Event.__subclasses__()})
 

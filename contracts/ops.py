@@ -89,6 +89,7 @@ class Backlogs(Value):
     kyc_submitted: Backlog
     kyc_overdue: Backlog
     kyc_in_review: Backlog
+    unsealed_audit: Backlog
 
 
 class IdentityLag(Value):

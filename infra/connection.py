@@ -10,6 +10,7 @@ import psycopg2
 from psycopg2 import errors, extensions, extras
 
 from infra.breaker import Breaker
+from infra.gate import Gate
 from infra.logs import log
 
 SCHEMA = "profile"
@@ -26,7 +27,7 @@ _SESSION = f"""
     SET jit = off
 """
 # The code and the schema are of different releases. That must fail no command and no event.
-OTHER_SCHEMA = (errors.UndefinedTable, errors.UndefinedColumn)
+OTHER_SCHEMA = (errors.UndefinedTable, errors.UndefinedColumn, errors.UndefinedFunction)
 OUTAGES = (
     peewee.OperationalError,
     peewee.InterfaceError,
@@ -61,6 +62,7 @@ class _Transaction(threading.local):
 
     def reset(self) -> None:
         self.is_open = self.has_begun = self.is_read_only = self.is_schema_checked = False
+        self.epoch = 0  # the ledger's, read with the schema's check
         self.locks: set[tuple[int, int]] = set()
         self.unsent: list[tuple[str, Sequence[object]]] = []
 
@@ -69,6 +71,7 @@ class _Database(peewee.PostgresqlDatabase):
     breaker = Breaker(0.25)
     current = _Transaction()
     migration = ""  # the last one that this release knows
+    gate: Gate | None = None  # a tool that opens no personal data has none
 
     def defer(self, sql: str, params: Sequence[object] = ()) -> None:
         """Save a round trip. In a transaction, a failure shows when it is sent."""
@@ -127,7 +130,7 @@ db = _Database(None)
 
 def use_database(url: str, migration: str) -> None:
     """Point the models at `url`. Threads connect when they first need to."""
-    db.migration = migration
+    db.migration, db.gate = migration, None
     extensions.set_wait_callback(_await_server)
     extras.register_uuid()
     db.init(url)

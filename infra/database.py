@@ -11,15 +11,18 @@ from psycopg2 import errors
 from contracts.errors import CryptoUnavailable, DatabaseAhead, DatabaseBehind, DatabaseUnavailable
 from infra.breaker import Breaker
 from infra.connection import OTHER_SCHEMA, OUTAGES, SCHEMA, db, use_database
+from infra.gate import Standing
 from infra.logs import log
 
 __all__ = [
     "SCHEMA",
     "Lock",
     "StaleKeyring",
+    "Standing",
     "db",
     "holds_lock",
     "is_read_only",
+    "ledger_epoch",
     "lift_time_limits",
     "lock",
     "require_own_schema",
@@ -28,6 +31,9 @@ __all__ = [
     "use_database",
 ]
 
+
+_SCHEMA = "SELECT max(name) FROM schema_migration"
+_SCHEMA_AND_EPOCH = "SELECT max(name), (SELECT epoch FROM ledger) FROM schema_migration"
 
 _just_told = Breaker(60.0)
 
@@ -47,16 +53,23 @@ class Lock(IntEnum):
 
 
 @contextmanager
-def transaction(*, read_only: bool = False, any_schema: bool = False) -> Iterator[None]:
+def transaction(
+    *, read_only: bool = False, any_schema: bool = False, needs: Standing = Standing.OPEN
+) -> Iterator[None]:
     """Commit on the way out. A read-only one sees the whole database as of one moment.
 
-    Any other commits only on this release's schema, unless it says `any_schema`.
+    Any other commits only on this release's schema, unless it says `any_schema`. Until the
+    database has the standing that it `needs`, it raises `Recovering`.
     """
     if db.current.is_open:
         raise RuntimeError("an inner commit would end the outer transaction and free its locks")
+    if gate := db.gate if needs and not any_schema else None:
+        gate.require(needs)
     db.current.is_open, db.current.is_read_only = True, read_only
     try:
         db.defer("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if read_only else "BEGIN")
+        if gate:
+            db.defer("SELECT require_standing(%s, %s)", (gate.deployment, int(needs)))
         yield
         if db.has_failed():
             raise RuntimeError("an error was swallowed, so the transaction is rolled back")
@@ -72,9 +85,13 @@ def transaction(*, read_only: bool = False, any_schema: bool = False) -> Iterato
             if read_only:
                 raise RuntimeError("a read-only transaction tried to write") from error
             db.close()  # after a failover, the next connection finds the new primary
+        if gate and isinstance(cause, errors.ObjectNotInPrerequisiteState):
+            db.current.reset()
+            gate.forget()
+            gate.require(needs)  # it passes if the server has only been restarted
         if isinstance(cause, OTHER_SCHEMA):
             with suppress(peewee.PeeweeException):
-                require_own_schema()  # it says why
+                _require_migration(db.execute_sql(_SCHEMA).fetchone()[0] or "")  # it says why
         if lost or isinstance(error, OUTAGES) or isinstance(cause, OUTAGES):
             raise DatabaseUnavailable from error
         if isinstance(cause, errors.ForeignKeyViolation) and "key_version" in (
@@ -88,14 +105,24 @@ def transaction(*, read_only: bool = False, any_schema: bool = False) -> Iterato
 
 def require_own_schema() -> None:
     """On a later schema this release would drop the fields and tables that it does not know."""
-    stored = db.execute_sql("SELECT max(name) FROM schema_migration").fetchone()[0] or ""
+    stored, db.current.epoch = db.execute_sql(_SCHEMA_AND_EPOCH).fetchone()
+    _require_migration(stored or "")
+    db.current.is_schema_checked = True
+
+
+def _require_migration(stored: str) -> None:
     if stored != db.migration:
         refusal = DatabaseAhead() if stored > db.migration else DatabaseBehind()
         if not _just_told.is_open:
             _just_told.trip()
             log.error("writes refused", cause=refusal.title.en, database=stored, ours=db.migration)
         raise refusal
-    db.current.is_schema_checked = True
+
+
+def ledger_epoch() -> int:
+    if not db.current.is_schema_checked:
+        require_own_schema()
+    return db.current.epoch
 
 
 def is_read_only() -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer
 from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
@@ -54,20 +54,19 @@ def open_consumer(options: KafkaOptions) -> Consumer:
         "auto.offset.reset": "earliest",
         "enable.auto.offset.store": False,
         "enable.auto.commit": True,
+        "enable.partition.eof": True,
         "auto.commit.interval.ms": 1000,
     }
     return Consumer(defaults | _common(options) | fixed)
 
 
-def start_offsets(consumer: Consumer, partitions: list[TopicPartition]) -> dict[int, int]:
-    """Where reading will begin, by partition. It is empty if the broker does not say in time."""
-    try:
-        return {
-            each.partition: max(each.offset, consumer.get_watermark_offsets(each, timeout=1)[0])
-            for each in consumer.committed(partitions, timeout=1)
-        }
-    except KafkaException:
-        return {}
+def bounds(consumer: Consumer) -> dict[int, tuple[int, int]]:
+    """For each of its partitions, the oldest offset that is kept and the group's next one."""
+    found, assigned = {}, consumer.assignment()
+    for each in consumer.committed(assigned, timeout=2) if assigned else ():
+        oldest = consumer.get_watermark_offsets(each, timeout=2)[0]
+        found[each.partition] = oldest, max(each.offset, oldest)
+    return found
 
 
 def records_unread(consumer: Consumer, starts: Mapping[int, int]) -> int:

@@ -97,6 +97,10 @@ class Keys:
         """A key for hashes that no rotation changes."""
         return self._current().secret
 
+    def last_secret(self) -> bytes | None:
+        """The same however stale, for work that must go on without keys. None if never loaded."""
+        return self._loaded.secret if self._loaded else None
+
     def versions(self) -> list[int]:
         return sorted(self._current().masters)
 
@@ -189,6 +193,10 @@ def binding(keys: Keys) -> Iterator[None]:
         yield
     finally:
         _bound.remove(keys)
+
+
+def bound_secret() -> bytes | None:
+    return _bound[-1].last_secret() if _bound else None
 
 
 def bound_keys() -> Keys:

@@ -21,15 +21,17 @@ REQUESTS = Histogram(
 )
 PROBLEMS = Counter("pin_problems", "Refusals sent to clients.", ["code"])
 ACTOR_RUNS = Histogram("pin_actor_seconds", "Actor runs.", ["actor", "result"], buckets=BUCKETS)
-CRYPTO_ERRORS = Counter("pin_crypto_errors", "Failures to load keys or to decrypt.", ["kind"])
+CRYPTO_ERRORS = Counter("pin_crypto_errors", "Failures to load keys, decrypt or vouch.", ["kind"])
 IDENTITY_EVENTS = Counter("pin_identity_events", "Records from identity's topic.", ["result"])
 IDENTITY_LAG_SECONDS = Gauge("pin_identity_lag_seconds", "Age of the record being applied.")
 IDENTITY_LAG_RECORDS = Gauge("pin_identity_lag_records", "Records not yet applied.")
+CAUGHT_UP_AT = Gauge("pin_caught_up_timestamp_seconds", "The last catch-up, by the ledger.")
 
 # An alert sees a counter's first increase only if it has seen the zero before it.
 PROBLEMS.labels(ManagedExternally.code)
 CRYPTO_ERRORS.labels("keys")
 CRYPTO_ERRORS.labels("decrypt")
+CRYPTO_ERRORS.labels("status")
 
 
 @dataclass

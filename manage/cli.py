@@ -7,10 +7,14 @@ import click
 
 from contracts.errors import Problem
 from infra.keyring import KeyringError
+from infra.ledger import LedgerBroken
 from infra.logs import configure_logs
+from manage.audit import audit
+from manage.certificate import certificate
 from manage.dlq import dlq
 from manage.jobs import reencrypt, remind
 from manage.keys import keys
+from manage.ledger import ledger
 from manage.local.commands import dev, token
 from manage.outbox import outbox
 from manage.processes import clock, identity, migrate, relay, web, worker
@@ -24,15 +28,18 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except Problem as problem:
             raise click.ClickException(f"{problem.title.en} ({problem.code})") from None
+        except LedgerBroken as broken:
+            raise click.ClickException(f"The ledger is broken: {broken}.") from None
         except KeyringError as error:
             raise click.ClickException(str(error)) from None
 
 
 PROCESSES = [migrate, web, worker, relay, identity, clock]
-UPKEEP = [keys, reencrypt, remind, dlq, outbox, topics, erase, export_subject]
+UPKEEP = [keys, reencrypt, remind, dlq, outbox, topics, ledger]
+PRIVACY = [erase, export_subject, certificate, audit]
 
 
-@click.group(cls=_Commands, commands=[dev, token, *PROCESSES, *UPKEEP])
+@click.group(cls=_Commands, commands=[dev, token, *PROCESSES, *UPKEEP, *PRIVACY])
 def main() -> None:
     """Investors' persons, identity documents and KYC. Settings come from the environment."""
     configure_logs("cli", logging.WARNING)

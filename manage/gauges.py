@@ -15,9 +15,10 @@ from prometheus_client.registry import Collector
 
 from contracts.errors import Outage
 from contracts.kit.clock import now
-from infra.database import db, transaction
+from infra.database import Standing, db, transaction
 from infra.kafka import is_reachable, open_producer
 from infra.services import Services
+from models.ledger.position import Position
 from models.ops.backlogs import read_backlogs
 from models.ops.job import JobRow
 from models.ops.process import KINDS, Process
@@ -33,7 +34,7 @@ class ServiceGauges(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         up = {"postgres": True, "redis": True, "keys": self._services.keys.ready}
         try:
-            with transaction(read_only=True):
+            with transaction(read_only=True, needs=Standing.UNKNOWN):
                 stored = list(_stored_state())
             yield from stored
         except Outage:
@@ -60,6 +61,10 @@ def _stored_state() -> Iterator[GaugeMetricFamily]:
     ages = ((name, _age(backlog.oldest_at)) for name, backlog in backlogs)
     yield _gauge("pin_backlog", "Records that wait.", "of", counts)
     yield _gauge("pin_backlog_age_seconds", "How long the oldest has waited.", "of", ages)
+
+    yield GaugeMetricFamily(
+        "pin_recovering", "1 until it has caught up.", not Position.read().is_open
+    )
 
     processes = Process.listed()
     for name, is_gone in (("live", False), ("gone", True)):

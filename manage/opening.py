@@ -3,12 +3,16 @@
 import getpass
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import partial
 
 import click
 
+from actors.ledger.standing import look
 from contracts.access import Author, Role
 from contracts.kit.trace import continue_trace
+from infra.database import db
+from infra.gate import Gate
 from infra.keys import Keys, binding
 from infra.services import Services
 from manage.settings import read_settings
@@ -24,8 +28,12 @@ def open_services() -> Iterator[Services]:
     keys = Keys(settings.key_source, verify_keyring, settings.key_cache_seconds)
     with keys, binding(keys):
         services = Services(settings, keys)
-        with closing(services.drawing):
+        db.gate = Gate(settings.deployment, partial(look, services))
+        try:
             yield services
+        finally:
+            services.drawing.close()
+            db.gate = None
 
 
 @contextmanager

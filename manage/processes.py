@@ -8,6 +8,7 @@ from threading import Event, Thread
 import click
 from prometheus_client import REGISTRY
 
+from actors.ledger.keeper import seal_the_rest
 from infra.logs import configure_logs, log
 from infra.metrics import serve_metrics
 from infra.services import Services
@@ -70,7 +71,7 @@ def identity() -> None:
 
 @click.command()
 def clock() -> None:
-    """Run parked commands and send due jobs."""
+    """Run parked commands, send due jobs and keep the ledger."""
     from actors.processes.clock import run_clock
 
     _serve("clock", run_clock)
@@ -84,6 +85,7 @@ def _serve(name: str, run: Callable[[Services, Event], None]) -> None:
             run(services, stopping)
         finally:
             stopping.set()
+        seal_the_rest(services)
     log.info("stopped")
 
 

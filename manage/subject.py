@@ -14,12 +14,14 @@ import msgspec
 
 from contracts.errors import RecordNotFound, RecordUnreadable
 from contracts.scan import StoredFile
-from contracts.subject import ErasurePlan, Export, KycChoice
+from contracts.subject import ErasurePlan, Export, KycChoice, Target
 from infra.database import lift_time_limits, transaction
 from infra.storage import Storage
 from infra.storage.scans import ORIGINAL, fetch_located
+from manage.certificate import certify
 from manage.opening import open_ready_services, operator
 from models.privacy.erasure import Erasure, KycChoiceNeeded
+from models.privacy.erasure_record import ErasureRecord
 from models.privacy.export import export_subject as read_export
 from models.scan_record import ScanRecord
 
@@ -35,6 +37,8 @@ person_option = click.option("--person", type=click.UUID, help="Only this person
 @click.command()
 @user_argument
 @person_option
+@click.option("--document", type=click.UUID, help="Only this document, archived or not.")
+@click.option("--template", type=click.UUID, help="Only this template, archived or not.")
 @click.option("--reason", required=True, help="Why, such as the number of the request.")
 @click.option(
     "--kyc",
@@ -42,36 +46,39 @@ person_option = click.option("--person", type=click.UUID, help="Only this person
     help="What to do with decided KYC requests and their scans.",
 )
 @click.option("--yes", is_flag=True, help="Do not ask.")
-def erase(user: UUID, person: UUID | None, reason: str, kyc: KycChoice | None, yes: bool) -> None:
-    """Destroy the personal data of an account, or of one person. This cannot be undone."""
+def erase(user: UUID, reason: str, kyc: KycChoice | None, yes: bool, **parts: UUID | None) -> None:
+    """Destroy the personal data of an account, or of a part of it. This cannot be undone."""
+    named = [f"{kind} {part} of " for kind, part in parts.items() if part]
+    if len(named) > 1:
+        raise click.UsageError("Give only one of --person, --document and --template.")
+    target = Target(user, parts["person"], parts["document"], parts["template"])
     reason = " ".join(reason.split())
     if not reason or not reason.isprintable():
         raise click.BadParameter("give a line of plain text.", param_hint="--reason")
     with open_ready_services() as services:
-        open_erasure = partial(Erasure, services.settings, user, person, operator())
+        open_erasure = partial(Erasure, services.settings, target, operator())
         with transaction():
             lift_time_limits()
             plan = open_erasure().plan()
-        _show(plan, f"person {person} of account {user}" if person else f"account {user}", kyc)
+        _show(plan, f"{''.join(named)}account {user}", kyc)
         if plan.decided_requests and kyc is None:
             raise click.ClickException(CHOOSE_KYC)
         if not yes:
             click.confirm("Erase for good?", abort=True)
 
-        def carry_out() -> ErasurePlan:
+        def carry_out() -> tuple[ErasurePlan, ErasureRecord]:
             with transaction():
                 lift_time_limits()
                 erasure = open_erasure()
-                final = erasure.plan()
-                erasure.carry_out(reason, kyc)
-            return final
+                return erasure.plan(), erasure.carry_out(reason, kyc)
 
         try:
-            plan = services.keys.writing(carry_out)
+            plan, record = services.keys.writing(carry_out)
         except KycChoiceNeeded:
             raise click.ClickException(CHOOSE_KYC) from None
-    click.echo("Erased. The clean-up job now deletes the scans from storage.")
-    if person:
+        click.echo("Erased. The clean-up job now deletes the scans from storage.")
+        certify(services, record)
+    if target.person_id:
         click.echo("The account keeps the name, email and phone that identity sent.")
     click.echo(f"Snapshots that the CRM received and must erase itself: {len(plan.snapshots)}")
     for snapshot in plan.snapshots:

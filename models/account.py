@@ -95,7 +95,9 @@ class Account:
 
     def view(self) -> ProfileView:
         oneself = self.persons.oneself if self.profile.is_investor else None
-        return self.profile.view(oneself.id if oneself else None, may_apply=self.kyc.may_apply)
+        return self.profile.view(
+            oneself.id if oneself else None, self.kyc.status, may_apply=self.kyc.may_apply
+        )
 
     def change_settings(self, changes: SettingsChanges) -> None:
         self.profile.require_version(self.author)
@@ -195,6 +197,14 @@ class Account:
         person.archive_document(document)
         self._store(person)
         return document
+
+    def forget_document(self, document: Document) -> None:
+        """The edit that an erased document leaves behind. It reads nothing encrypted."""
+        self.requisites.swap_document(document.id, None)
+        self.kyc.swap_document(document.id, None)
+        person = self.persons.get(document.person_id)
+        person.documents_count -= document.is_active
+        person.store(self.author)
 
     def document_view(self, document: Document) -> DocumentView:
         person = self.persons.get(document.person_id)

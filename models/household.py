@@ -22,6 +22,7 @@ MAX_PERSONS = 20
 class Household:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
+        self.added: list[tuple[UUID, Relation]] = []
 
     @cached_property
     def all(self) -> list[Person]:
@@ -45,6 +46,7 @@ class Household:
         person.take_new_key()
         person.fill(details)
         self.all.append(person)
+        self.added.append((person.id, relation))
         return person
 
     def restore(self, person: Person) -> None:

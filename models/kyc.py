@@ -26,17 +26,21 @@ from contracts.kit.clock import now
 from contracts.profile import VerificationStatus
 from contracts.review import Rejection
 from contracts.verification import DraftChanges, OutdatedReason, RejectionCode, RequestStatus
+from infra.logs import log
+from infra.metrics import CRYPTO_ERRORS
 from models.evidence import NO_SELF, Evidence
 from models.household import Household
 from models.kyc_history import KycHistory
 from models.messaging.outbox import Outbox
-from models.orm.base import MAX_WITH_ARCHIVED, require_room
+from models.orm.base import MAX_WITH_ARCHIVED, require_room, swapped
 from models.orm.statements import compiled
 from models.person import Person
 from models.privacy.audit import Audit
 from models.profile import Profile
 from models.scan import Scan
 from models.verification import OPEN, UNDER_REVIEW, Verification
+
+OUTDATE = "outdateVerification"
 
 
 class Kyc:
@@ -49,6 +53,16 @@ class Kyc:
     @property
     def approval(self) -> Verification | None:
         return self._live_in(RequestStatus.APPROVED)
+
+    @property
+    def status(self) -> VerificationStatus:
+        """What is served. Whoever can write to the database can set the profile's column."""
+        stored = self._profile.verification_status
+        if stored is VerificationStatus.VERIFIED and not self._holds(self.approval):
+            CRYPTO_ERRORS.labels("status").inc()
+            log.error("status not vouched for", account_id=str(self._profile.id))
+            return VerificationStatus.NOT_VERIFIED
+        return stored
 
     def history(self) -> KycHistory:
         return KycHistory(self._profile.id)
@@ -107,9 +121,7 @@ class Kyc:
         request.submit(evidence)
         request.store(self._author)
         Scan.update(is_evidence=True).where(Scan.id.in_(evidence.file_ids)).execute()
-        submitted_at = request.submitted_at or now()
-        event = VerificationSubmitted(request.id, request.owner_id, submitted_at, request.version)
-        Outbox.add(event, self._author)
+        self._publish(request)
         self._settle_status()
         return request
 
@@ -158,9 +170,9 @@ class Kyc:
             if request and record_id in (request.person_id, *request.document_ids):
                 raise VerificationInProgress
 
-    def swap_document(self, old: UUID, new: UUID) -> None:
+    def swap_document(self, old: UUID, new: UUID | None) -> None:
         if draft := self._live_in(RequestStatus.DRAFT):
-            self._point(draft, [new if each == old else each for each in draft.document_ids])
+            self._point(draft, swapped(draft.document_ids, old, new))
 
     def reconcile(self) -> None:
         """Hold the requests to the data and to the calendar, outdating them where they differ."""
@@ -189,17 +201,51 @@ class Kyc:
         self._end(request)
         self._settle_status()
 
+    def publish_again(self, request: Verification, *, is_outdated: bool) -> None:
+        """After a restore. A draft is one that was submitted later, so consumers await its end."""
+        is_doubtful = request.status is RequestStatus.APPROVED and not self._holds(request)
+        if is_doubtful or (is_outdated and request.is_live):
+            request.outdate(OutdatedReason.ANNULLED)
+        elif not request.submitted_at:
+            request.close(RequestStatus.REVOKED)
+        request.store(self._author)
+        self._publish(request)
+        self._settle_status()
+
+    def _holds(self, approval: Verification | None) -> bool:
+        """Whether a reviewer approved it, and `Self` still has the data that they saw."""
+        oneself = self._persons.oneself
+        if not (approval and oneself and approval.was_approved):
+            return False
+        try:
+            return not approval.evidence.difference_from(oneself)
+        except RecordNotFound:
+            return False
+        except RecordUnreadable:
+            # Damage is no edit, and a snapshot checks each value that it holds.
+            return oneself.id == approval.evidence.person_id
+
     def _outdate(self, request: Verification, reason: OutdatedReason) -> None:
         request.outdate(reason)
         self._end(request)
-        Audit.add("outdateVerification", self._author, request.owner_id, [request.id])
+        Audit.add(OUTDATE, self._author, request.owner_id, [request.id])
 
     def _end(self, request: Verification) -> None:
         """Nobody was told of a draft, so nobody is told of its end."""
         request.store(self._author)
-        if request.submitted_at and (at := request.outdated_at or request.completed_at):
+        if request.submitted_at:
+            self._publish(request)
+
+    def _publish(self, request: Verification) -> None:
+        if at := request.outdated_at or request.completed_at:
             outcome = request.status, request.rejection_code, at, request.version
             Outbox.add(VerificationCompleted(request.id, request.owner_id, *outcome), self._author)
+        else:
+            submitted_at = request.submitted_at or now()
+            Outbox.add(
+                VerificationSubmitted(request.id, request.owner_id, submitted_at, request.version),
+                self._author,
+            )
 
     def _settle_status(self) -> None:
         if (status := self.history().status) is not self._profile.verification_status:

@@ -124,7 +124,9 @@ class Profile(Aggregate, KeyHolder):
         self.decrypted = replica
         return changed
 
-    def view(self, self_person_id: UUID | None, *, may_apply: bool) -> ProfileView:
+    def view(
+        self, self_person_id: UUID | None, status: VerificationStatus, *, may_apply: bool
+    ) -> ProfileView:
         invests = self.is_active and self.is_investor
         return ProfileView(
             *self.stamp(),
@@ -138,7 +140,7 @@ class Profile(Aggregate, KeyHolder):
             phone=self.decrypted.phone,
             locale=self.locale,
             timezone=self.timezone,
-            verification_status=self.verification_status,
+            verification_status=status,
             self_person_id=self_person_id,
             capabilities=Capabilities(
                 edit_contacts=self.is_active and not self.is_managed,

@@ -21,7 +21,7 @@ from contracts.kit.values import Status, differences
 from contracts.snapshot import Disclosure, Unvouched
 from contracts.template import ContactChanges, Contacts, NewTemplate, TemplateChanges
 from models.household import Household
-from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
+from models.orm.base import MAX_WITH_ARCHIVED, find, require_room, swapped
 from models.orm.statements import rows_with
 from models.person import Person
 from models.profile import Profile
@@ -118,10 +118,10 @@ class Requisites:
         if users := [template.id for template in self.active if template.uses(record_id)]:
             raise UsedInTemplate(users)
 
-    def swap_document(self, old: UUID, new: UUID) -> None:
+    def swap_document(self, old: UUID, new: UUID | None) -> None:
         for template in self.active:
             if template.uses(old):
-                template.document_ids = [new if d == old else d for d in template.document_ids]
+                template.document_ids = swapped(template.document_ids, old, new)
                 template.store(self._author)
 
     def disclose(self, template_id: UUID) -> Unvouched:

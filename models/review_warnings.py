@@ -54,7 +54,7 @@ def _differs(applied: FullName, accounts: FullName) -> bool:
 
 def _repeats_rejected(account: Account, evidence: Evidence, earlier: list[Verification]) -> bool:
     rejected = next((each for each in earlier if each.status is RequestStatus.REJECTED), None)
-    if rejected is None or rejected.person_id != evidence.person_id:
+    if rejected is None or rejected.is_erased or rejected.person_id != evidence.person_id:
         return False
     try:
         return _content(account.kyc.get(rejected.id).evidence) == _content(evidence)

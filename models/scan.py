@@ -1,7 +1,7 @@
 """A scan's row. It outlives its file in storage, so that no file is ever lost track of."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -30,6 +30,8 @@ KEPT_UNUSED = timedelta(days=1)
 ATTACHABLE_FOR = KEPT_UNUSED - timedelta(hours=1)
 LOOK_AGAIN_AFTER = timedelta(hours=1)
 RETRY_AFTER = timedelta(minutes=5)
+# How long a file stays that only another backup may need, in case the wrong one was restored.
+REPRIEVE = timedelta(days=30)
 DETAILS_ROOM = 2048
 
 # Has the file drawn, without waiting for that.
@@ -115,6 +117,12 @@ class Scan(HolderSealed):
         )
 
     @classmethod
+    def reprieve(cls, owner_id: UUID, ids: Iterable[UUID]) -> None:
+        """Put off deleting these files: their rows may be from before they were needed."""
+        doomed = cls.owner_id == owner_id, cls.id.in_(list(ids)), cls.sweep_due_at.is_null(False)
+        cls.update(sweep_due_at=now() + REPRIEVE).where(*doomed).execute()
+
+    @classmethod
     def erase(cls, rows: Sequence[Self], author: Author) -> None:
         """The row stays until the clean-up has deleted its file."""
         for scan in rows:
@@ -133,6 +141,10 @@ class Scan(HolderSealed):
     @property
     def is_needed(self) -> bool:
         return self.is_evidence or self.state is ScanState.ATTACHED
+
+    @property
+    def is_reprieved(self) -> bool:
+        return not self.is_needed and (self.sweep_due_at or now()) > now() + KEPT_UNUSED
 
     @property
     def file(self) -> StoredFile:
@@ -162,6 +174,13 @@ class Scan(HolderSealed):
     def remove(self) -> None:
         self.state = ScanState.REMOVED
         self.sweep_due_at = now() + KEPT_UNUSED
+        self.update_later()
+
+    def release(self) -> None:
+        """No KYC request shows it any more."""
+        self.is_evidence = False
+        if not self.is_needed:
+            self.sweep_due_at = now()
         self.update_later()
 
     def mark_swept(self) -> None:

@@ -13,7 +13,9 @@ from models.account import Account
 
 
 def issue_snapshot(account: Account, template_id: UUID) -> RequisiteSnapshot:
-    plain = account.requisites.disclose(template_id)
+    plain = replace(
+        account.requisites.disclose(template_id), verification_status=account.kyc.status
+    )
     if _claims_approval(plain):
         account.kyc.follow_calendar()  # a deal does not wait for the daily job
         plain = replace(plain, verification_status=account.profile.verification_status)

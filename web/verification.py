@@ -21,9 +21,7 @@ SUBMIT = Permission.VERIFICATION_SUBMIT
 def get_my_verification(account: Account) -> MyVerification:
     """My verification status, my latest request, and the latest that a reviewer decided."""
     history = account.kyc.history()
-    return MyVerification(
-        account.profile.verification_status, history.latest, history.last_decision
-    )
+    return MyVerification(account.kyc.status, history.latest, history.last_decision)
 
 
 def list_my_verification_requests(account: Account) -> Items[RequestView]:
@@ -35,7 +33,7 @@ def get_verification_status(account: Account) -> StatusView:
     """A user's verification status. It is never behind our events."""
     profile = account.profile
     return StatusView(
-        profile.id, profile.verification_status, profile.verification_changed_at, profile.status
+        profile.id, account.kyc.status, profile.verification_changed_at, profile.status
     )
 
 

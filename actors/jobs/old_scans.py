@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from actors.kit.declare import Progress, job
+from actors.ledger.standing import is_inherited
 from actors.scan_work import encrypt_old, examination
 from contracts.errors import Outage, RecordNotFound, StorageUnavailable
 from contracts.kit.clock import now
@@ -13,7 +14,6 @@ from contracts.scan import StoredFile
 from infra.database import transaction
 from infra.logs import log
 from infra.services import Services
-from infra.storage import Storage
 from infra.storage.directory import DirectoryStorage
 from infra.storage.scans import ScanFiles
 from models.scan import Backlog, Scan
@@ -70,7 +70,7 @@ def _next_batch(started: datetime) -> list[Scan]:
 def _advance(services: Services, listed: Scan) -> Iterator[None]:
     """Take the scan's next step, yielding while it lasts."""
     if listed.backlog is Backlog.ENCRYPT:
-        _encrypt(services.storage, listed)
+        _encrypt(services, listed)
         return
     while (scan := _undrawn(listed)) is not None:
         work = examination(services, scan, "job")
@@ -81,18 +81,19 @@ def _advance(services: Services, listed: Scan) -> Iterator[None]:
     _move(listed, None)
 
 
-def _encrypt(storage: Storage, listed: Scan) -> None:
-    files = ScanFiles(storage, StoredFile(listed.owner_id, listed.id))
+def _encrypt(services: Services, listed: Scan) -> None:
+    files = ScanFiles(services.storage, StoredFile(listed.owner_id, listed.id))
+    delete = files.delete_plain
     try:
-        encrypt_old(storage, listed.owner_id, listed.id)
+        encrypt_old(services.storage, listed.owner_id, listed.id)
     except RecordNotFound:
         with transaction(read_only=True):
             scan = Scan.get_or_none(Scan.id == listed.id)
         if scan and scan.is_needed:
             raise
-        files.delete()  # it was erased or removed, and the clean-up may have been here already
-    else:
-        files.delete_plain()
+        delete = files.delete  # it was erased or removed, and the clean-up may have been here
+    if not (listed.is_reprieved or is_inherited(services, listed)):
+        delete()
     _move(listed, Backlog.DRAW)
 
 

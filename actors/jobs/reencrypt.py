@@ -1,12 +1,15 @@
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
 from actors.kit.declare import Progress, job
-from contracts.errors import Outage
+from actors.ledger.sealing import keep_key
+from contracts.errors import Outage, StorageUnavailable
 from infra.database import transaction
 from infra.keys import Keys
+from infra.ledger import LedgerBroken
 from infra.logs import log
 from infra.services import Services
 from models.keys.reencryption import (
@@ -19,6 +22,7 @@ from models.keys.reencryption import (
     stale_accounts,
     stale_rows,
 )
+from models.ledger.position import Position
 from models.orm.catalog import sealed_tables
 from models.orm.sealed import MasterSealed
 
@@ -32,7 +36,19 @@ START = UUID(int=0)
 @job("re-encrypt", "30 3 * * *", also_when=lambda _: bool(old_versions()) or has_unpadded())
 def reencrypt(services: Services) -> Iterator[Progress]:
     """What is left is whatever is still stale, so a killed run needs no bookmark."""
-    keys = services.keys
+    progress = Progress(0, 0)
+    for progress in _move_records(services.keys):
+        yield progress
+    with transaction(read_only=True):
+        position = Position.read()
+    try:
+        keep_key(services, position)
+    except (StorageUnavailable, LedgerBroken) as error:
+        log.error("the ledger is still under an old key", cause=str(error))
+        yield replace(progress, failed=progress.failed + 1)
+
+
+def _move_records(keys: Keys) -> Iterator[Progress]:
     done = left_behind = 0
     unreadable: set[str] = set()
     old, left = _what_is_left(keys)

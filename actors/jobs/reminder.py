@@ -2,9 +2,8 @@ from collections.abc import Iterator
 from uuid import UUID
 
 from actors.kit.declare import Progress, job
-from contracts.access import Author, Guard, Role
+from contracts.access import Guard, system
 from contracts.errors import Erased, RecordUnreadable
-from contracts.kit.trace import continue_trace
 from infra.database import transaction
 from infra.logs import log
 from infra.services import Services
@@ -36,7 +35,7 @@ def remind(services: Services) -> Iterator[Progress]:
 
 
 def _follow_calendar(services: Services, account_id: UUID) -> bool:
-    author = Author(NAME, Role.SYSTEM, continue_trace())
+    author = system(NAME)
     try:
         with transaction():
             Account.for_writing(

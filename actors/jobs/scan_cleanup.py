@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from actors.kit.declare import Progress, job
+from actors.ledger.standing import is_inherited
 from contracts.errors import StorageUnavailable
 from contracts.scan import StoredFile
 from infra.database import transaction
@@ -25,18 +26,20 @@ def clean_up_scans(services: Services) -> Iterator[Progress]:
         if not scans:
             return
         for scan in scans:
-            is_swept = _sweep(services.storage, scan)
+            is_swept = _sweep(services, scan)
             done, failed = done + 1, failed + (not is_swept)
             yield Progress(done, done, failed)
             if not is_swept and not _answers(services.storage):
                 return
 
 
-def _sweep(storage: Storage, scan: Scan) -> bool:
+def _sweep(services: Services, scan: Scan) -> bool:
     """Return False if the storage refused. That file then waits, and others go first."""
-    files = ScanFiles(storage, StoredFile(scan.owner_id, scan.id))
+    files = ScanFiles(services.storage, StoredFile(scan.owner_id, scan.id))
     try:
-        if not scan.is_needed:
+        if is_inherited(services, scan):
+            log.info("scan left to another deployment", file_id=str(scan.id))
+        elif not scan.is_needed:
             files.delete()
         elif scan.backlog is not Backlog.ENCRYPT:
             files.delete_plain()  # a link of release 0.1.0 may have been used after the upgrade

@@ -260,7 +260,14 @@ class CommandRunner:
         result = actor.handle(payload, account, answer)
         outcome = Outcome.of(result, 201 if actor.command.creates else 200)
         records = _record_ids(payload) + _record_ids(result)
-        Audit.add(invocation.name, invocation.author, account.id, records, account.changed_fields)
+        Audit.add(
+            invocation.name,
+            invocation.author,
+            account.id,
+            records,
+            account.changed_fields,
+            new_persons=account.persons.added,
+        )
         if not CommandRow.finish(invocation, outcome):
             raise _LostRace
         return outcome

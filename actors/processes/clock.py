@@ -1,4 +1,4 @@
-"""The `clock` process: it runs parked commands and sends due jobs."""
+"""The `clock` process: it runs parked commands, sends due jobs and keeps the ledger."""
 
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -10,6 +10,7 @@ import redis
 from actors.kit.command import CommandRunner
 from actors.kit.declare import Job
 from actors.kit.loop import drive
+from actors.ledger.keeper import POLL_SECONDS, Keeper
 from actors.registry import COMMAND_ACTORS, JOBS
 from contracts.errors import Outage
 from contracts.kit.clock import elapsed
@@ -93,14 +94,17 @@ class Schedule:
 
 def run_clock(services: Services, stopping: Event) -> None:
     broker = services.broker
-    # A thread apart, so that a hung Redis never delays a parked command.
-    schedule = Thread(
-        target=drive,
-        args=("send_due_jobs", Schedule(services).step, broker, stopping, SCHEDULE_POLL_SECONDS),
+    # Threads apart, so that a hung Redis or storage never delays a parked command.
+    loops = (
+        ("send_due_jobs", Schedule(services).step, broker, stopping, SCHEDULE_POLL_SECONDS),
+        ("keep_ledger", Keeper(services, stopping).step, broker, stopping, POLL_SECONDS),
     )
-    schedule.start()
+    threads = [Thread(target=drive, args=loop) for loop in loops]
+    for thread in threads:
+        thread.start()
     log.info("started")
     with ThreadPoolExecutor(THREADS) as pool:
         parked = ParkedCommands(services, pool, stopping)
         drive("run_parked_commands", parked.step, broker, stopping, PARKED_POLL_SECONDS)
-    schedule.join()
+    for thread in threads:
+        thread.join()

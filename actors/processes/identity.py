@@ -2,51 +2,64 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from threading import Event, Thread
 
-from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 from structlog.contextvars import bound_contextvars
 
 from actors.kit.loop import drive
+from actors.processes.identity_place import Place
 from contracts.access import Author, Role
 from contracts.errors import Outage, Problem, RecordUnreadable
 from contracts.identity import TOPIC, MalformedEvent, parse_event, subject_of
 from contracts.kit.clock import elapsed
 from contracts.kit.trace import continue_trace, trace_id
-from infra.database import transaction
-from infra.kafka import open_consumer, records_unread, start_offsets
+from infra.database import Standing, transaction
+from infra.kafka import open_consumer, records_unread
 from infra.logs import log
 from infra.metrics import IDENTITY_EVENTS, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS
 from infra.services import Services
 from models.messaging.dead_letter import DeadLetter, KafkaRecord
 from models.messaging.identity import apply_message
+from models.messaging.offset import IdentityOffset
 
 NAME = "identity-users-sync"
 BATCH = 100
 REPLAY_CHECK_SECONDS = 1.0
 CLOSE_SECONDS = 5.0
 
+# Writes down, in the record's own transaction, that it has been read.
+Note = Callable[[], None]
 
-def take_record(services: Services, record: KafkaRecord | None) -> None:
+_transaction = partial(transaction, needs=Standing.READING)
+
+
+def _no_note() -> None:
+    pass
+
+
+def take_record(services: Services, record: KafkaRecord | None, note: Note = _no_note) -> None:
     """Apply the record, or keep it as a dead letter. After an outage, take it again."""
     if record is None:
         IDENTITY_EVENTS.labels("tombstone").inc()
         return
     place = f"{record.partition}/{record.offset}"
     with bound_contextvars(trace_id=trace_id(record.traceparent), record=place):
-        if reason := apply_record(services, record):
-            with transaction():
+        if reason := apply_record(services, record, note):
+            with _transaction():
                 DeadLetter.keep(record, subject_of(record.key, record.value), reason)
+                note()
             IDENTITY_EVENTS.labels("dead_letter").inc()
             log.error("identity event became a dead letter", reason=reason)
 
 
-def apply_record(services: Services, record: KafkaRecord) -> str | None:
+def apply_record(services: Services, record: KafkaRecord, note: Note = _no_note) -> str | None:
     """Return None, or why the record cannot be applied. An outage is raised instead."""
     try:
-        result = services.keys.writing(partial(_apply, services, record))
+        result = services.keys.writing(partial(_apply, services, record, note))
     except Outage:
         raise
     except MalformedEvent as malformed:
@@ -58,16 +71,17 @@ def apply_record(services: Services, record: KafkaRecord) -> str | None:
     return None
 
 
-def _apply(services: Services, record: KafkaRecord) -> str:
+def _apply(services: Services, record: KafkaRecord, note: Note) -> str:
     message = parse_event(record.value)
     if message is None:
         return "unknown_type"
     if message.surprises:
         log.warning("identity event is unusual", surprises=message.surprises)
-    with transaction():
+    with _transaction():
         applied = apply_message(
             services.settings, message, Author(NAME, Role.SYSTEM, record.traceparent)
         )
+        note()
     return "applied" if applied else "skipped"
 
 
@@ -77,7 +91,7 @@ def replay_letter(services: Services, letter: DeadLetter) -> bool:
         reason = apply_record(services, letter.read(DeadLetter.record))
     except RecordUnreadable as unreadable:
         reason = unreadable.code
-    with transaction():
+    with _transaction():
         letter.settle(reason)
     log.info("dead letter replayed", letter_id=str(letter.id), reason=reason)
     return reason is None
@@ -85,7 +99,7 @@ def replay_letter(services: Services, letter: DeadLetter) -> bool:
 
 def replay_wanted(services: Services) -> int:
     """Replay the letters that an operator has marked, and count them."""
-    with transaction(read_only=True):
+    with _transaction(read_only=True):
         letters = DeadLetter.wanted(BATCH)
     for letter in letters:
         replay_letter(services, letter)
@@ -100,34 +114,46 @@ class IdentitySync:
         self._consumer = consumer
         self._backlog: deque[Message] = deque()
         self._replays_checked = 0.0
-        self._starts: dict[int, int] = {}
+        self._place = Place(consumer)
 
-    def joined(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
-        self._starts = start_offsets(consumer, partitions)
+    def joined(self, _: Consumer, partitions: list[TopicPartition]) -> None:
+        self._place.forget()
         log.info("partitions assigned", partitions=[each.partition for each in partitions])
 
     def step(self) -> int:
-        if not self._backlog and (first := self._consumer.poll(0.2)) is not None:
+        holds_record = any(message.error() is None for message in self._backlog)
+        if not holds_record and (first := self._consumer.poll(0.2)) is not None:
             self._backlog.extend([first, *self._consumer.consume(BATCH, 0)])
-        found = len(self._backlog)
-        self._measure_lag()
+        records = [message for message in self._backlog if message.error() is None]
+        self._measure_lag(records)
+        try:
+            if self._place.find():
+                self._backlog.clear()
+                return 0
+        except KafkaException as error:
+            log.warning("identity topic not read", code=error.args[0].name())
+            self._backlog.clear()  # it will seek again, and until then polling sets the pace
+            return 0
         while self._backlog:
             self._handle(self._backlog[0])
             self._backlog.popleft()
-        return found + self._replay_wanted()
+        return len(records) + self._replay_wanted()
 
-    def _measure_lag(self) -> None:
-        if self._backlog and not self._starts:  # the broker did not say at the assignment
-            self._starts = start_offsets(self._consumer, self._consumer.assignment())
-        sent_at = self._backlog[0].timestamp()[1] / 1000 if self._backlog else 0
+    def _measure_lag(self, records: list[Message]) -> None:
+        sent_at = records[0].timestamp()[1] / 1000 if records else 0
         IDENTITY_LAG_SECONDS.set(max(0.0, time.time() - sent_at) if sent_at > 0 else 0)
-        IDENTITY_LAG_RECORDS.set(len(self._backlog) + records_unread(self._consumer, self._starts))
+        IDENTITY_LAG_RECORDS.set(len(records) + records_unread(self._consumer, self._place.starts))
 
     def _handle(self, message: Message) -> None:
+        partition, offset = message.partition() or 0, message.offset() or 0
         if (error := message.error()) is not None:
-            log.warning("identity topic not read", code=error.name())
+            if error.code() == KafkaError._PARTITION_EOF:
+                self._place.reached_end(partition, offset)
+            else:
+                log.warning("identity topic not read", code=error.name())
             return
-        take_record(self._services, _record_of(message))
+        note = partial(IdentityOffset.note, partition, offset + 1, self._place.epoch)
+        take_record(self._services, _record_of(message), note)
         # After a rebalance the partition's new owner repeats the record, which is harmless.
         with suppress(KafkaException):
             self._consumer.store_offsets(message)

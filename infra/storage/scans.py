@@ -2,9 +2,11 @@
 
 import hmac
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from hashlib import sha256
+from uuid import UUID
 
 from contracts.errors import AlreadyUploaded, RecordNotFound
 from contracts.scan import StoredFile
@@ -13,6 +15,9 @@ from infra.storage.base import Storage
 from infra.storage.spool import Spool
 
 ORIGINAL = "original"
+
+_OWNER = re.compile(r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
+_FILE = re.compile(rf"{_OWNER.pattern}_{_OWNER.pattern}(?:\.sealed)?")
 
 
 def page(number: int) -> str:
@@ -90,6 +95,20 @@ def fetch_located(storage: Storage, locate: Callable[[], StoredFile], part: str)
             return ScanFiles(storage, file).fetch(part)
         file = locate()
     return ScanFiles(storage, file).fetch(part)
+
+
+def stored_files(storage: Storage) -> Iterator[StoredFile]:
+    """Every file, as far as its name tells. One may come twice."""
+    for area in "kept", "staged":
+        for name in storage.names(area):
+            is_owners = _OWNER.fullmatch(name)  # a folder of release 0.1.0 in a bucket
+            inner = (
+                [f"{name}_{each}" for each in storage.names(f"{area}/{name}")]
+                if is_owners
+                else [name]
+            )
+            for found in filter(None, map(_FILE.fullmatch, inner)):
+                yield StoredFile(UUID(found[1]), UUID(found[2]))
 
 
 def _digest(spool: Spool) -> bytes:

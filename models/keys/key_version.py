@@ -8,7 +8,7 @@ from peewee import IntegerField
 from contracts.errors import RecordUnreadable
 from contracts.kit.clock import now
 from infra.cipher import KEY_BYTES
-from infra.database import Lock, lock, transaction
+from infra.database import Lock, Standing, lock, transaction
 from infra.keyring import Keyring, KeyringError, MasterKey
 from infra.keys import Vouched
 from models.messaging.command import put_keys_under
@@ -58,7 +58,7 @@ class RetiredKey(Row):
 
 def verify_keyring(ring: Keyring) -> Vouched:
     """Refuse a keyring that cannot read what is stored, and register its active version."""
-    with transaction():
+    with transaction(needs=Standing.UNKNOWN):
         used = matching_versions(ring)
         if ring.active not in used or used[ring.active].wrapped_secret is None:
             lock(Lock.KEYS)

@@ -16,6 +16,7 @@ from infra.cipher import UNPADDED
 from infra.keys import bound_keys
 from models.account import lock_account
 from models.keys.key_version import KeyVersion
+from models.ledger.position import Position
 from models.orm.catalog import load_account, sealed_tables
 from models.orm.sealed import AccountRow, HolderSealed, KeyHolder, MasterSealed, Sealed, UnderMaster
 
@@ -32,7 +33,8 @@ def key_usage(only: list[int] | None = None) -> dict[int, dict[str, int]]:
     """How many rows of each table need each key version, or each of `only`."""
     versions = [row.version for row in KeyVersion.select()] if only is None else only
     usage: dict[int, dict[str, int]] = {version: {} for version in versions}
-    for table in _versioned(Sealed):
+    tables: list[Any] = [*_versioned(Sealed), Position]
+    for table in tables:
         counts = table.select(table.key_version, fn.COUNT(table.key_version))
         wanted = counts.where(table.key_version.in_(versions)).group_by(table.key_version)
         for version, count in wanted.tuples():

@@ -15,6 +15,8 @@ from models.orm.statements import rows_with
 from models.privacy.audit import Audit
 from models.profile import Profile
 
+SYNC_USER = "syncUser"
+
 
 class SeenMessage(Row):
     class Meta:
@@ -90,4 +92,4 @@ def _upsert(
         return
     profile.store(author)
     account.follow_identity()
-    Audit.add("syncUser", author, profile.id, fields=changed)
+    Audit.add(SYNC_USER, author, profile.id, fields=changed, new_persons=account.persons.added)

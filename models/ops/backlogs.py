@@ -8,9 +8,11 @@ from peewee import fn
 from contracts.kit.clock import now
 from contracts.ops import Backlog, Backlogs
 from contracts.verification import RequestStatus
+from models.ledger.position import Position
 from models.messaging.command import PENDING, CommandRow
 from models.messaging.dead_letter import DeadLetter
 from models.messaging.outbox import Outbox
+from models.privacy.audit import Audit
 from models.verification import CLAIM_IDLE, Verification
 
 REVIEW_DUE_WITHIN = timedelta(hours=48)
@@ -30,6 +32,7 @@ def read_backlogs() -> Backlogs:
         kyc_submitted=_backlog(submitted_at, submitted),
         kyc_overdue=_backlog(submitted_at, unattended & (submitted_at < now() - REVIEW_DUE_WITHIN)),
         kyc_in_review=_backlog(submitted_at, in_review),
+        unsealed_audit=_backlog(Audit.at, Audit.id > Position.read().through),
     )
 
 

@@ -11,7 +11,7 @@ from peewee import BigIntegerField, Field, Model, TextField, UUIDField
 from contracts.access import Author
 from contracts.errors import LimitReached, RecordNotFound, VersionConflict
 from contracts.kit.clock import now
-from infra.database import SCHEMA, db
+from infra.database import SCHEMA, db, ledger_epoch
 from models.orm.statements import insertion, updating
 
 T = TypeVar("T")
@@ -19,6 +19,7 @@ E = TypeVar("E", bound=StrEnum)
 R = TypeVar("R", bound="Record")
 
 MAX_WITH_ARCHIVED = 200
+VERSIONS_IN_EPOCH = 2**20
 
 
 # A column that the driver converts by itself, such as a zoned timestamp or an array.
@@ -102,7 +103,7 @@ class Aggregate(Record):
     def store(self, author: Author) -> None:
         """Save the changes made so far as the next version."""
         is_new = self.version == 0
-        self.version += 1
+        self.version = 1 if is_new else max(self.version + 1, version_floor())
         self.updated_at = self.created_at if is_new else now()
         self.updated_by = author.id
         if is_new:
@@ -116,11 +117,21 @@ class Aggregate(Record):
         return self.id, self.version, self.created_at, self.updated_at
 
 
+def version_floor() -> int:
+    """Above every version from before the last restore, which the database may not know."""
+    return ledger_epoch() * VERSIONS_IN_EPOCH
+
+
 def find(records: Iterable[R], record_id: UUID) -> R:
     for record in records:
         if record.id == record_id:
             return record
     raise RecordNotFound
+
+
+def swapped(ids: list[UUID], old: UUID, new: UUID | None) -> list[UUID]:
+    """With None for `new`, the id is dropped."""
+    return [kept for each in ids if (kept := new if each == old else each)]
 
 
 def require_room(kind: str, records: Sequence[object], limit: int) -> None:

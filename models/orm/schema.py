@@ -47,7 +47,7 @@ def migrate(on_busy: Callable[[str], None]) -> list[str]:
 
 
 def is_migrated() -> bool:
-    with transaction(read_only=True):
+    with transaction(read_only=True, any_schema=True):
         return not _missing()
 
 

@@ -93,6 +93,10 @@ class Sealed(Record):
     def is_about(self, person: Someone) -> bool:
         return bool(self.__data__["person_id"] == person.id)
 
+    def is_part_of(self, record_id: UUID) -> bool:
+        """Whether erasing this document or template alone takes the row."""
+        return record_id in (self.id, self.__data__.get("document_id"))
+
     @property
     def is_erased(self) -> bool:
         """Only a row that outlives its erasure can be."""

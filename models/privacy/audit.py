@@ -1,17 +1,25 @@
 """The audit trail: ids and field names only. The database refuses to change it."""
 
+import hmac
 from collections.abc import Iterable
 from datetime import datetime
+from operator import attrgetter
 from typing import Self
 from uuid import UUID
 
+import msgspec
 from peewee import BigAutoField, BooleanField, TextField, UUIDField
 
 from contracts.access import Author, Role
 from contracts.audit import AccessView, AuditView
 from contracts.kit.clock import now
 from contracts.kit.trace import trace_id
-from models.orm.base import Column, EnumColumn, Row
+from contracts.ledger import Entry
+from contracts.person import Relation
+from infra.keys import bound_secret
+from models.orm.base import BytesColumn, Column, EnumColumn, Row
+
+_signed_values = attrgetter(*Entry.__struct_fields__[1:-1])
 
 
 class Audit(Row):
@@ -25,6 +33,8 @@ class Audit(Row):
     record_ids = Column[list[UUID]]()
     fields = Column[list[str]]()
     trace_id = TextField()
+    new_persons = Column[list[str]]()
+    signature = BytesColumn[bytes | None](null=True)
 
     @classmethod
     def add(
@@ -36,9 +46,13 @@ class Audit(Row):
         fields: Iterable[str] = (),
         *,
         discloses: bool = False,
+        new_persons: Iterable[tuple[UUID, Relation]] = (),
     ) -> None:
-        """`discloses` marks a reading of personal data by someone other than its owner."""
-        cls(
+        """`discloses` marks a reading of personal data by someone other than its owner.
+
+        `new_persons` is what consumers must be told of them if a restore loses their rows.
+        """
+        record = cls(
             owner_id=owner_id,
             actor_id=author.id,
             actor_role=author.role,
@@ -47,7 +61,11 @@ class Audit(Row):
             record_ids=list(dict.fromkeys(record_ids)),
             fields=list(dict.fromkeys(fields)),
             trace_id=trace_id(author.traceparent),
-        ).insert_later()
+            new_persons=[f"{relation} {person_id}" for person_id, relation in new_persons],
+        )
+        secret = bound_secret()
+        record.signature = secret and signature_of(record, secret)
+        record.insert_later()
 
     @classmethod
     def page(
@@ -76,3 +94,9 @@ class Audit(Row):
     def access_view(self) -> AccessView:
         service = self.actor_id if self.actor_role is Role.SERVICE else None
         return AccessView(self.action, self.actor_role, service, self.at)
+
+
+def signature_of(record: Audit | Entry, secret: bytes) -> bytes:
+    """It covers all but the id, which PostgreSQL gives later."""
+    text = msgspec.json.encode(_signed_values(record))
+    return hmac.digest(secret, b"audit " + text, "sha256")[:16]

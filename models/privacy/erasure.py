@@ -1,26 +1,34 @@
 """Erasing a subject for good, in one transaction."""
 
-from collections.abc import Sequence
-from typing import Self
-from uuid import UUID
+from contextlib import suppress
+from uuid import UUID, uuid4
 
-from peewee import TextField, UUIDField
+from msgspec.structs import asdict
 
 from contracts.access import Author
 from contracts.errors import RecordUnreadable
+from contracts.events import SubjectErased
 from contracts.kit.clock import now
+from contracts.ledger import Entry, Tombstone
 from contracts.snapshot import ISSUE_SNAPSHOT
-from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, PastErasure
+from contracts.subject import ErasurePlan, IssuedSnapshot, KycChoice, Target
 from contracts.verification import RequestStatus
 from infra.database import Lock, lock
 from models.account import Account, Switches, lock_account
-from models.orm.declaration import About, Declaration, Someone
-from models.orm.sealed import HolderSealed, MasterSealed, Sealed, SealedColumn
+from models.document import Document
+from models.messaging.outbox import Outbox
+from models.orm.sealed import HolderSealed, Sealed
 from models.person import Person
 from models.privacy.audit import Audit
+from models.privacy.erasure_record import ErasureDetails, ErasureRecord
+from models.privacy.retention import release_scans
 from models.privacy.subject import Subject
+from models.profile import Replica
 from models.scan import Scan
 from models.verification import CLAIM_IDLE, OPEN, Verification
+
+ERASE = "erase"
+LOST_REASON = "(lost in a restore)"
 
 # The order of the plan's lines. Any other table follows these.
 _SHOWN_FIRST = (
@@ -33,54 +41,23 @@ class KycChoiceNeeded(Exception):
     """The law may require keeping a decided request, so only the operator can say."""
 
 
-class ErasureRecord(MasterSealed):
-    """The reason is free text and may name someone, so it is encrypted and not in the audit."""
-
-    class Meta:
-        table_name = "erasure"
-
-    declared = Declaration("erasures", About.PERSON)
-
-    owner_id = UUIDField()
-    person_id = UUIDField(null=True)
-    operator = TextField()
-    reason = SealedColumn(str)
-
-    @classmethod
-    def tally(cls, rows: Sequence[Self]) -> dict[str, int]:
-        return {}
-
-    @classmethod
-    def erase(cls, rows: Sequence[Self], author: Author) -> None:
-        """They stay, and say why nothing else is left."""
-
-    def is_about(self, person: Someone) -> bool:
-        """Erasing an account erases each of its persons."""
-        return self.person_id in (None, person.id)
-
-    def view(self) -> PastErasure:
-        try:
-            reason = self.read(ErasureRecord.reason)
-        except RecordUnreadable:
-            reason = None
-        return PastErasure(self.created_at, self.operator, reason)
-
-
 class Erasure:
     """It may be repeated, say to erase KYC requests that were kept the first time."""
 
-    def __init__(
-        self, switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
-    ) -> None:
-        lock_account(user_id)
-        lock(Lock.PARKING, user_id)  # before the commands are read, so that none is added
-        self._subject = Subject(user_id, person_id)
+    def __init__(self, switches: Switches, target: Target, operator: Author) -> None:
+        lock_account(target.owner_user_id)
+        # Before the commands are read, so that none is added.
+        lock(Lock.PARKING, target.owner_user_id)
+        self._target = target
+        self._subject = Subject(target, is_sure=isinstance(target, Tombstone))
         self._account = Account(switches, self._subject.profile, operator)
         self._author = operator
+        self._is_news = not self._subject.is_erased
         self._requests = [
             each for each in self._subject.rows.of(Verification) if not each.is_erased
         ]
-        self._decided = [request for request in self._requests if request.decided_at]
+        kept = self._kept_earlier()
+        self._decided = [each for each in self._requests if each.decided_at or each.id in kept]
 
     def plan(self) -> ErasurePlan:
         subject, counts = self._subject, dict.fromkeys(_SHOWN_FIRST, 0)
@@ -90,20 +67,78 @@ class Erasure:
             record.view()
             for record in subject.rows.of(ErasureRecord)
             if record.person_id in (None, subject.person_id)
+            and record.record_id == subject.record_id
         ]
         return ErasurePlan(counts, len(self._decided), self._snapshots(), earlier)
 
-    def carry_out(self, reason: str, kyc: KycChoice | None) -> None:
+    def carry_out(self, reason: str, kyc: KycChoice | None) -> ErasureRecord:
         if kyc is None and self._decided:
             raise KycChoiceNeeded
         kept = self._decided if kyc is KycChoice.KEEP else []
+        destroyed = self.plan().counts | {"decided KYC requests": len(self._decided) - len(kept)}
+        tombstone = Tombstone(
+            **asdict(self._target),
+            erasure_id=uuid4(),
+            erased_at=now(),
+            erased_by=self._author.id,
+            was_self=any(person.is_self for person in self._subject.rows.of(Person)),
+            kyc=kyc,
+            kept_request_ids=[request.id for request in kept],
+            destroyed={kind: count for kind, count in destroyed.items() if count},
+        )
+        self._destroy(kept)
+        return self._record(ErasureDetails(reason, tombstone, tombstone.kept_request_ids))
+
+    def repeat(self, tombstone: Tombstone) -> None:
+        """After a restore, in which a request that was kept may be undecided again, or unknown."""
+        if ErasureRecord.get_or_none(ErasureRecord.id == tombstone.erasure_id):
+            return
+        wanted = set(tombstone.kept_request_ids)
+        kept = [
+            each
+            for each in self._requests
+            if each.submitted_at and (each.id in wanted or each in self._decided)
+            if tombstone.kyc is not KycChoice.ERASE
+        ]
+        self._hold_place(tombstone)
+        self._destroy(kept)
+        if wanted - {each.id for each in kept}:
+            Scan.reprieve(self._account.id, (scan.id for scan in self._subject.rows[Scan]))
+        self._record(ErasureDetails(LOST_REASON, tombstone, [each.id for each in kept]))
+
+    def _hold_place(self, tombstone: Tombstone) -> None:
+        """Identity's events are about to be read again, and must bring back nothing erased."""
+        profile, is_whole = self._subject.profile, not (tombstone.person_id or tombstone.record_id)
+        if is_whole:
+            return
+        if not profile.version:
+            profile.take_new_key()
+            profile.write(type(profile).replica, Replica())
+            profile.store(self._author)
+        if tombstone.was_self and not profile.has_had_self:
+            profile.has_had_self = True
+            profile.update_later()
+
+    def _destroy(self, kept: list[Verification]) -> None:
+        rows_by_table = self._subject.rows
         self._close_requests()
-        for scan in self._subject.rows.of(Scan):
-            scan.is_evidence = scan.is_evidence and any(_shows(each, scan.id) for each in kept)
-        for table, rows in self._subject.rows.items():
+        for table, rows in rows_by_table.items():
             table.erase([row for row in rows if _key_holder(row) not in kept], self._author)
+        release_scans(self._account.id)
+        if self._subject.record_id:
+            for document in rows_by_table.of(Document):
+                self._account.forget_document(document)
         self._account.requisites.ensure_default()
-        self._record(reason, kyc)
+
+    def _kept_earlier(self) -> set[UUID]:
+        kept: set[UUID] = set()
+        for record in ErasureRecord.select().where(
+            ErasureRecord.owner_id == self._account.id, ErasureRecord.keeps_kyc
+        ):
+            with suppress(RecordUnreadable):
+                if isinstance(record.decrypted, ErasureDetails):
+                    kept.update(record.decrypted.kept)
+        return kept
 
     def _snapshots(self) -> list[IssuedSnapshot]:
         """A repeat under an idempotency key is audited too, but is the same snapshot."""
@@ -124,22 +159,70 @@ class Erasure:
                 request.claim_used_at = min(request.claim_used_at, now() - CLAIM_IDLE)
                 request.update_later()
 
-    def _record(self, reason: str, kyc: KycChoice | None) -> None:
-        subject = self._subject
+    def _record(self, details: ErasureDetails) -> ErasureRecord:
+        subject, tombstone = self._subject, details.tombstone
         record = ErasureRecord(
-            owner_id=self._account.id, person_id=subject.person_id, operator=self._author.id
+            id=tombstone.erasure_id,
+            created_at=tombstone.erased_at,
+            owner_id=self._account.id,
+            person_id=subject.person_id,
+            record_id=subject.record_id,
+            operator=tombstone.erased_by,
         )
-        record.write(ErasureRecord.reason, reason)
+        record.fill(details)
         record.insert_later()
-        erased = [record.id, *(person.id for person in subject.rows[Person])]
-        Audit.add("erase", self._author, self._account.id, erased, [f"kyc {kyc}"] if kyc else [])
+        if self._is_news:
+            _announce(tombstone, self._author)
+        # These are also what the next restore must publish again.
+        persons = [person.id for person in subject.rows[Person]]
+        persons += [document.person_id for document in subject.rows.of(Document)]
+        named = [record.id, *persons, *filter(None, [subject.record_id])]
+        named += [request.id for request in self._requests if request.submitted_at]
+        choice = [f"kyc {tombstone.kyc}"] if tombstone.kyc else []
+        Audit.add(ERASE, self._author, self._account.id, named, choice)
+        return record
 
 
-def _shows(request: Verification, file_id: UUID) -> bool:
+def tombstone_of(erasure_id: UUID, owner_id: UUID, author: Author) -> Tombstone | None:
+    """None for a row that no erasure wrote. One of release 0.1.0 gets its tombstone here."""
+    lock_account(owner_id)
+    record = ErasureRecord.get_by_id(erasure_id)
     try:
-        return file_id in request.evidence.file_ids
+        if isinstance(record.decrypted, ErasureDetails):
+            return record.decrypted.tombstone
     except RecordUnreadable:
-        return True
+        return None
+    subject = Subject(Target(owner_id, record.person_id), is_sure=True)
+    if not subject.is_erased:
+        return None
+    kept = [request.id for request in subject.rows[Verification] if not request.is_erased]
+    tombstone = Tombstone(
+        owner_id,
+        record.person_id,
+        erasure_id=record.id,
+        erased_at=record.created_at,
+        erased_by=record.operator,
+        was_self=any(person.is_self for person in subject.rows.of(Person)),
+        kyc=KycChoice.KEEP if kept else KycChoice.ERASE,
+        kept_request_ids=kept,
+        destroyed={},
+    )
+    record.fill(ErasureDetails(record.reason, tombstone, kept))
+    record.update_later()
+    _announce(tombstone, author)
+    return tombstone
+
+
+def erasure_of(entry: Entry) -> UUID | None:
+    """The id of the erasure that an audit record tells of. One of release 0.1.0 names none."""
+    return entry.record_ids[0] if entry.action == ERASE and entry.signature else None
+
+
+def _announce(erasure: Tombstone, author: Author) -> None:
+    """A document's or a template's erasure is an edit to consumers."""
+    if not erasure.record_id:
+        ids = erasure.erasure_id, erasure.owner_user_id, erasure.person_id
+        Outbox.add(SubjectErased(*ids, erasure.erased_at), author)
 
 
 def _key_holder(row: Sealed) -> Sealed | None:

@@ -24,6 +24,7 @@ from contracts.subject import (
     ExportedRequest,
     ExportedRow,
     ExportedScan,
+    Target,
 )
 from models.account import Account, Switches
 from models.document import Document, DocumentDetails
@@ -33,7 +34,7 @@ from models.orm.catalog import Rows
 from models.orm.sealed import Sealed
 from models.person import Person
 from models.privacy.audit import Audit
-from models.privacy.erasure import ErasureRecord
+from models.privacy.erasure_record import ErasureRecord
 from models.privacy.subject import Subject
 from models.profile import Profile
 from models.scan import Scan, ScanState
@@ -51,7 +52,7 @@ def export_subject(
     switches: Switches, user_id: UUID, person_id: UUID | None, operator: Author
 ) -> Export:
     """Audited: use the result only once the transaction is committed."""
-    subject = Subject(user_id, person_id)
+    subject = Subject(Target(user_id, person_id))
     if subject.is_erased and all(request.is_erased for request in subject.rows[Verification]):
         raise Erased
     export = _Reader(subject).export(Account(switches, subject.profile, operator))
@@ -185,4 +186,4 @@ def _letter(letter: DeadLetter) -> str:
 
 
 def _erasure(record: ErasureRecord) -> ExportedErasure:
-    return ExportedErasure(record.created_at, record.person_id, record.read(ErasureRecord.reason))
+    return ExportedErasure(record.created_at, record.person_id, record.record_id, record.reason)

@@ -14,6 +14,7 @@ from contracts.verification import RejectionCode
 from tests.support import kyc
 from tests.support.clients import succeeded
 from tests.support.guide import DOCS
+from tests.support.subjects import erase
 
 PAGE = (DOCS / "events.md").read_text(encoding="utf-8")
 SCHEMAS = {
@@ -40,6 +41,8 @@ def published(stack):
         expiry = str(today() + timedelta(days))
         revoked.add_document(revoked.self_id, "Custom", title="Licence", expiresAt=expiry)
     stack.run("remind")
+    erase(stack, revoked.id, "--person", revoked.self_id)
+    erase(stack, revoked.id)
 
     records = {kind: [] for kind in EVENTS}
     for topic in topics():

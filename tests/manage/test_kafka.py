@@ -13,7 +13,10 @@ from tests.support.factory import running
 from tests.support.kafka import ApacheKafka
 from tests.support.waiting import eventually
 
-TOPICS = [f"pin.profile.{name}.v1" for name in ("documents", "persons", "verification-requests")]
+TOPICS = [
+    f"pin.profile.{name}.v1"
+    for name in ("documents", "erasures", "persons", "verification-requests")
+]
 
 
 def test_topics_create_works_on_the_embedded_broker_too(stack):
@@ -34,7 +37,7 @@ def test_topics_create_makes_three_partitions_even_when_run_twice_at_once(apache
     # The broker learns of a topic after the controller has confirmed it.
     eventually(lambda: admin.list_topics(timeout=30).topics.keys() >= set(TOPICS))
     topics = admin.list_topics(timeout=30).topics
-    assert [len(topics[name].partitions) for name in TOPICS] == [3, 3, 3]
+    assert [len(topics[name].partitions) for name in TOPICS] == [3] * 4
 
 
 class SaslKafka(ApacheKafka):

@@ -53,10 +53,10 @@ def test_a_key_goes_from_added_to_retired_and_each_step_is_audited(stack):
     leave_a_record(stack)
     stack.run("keys", "activate", 2)
     assert key_status(stack) == [
-        ("1", "inactive", "dead_letter 1"),
+        ("1", "inactive", "dead_letter 1, ledger 1"),
         ("2", "active", "nothing is under it"),
     ]
-    assert "still needed (dead_letter: 1)" in refusal(stack, "retire", 1)
+    assert "still needed (dead_letter: 1, ledger: 1)" in refusal(stack, "retire", 1)
 
     assert stack.run("reencrypt").stdout.endswith("Went through 1 records.\n")
     stack.run("keys", "retire", 1)
@@ -134,6 +134,8 @@ def test_a_key_from_before_the_first_start_is_retired_on_the_operators_word(new_
 def test_retiring_mends_an_unneeded_key_that_was_removed_too_early(stack):
     leave_a_record(stack)
     activate_new_key(stack)
+    stack.start()
+    stack.keep_ledger()
     key_file(stack).update(lambda ring: replace(ring, keys={2: ring.keys[2]}))
     broken = stack.run("keys", "status", check=False)
     assert (broken.returncode, broken.stdout.split()[:2]) == (1, ["1", "MISSING"])
@@ -159,6 +161,8 @@ def test_a_backup_from_before_a_rotation_opens_once_the_old_key_is_put_back(stac
     assert "lacks key version 1" in stack.run("reencrypt", check=False).stderr
 
     key_file(stack).update(lambda ring: replace(ring, keys=old_keys | ring.keys))
+    stack.start()
+    stack.catch_up()
     reencrypt_now(stack)
     retire(stack, 1)
 

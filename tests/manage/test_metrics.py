@@ -62,7 +62,7 @@ def test_a_process_whose_port_is_taken_moves_up_by_ten(live_stack):
 
     # Other programs may hold the next ones too.
     assert metrics_port(stack["relay"]) in range(taken + 10, taken + 100, 10)
-    assert values(stack["relay"], "pin_crypto_errors_total") == [0, 0]
+    assert values(stack["relay"], "pin_crypto_errors_total") == [0, 0, 0]
 
 
 def test_metrics_hold_no_ids_and_nothing_that_a_caller_sent(stack):

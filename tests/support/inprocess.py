@@ -14,11 +14,12 @@ from tests.support.clock import skip
 @contextmanager
 def globals_kept():
     """After the block they are as they were, for the stack that may be running around it."""
-    url, logs = db.database, structlog.get_config()
+    url, gate, logs = db.database, db.gate, structlog.get_config()
     try:
         yield
     finally:
         db.init(url)  # which closes this thread's connection
+        db.gate = gate
         structlog.configure(**logs)
         if db.breaker.is_open:
             skip(timedelta(seconds=1))

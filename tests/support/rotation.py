@@ -60,6 +60,7 @@ def rows_under(stack, version):
         "SELECT table_name FROM information_schema.columns"
         " WHERE table_schema = 'profile' AND column_name = 'key_version'"
     )
+    tables.remove(("ledger",))  # its key is in storage
     query = "SELECT id::text FROM {} WHERE key_version = %s"
     return {row[0] for (table,) in tables for row in stack.sql(query.format(table), version)}
 

@@ -14,6 +14,7 @@ from unittest import mock
 from structlog.contextvars import bound_contextvars
 
 from actors.kit.command import MAX_ATTEMPTS
+from actors.ledger.keeper import Keeper
 from actors.processes.clock import ParkedCommands, Schedule
 from actors.processes.identity import replay_wanted, take_record
 from actors.processes.relay import Relay
@@ -126,8 +127,23 @@ class SteppedStack(Stack):
         with bound_contextvars(process="clock"):
             Schedule(self.services).step()
 
+    def keep_ledger(self):
+        """The clock catches up with the ledger if it must, and then seals all that is new."""
+        with bound_contextvars(process="clock"):
+            keeper = Keeper(self.services, Event())
+            while keeper.step():
+                pass
+
+    def catch_up(self):
+        """After a restore. Identity's records come again; live tests have the real consumer."""
+        self.keep_ledger()
+        with bound_contextvars(process="identity"):
+            for record in self.taken:
+                take_record(self.services, record)
+        assert self.sql("UPDATE ledger SET standing = 3 WHERE standing = 2 RETURNING 1")
+
     def tick(self):
-        """The clock does both, and a worker runs the jobs."""
+        """The clock runs parked commands and sends jobs, and a worker runs those."""
         self.run_parked()
         self.send_jobs()
         self.work()

@@ -1,8 +1,11 @@
 """A stack on either storage back end, with a look behind its links."""
 
 from contextlib import contextmanager
+from uuid import uuid4
 
 import pytest
+
+from tests.support.s3 import BUCKET
 
 BACK_ENDS = ("directory", pytest.param("s3", marks=pytest.mark.live))
 
@@ -12,7 +15,8 @@ def stored_in(request, open_stack, env=None):
     """For a fixture whose params are `BACK_ENDS`. `open_stack` is as `factory.stepped`."""
     if request.param == "s3":
         server = request.getfixturevalue("weed")
-        with open_stack(env=server.env | (env or {})) as stack:
+        own = {"PIN_STORAGE_URL": f"s3://{BUCKET}/{uuid4()}"}
+        with open_stack(env=server.env | own | (env or {})) as stack:
             yield Bucket(stack, server)
     else:
         with open_stack(env=env) as stack:
@@ -67,15 +71,17 @@ class Bucket(Store):
     def __init__(self, stack, server):
         self.stack = stack
         self.server = server
+        self._prefix = stack.env["PIN_STORAGE_URL"].rpartition("/")[2] + "/"
 
     def names(self):
-        return [name.removeprefix("profile/") for name in self.server.object_names()]
+        own = [name for name in self.server.object_names() if name.startswith(self._prefix)]
+        return [name.removeprefix(self._prefix) for name in own]
 
     def get(self, name):
-        return self.server.get(f"profile/{name}")
+        return self.server.get(self._prefix + name)
 
     def put(self, name, content):
-        self.server.put(f"profile/{name}", content)
+        self.server.put(self._prefix + name, content)
 
     def down(self):
         return self.server.stopped()

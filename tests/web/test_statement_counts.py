@@ -6,15 +6,16 @@ import pytest
 
 from tests.support.clients import succeeded
 
-# Without BEGIN and COMMIT. A write's include its lock, the schema's check and its audit record.
+# Without BEGIN and COMMIT, and with the gate that goes along with BEGIN. A write's include its
+# lock, the schema's check and its audit record.
 OPERATIONS = {
-    "getMyProfile": (2, lambda at: at.user.get("/me")),
-    "listPersons": (2, lambda at: at.user.get("/persons")),
-    "listPersonDocuments": (4, lambda at: at.user.get(f"{at.person}/documents")),
-    "listRequisiteTemplates": (2, lambda at: at.user.get("/requisite-templates")),
-    "updatePerson": (10, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
-    "addPersonDocument": (14, lambda at: at.user.post(f"{at.person}/documents", custom("new"))),
-    "getRequisiteSnapshot": (8, lambda at: at.crm.snapshot(at.user.id, at.template)),
+    "getMyProfile": (3, lambda at: at.user.get("/me")),
+    "listPersons": (3, lambda at: at.user.get("/persons")),
+    "listPersonDocuments": (5, lambda at: at.user.get(f"{at.person}/documents")),
+    "listRequisiteTemplates": (3, lambda at: at.user.get("/requisite-templates")),
+    "updatePerson": (11, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
+    "addPersonDocument": (15, lambda at: at.user.post(f"{at.person}/documents", custom("new"))),
+    "getRequisiteSnapshot": (9, lambda at: at.crm.snapshot(at.user.id, at.template)),
 }
 
 _ENTRY = re.compile(r"\[(\d+)\] LOG:  statement: (.*?)(?=^\d{4}-\d\d-\d\d |\Z)", re.M | re.S)

@@ -61,7 +61,7 @@ class Runtime:
         # Work that may wait, for an account lock or a neighbour, never takes a plain read's thread.
         self.reads = Threads("reads", 4, backlog)
         self.writes = Threads("writes", 4, backlog)
-        self.probes = Threads("probes", 3, backlog)
+        self.probes = Threads("probes", 4, backlog)
         # A queue before these means that the neighbour hangs, so the refusal names it.
         self.neighbours = {
             Lane.HANDBOOK: Threads("handbook", 2, backlog // 2 + 1, HandbookUnavailable),

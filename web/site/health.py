@@ -8,7 +8,7 @@ from aiohttp.web import Request, Response, RouteDef, get, json_response
 from confluent_kafka import Producer
 
 from contracts.errors import Problem
-from infra.database import require_own_schema, transaction
+from infra.database import Standing, require_own_schema, transaction
 from infra.kafka import is_reachable, open_producer
 from models.orm.schema import is_migrated
 from web.pipeline.runtime import Runtime
@@ -29,12 +29,14 @@ class Health:
         ]
 
     async def checks(self) -> dict[str, bool]:
-        postgres, kafka = await asyncio.gather(
+        postgres, caught_up, kafka = await asyncio.gather(
             self._check("postgres", _postgres_answers),
+            self._check("ledger", _has_caught_up),
             self._check("kafka", lambda: is_reachable(self._kafka)),
         )
         return {
             "postgres": postgres,
+            "ledger": caught_up,
             "keys": self._runtime.services.keys.ready,
             "kafka": kafka,
             "redis": self._runtime.line.connected.is_set(),
@@ -54,7 +56,7 @@ class Health:
 
     async def _ready(self, _: Request) -> Response:
         checks = await self.checks()
-        serves = checks["postgres"] and checks["keys"]
+        serves = checks["postgres"] and checks["ledger"] and checks["keys"]
         status = "ok" if all(checks.values()) else "degraded" if serves else "unavailable"
         told = {name: "ok" if passed else "unavailable" for name, passed in checks.items()}
         return json_response({"status": status, "checks": told}, status=200 if serves else 503)
@@ -74,6 +76,11 @@ class Health:
 
 
 def _postgres_answers() -> bool:
-    with transaction(read_only=True):
+    with transaction(read_only=True, needs=Standing.UNKNOWN):
         require_own_schema()
     return True
+
+
+def _has_caught_up() -> bool:
+    with transaction(read_only=True):
+        return True

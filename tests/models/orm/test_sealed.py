@@ -23,6 +23,7 @@ from tests.support.problems import refused
 from tests.support.rotation import dump, flipped, replaced
 
 NOT_SEALED = {
+    ("audit", "signature"),
     ("command", "idempotency_key"),
     ("document", "fingerprint"),
     ("key_version", "check_value"),

@@ -23,7 +23,7 @@ def await_readiness(stack, http_status, status, *missing):
     def check():
         response = stack.anonymous().get("/health/ready")
         checks = response.json()["checks"]
-        assert set(checks) == {"postgres", "keys", "kafka", "redis"}
+        assert set(checks) == {"postgres", "ledger", "keys", "kafka", "redis"}
         assert (response.status_code, response.json()["status"]) == (http_status, status)
         assert all(checks[name] != "ok" for name in missing)
         return True

@@ -1,0 +1,38 @@
+"""Deleting, after a long wait, the files that no row knows."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from actors.kit.declare import Progress, job
+from contracts.scan import StoredFile
+from infra.database import transaction
+from infra.logs import log
+from infra.services import Services
+from infra.storage.scans import ScanFiles, stored_files
+from models.stray_file import StrayFile
+
+BATCH = 1000
+
+
+@job("stray-scans", "30 4 * * *")
+def sweep_stray_scans(services: Services) -> Iterator[Progress]:
+    if others := services.ledger.others():
+        log.warning("stray scans stay: they may be another deployment's", others=sorted(others))
+        return
+    done, files = 0, stored_files(services.storage)
+    while batch := {each.file_id: each.owner_id for each in islice(files, BATCH)}:
+        with transaction():
+            StrayFile.note(batch)
+        done += len(batch)
+        yield Progress(done, done)
+    while stray := _next_due():
+        ScanFiles(services.storage, StoredFile(stray.owner_id, stray.id)).delete()
+        with transaction():
+            stray.delete_instance()
+        log.info("stray scan deleted", file_id=str(stray.id))
+        yield Progress(done, done)
+
+
+def _next_due() -> StrayFile | None:
+    with transaction():
+        return StrayFile.next_due()

@@ -1,0 +1,135 @@
+"""Bringing a database that may have gone back up to the ledger. Identity's events come after.
+
+Each step may be repeated, also by another process at the same time.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from actors.ledger.standing import begin_ledger, own_link
+from contracts.access import system
+from contracts.errors import Recovering
+from contracts.kit.clock import now
+from contracts.ledger import Batch, Entry, Tombstone
+from infra.database import Standing, transaction
+from infra.ledger import Ledger, LedgerBroken, Link
+from infra.logs import log
+from infra.services import Services
+from models.ledger import trail
+from models.ledger.position import Position
+from models.ledger.setback import CATCH_UP, setbacks
+from models.privacy.audit import Audit
+from models.privacy.erasure import Erasure, erasure_of
+from models.privacy.erasure_record import ErasureRecord
+from models.stray_file import StrayFile
+
+_reading = partial(transaction, read_only=True, needs=Standing.BEHIND)
+_writing = partial(transaction, needs=Standing.BEHIND)
+
+
+class CatchUp:
+    def __init__(self, services: Services, position: Position) -> None:
+        self._services, self._ledger = services, services.ledger
+        self._position = position
+        self._author = system("catch-up")
+        self._erased = self._put_back = 0
+
+    def steps(self) -> Iterator[None]:
+        """It may be cut off at any yield."""
+        ledger, position = self._ledger, self._position
+        if not position.is_adopted:
+            begin_ledger(self._services, position.copy_of)
+        own, last = own_link(ledger, position), ledger.link(ledger.last_number())
+        # Nothing is published until the last step has put this epoch into the ledger.
+        epoch = max(last.batch.epoch, self._epoch_of_the_original()) + 1
+        epoch = max(epoch, position.epoch)
+        log.warning("catching up", epoch=epoch, batches=last.number - own.number)
+        with _writing():
+            self._move(epoch=epoch)
+            trail.give_ids_above(last.batch.through)
+        if position.copy_of:
+            yield from self._erase_as_the_original(position.copy_of)
+        yield from self._erase_again(ledger)
+        for link in ledger.links_after(own, last.number):
+            yield from self._absorb(link)
+        self._finish(last)
+
+    def _epoch_of_the_original(self) -> int:
+        """A deployment that has only been renamed has the same consumers."""
+        if self._position.copy_of:
+            original = self._ledger.of(self._position.copy_of)
+            with suppress(LedgerBroken):
+                return original.link(original.last_number()).batch.epoch
+        return 0
+
+    def _erase_as_the_original(self, deployment: str) -> Iterator[None]:
+        try:
+            yield from self._erase_again(self._ledger.of(deployment))
+        except LedgerBroken as broken:
+            log.error("the original's erasures are not repeated", cause=str(broken))
+
+    def _erase_again(self, ledger: Ledger) -> Iterator[None]:
+        names = ledger.tombstones()
+        with _reading():
+            unknown = ErasureRecord.unknown(list(names))
+        for erasure_id in unknown:
+            if tombstone := ledger.genuine(names[erasure_id]):
+                self._services.keys.writing(partial(self._erase, tombstone))
+                self._erased += 1
+            yield
+
+    def _erase(self, tombstone: Tombstone) -> None:
+        with _writing():
+            Erasure(self._services.settings, tombstone, self._author).repeat(tombstone)
+
+    def _absorb(self, link: Link) -> Iterator[None]:
+        """The records go back last, since what is missing says what is still to do."""
+        with _reading():
+            lost = trail.lacking(link.batch.entries)
+            _require_erased(lost)
+        for setback in setbacks(lost):
+            with _writing():
+                setback.publish(self._services.settings, self._author)
+            yield
+        with _writing():
+            after = self._position.through
+            self._move(**link.noted)
+            trail.put_back(link.batch.entries, after, link.batch.through)
+            if lost:
+                StrayFile.delete().execute()  # their wait begins anew
+        self._put_back += len(lost)
+        yield
+
+    def _finish(self, last: Link) -> None:
+        position, trusted = self._position, last.batch.trusted_through
+        with _writing():
+            Audit.add(CATCH_UP, self._author, None, fields=[f"epoch {position.epoch}"])
+            if not position.is_adopted:
+                trusted = trail.last_id_given()
+                ErasureRecord.update(is_entered=False).execute()
+        batch = Batch(
+            last.tag, now(), position.run, position.epoch, now(), trusted, last.batch.through, []
+        )
+        closing = self._ledger.append(last, batch)
+        if closing is None:
+            raise Recovering
+        with _writing():
+            done = {"is_compared": True, "is_adopted": True, "copy_of": None}
+            self._move(standing=Standing.READING, **done, **closing.noted)
+        log.warning(
+            "caught up with the ledger", erasures=self._erased, audit_records=self._put_back
+        )
+
+    def _move(self, **values: object) -> None:
+        if not self._position.move(**values):
+            raise Recovering  # another process is further, or the server has changed again
+
+
+def _require_erased(lost: list[Entry]) -> None:
+    """A record cannot erase in a lost tombstone's place, but neither may its subject be served."""
+    owners = {found: entry.owner_id for entry in lost if (found := erasure_of(entry))}
+    for erasure_id in ErasureRecord.unknown(list(owners)) if owners else ():
+        raise LedgerBroken(
+            f"the tombstone of erasure {erasure_id}, on account {owners[erasure_id]}, is lost"
+        )

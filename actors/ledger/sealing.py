@@ -1,0 +1,119 @@
+"""Writing to the ledger: tombstones, and then the audit records in a batch.
+
+Storage takes each name once, which is the only lock that writers need.
+"""
+
+import time
+from functools import partial
+
+from msgspec.structs import replace
+
+from actors.ledger.standing import compare, lacks_tombstones
+from contracts.access import system
+from contracts.kit.clock import now
+from contracts.ledger import Tombstone
+from infra.database import Standing, transaction
+from infra.ledger import LedgerBroken, Link
+from infra.logs import log
+from infra.metrics import CAUGHT_UP_AT
+from infra.services import Services
+from models.ledger import trail
+from models.ledger.position import Position
+from models.privacy.erasure import tombstone_of
+from models.privacy.erasure_record import ErasureRecord
+
+BATCH = 5000
+TOMBSTONES = 50
+WRITERS_SECONDS = 1.0
+
+_reading = partial(transaction, read_only=True, needs=Standing.READING)
+_writing = partial(transaction, needs=Standing.READING)
+
+
+class Sealer:
+    def __init__(self, services: Services) -> None:
+        self._services, self._ledger = services, services.ledger
+        self._last: Link | None = None
+
+    def step(self) -> bool:
+        """Return True if there is more to do at once."""
+        with _reading():
+            position = Position.read()
+        if not (self._last and self._last.tag == position.tag and position.is_compared):
+            self._last = self._follow(position)
+        if self._last is None:
+            return True
+        if caught_up_at := self._last.batch.caught_up_at:
+            CAUGHT_UP_AT.set(caught_up_at.timestamp())
+        keep_key(self._services, position)
+        return self._seal(position, self._last)
+
+    def _follow(self, position: Position) -> Link | None:
+        """Note the batches that a crash left unnoted, or find that the database has gone back."""
+        held, lost = compare(self._ledger, position)
+        if lost and position.is_compared and lost.batch.run != position.run:
+            raise LedgerBroken("another database writes to it under the same PIN_DEPLOYMENT")
+        is_behind = lost or lacks_tombstones(self._ledger, held)
+        with _writing():
+            if is_behind:
+                position.move(standing=Standing.BEHIND)
+                return None
+            return held if position.move(is_compared=True, **held.noted) else None
+
+    def _seal(self, position: Position, last: Link) -> bool:
+        settled = _settled_id(position.through)
+        with _reading():
+            rows = trail.stored(position.through, settled, BATCH)
+            entries = list(trail.genuine(rows, last.batch.trusted_through))
+            erasures = ErasureRecord.unentered(TOMBSTONES)
+        for record in erasures:  # first, so that no batch names an erasure that has no tombstone
+            enter(self._services, record)
+        if len(erasures) == TOMBSTONES or not rows:
+            return bool(erasures)
+        if len(entries) < len(rows):
+            log.error("audit records are not genuine", count=len(rows) - len(entries))
+        changes = {"at": now(), "run": position.run, "through": rows[-1].id, "entries": entries}
+        self._last = self._ledger.append(last, replace(last.batch, previous=last.tag, **changes))
+        if self._last is None:
+            return True
+        with _writing():
+            position.move(**self._last.noted)
+        return len(rows) == BATCH
+
+
+def enter(services: Services, record: ErasureRecord) -> Tombstone | None:
+    def read() -> Tombstone | None:
+        with _writing():
+            return tombstone_of(record.id, record.owner_id, system("ledger"))
+
+    if tombstone := services.keys.writing(read):
+        services.ledger.enter(tombstone)
+    else:
+        log.error("erasure's row is not genuine", record=record.label)
+    with _writing():
+        ErasureRecord.update(is_entered=True).where(ErasureRecord.id == record.id).execute()
+    return tombstone
+
+
+def keep_key(services: Services, position: Position) -> None:
+    """The master key that opens the ledger cannot be retired until the active one does."""
+    master = services.keys.active()
+    if position.key_version != master.version:
+        services.ledger.put_under(master)
+        with _writing():
+            Position.update(key_version=master.version).execute()
+
+
+def _settled_id(sealed: int) -> int:
+    """Ids commit out of order. No record that is still to be committed has this one or a lower."""
+    with _reading():
+        last_id = trail.last_id_given()
+        writers = trail.writers() if last_id > sealed else set()
+    until = time.monotonic() + WRITERS_SECONDS
+    while writers:
+        if time.monotonic() > until:
+            return sealed
+        time.sleep(0.01)
+        with _reading():
+            writers &= trail.writers()
+    return last_id
