@@ -1,5 +1,7 @@
 """The last release's processes are running when this one migrates their database."""
 
+import shutil
+
 import pytest
 
 from infra.countries import country_id
@@ -22,6 +24,7 @@ from tests.support.monitoring import values
 from tests.support.ops import listed
 from tests.support.problems import refused
 from tests.support.released import install_released
+from tests.support.restores import ERASURES_TOPIC, Dump, await_batch, await_ready, fault_of
 from tests.support.rotation import active_in, dump, rows_under
 from tests.support.scans import PDF, PNG, Slot, download_scan, stage_scan, upload_scan
 from tests.support.stack import PATIENT
@@ -186,10 +189,44 @@ def test_what_the_last_release_decided_and_answered_keeps_its_meaning(stack):
     eventually(lambda: {cell.sealed[0] for cell in decrypt_everything(stack)} == {2})
     assert all(cell.clear for cell in decrypt_everything(stack))
     eventually(lambda: not stack.sql("SELECT 1 FROM scan WHERE backlog IS NOT NULL"))
-    assert [name for name in Directory(stack).names() if ".sealed/" not in name] == []
+    scans = [name for name in Directory(stack).names() if not name.startswith("ledger/")]
+    assert [name for name in scans if ".sealed/" not in name] == []
     succeeded(slot.attach(unattached))
     assert [slot.download(each).content for each in (cut_short, unattached)] == [PDF[:60], PNG]
     assert (
         download_scan(verified, approval.person_id, approval.passport_id, approval.file_id).content
         == PNG
     )
+
+
+def test_the_last_releases_erasures_are_entered_and_reach_a_backup_from_before_them(stack):
+    whole, parent = stack.new_investor(), stack.new_investor()
+    kept, standing = (
+        kyc.approved(kyc.submitted(user), stack.staff("reviewer")) for user in (whole, parent)
+    )
+    spouse = parent.add_person()["id"]
+    backup = Dump(stack)
+    for subject in [whole.id, "--kyc", "keep"], [parent.id, "--person", spouse]:
+        stack.spawn("erase", *subject, "--reason", "A request", "--yes")
+    stack.stop(*PROCESSES)
+    plain_files = shutil.copytree(stack.storage, stack.folder / "before")
+
+    stack.run("migrate")
+    del stack.env["PYTHONPATH"]
+    stack.start(*PROCESSES)
+    await_batch(stack)
+    eventually(lambda: len(stack.read(ERASURES_TOPIC)) == 2)
+    eventually(lambda: not stack.sql("SELECT 1 FROM verification WHERE NOT is_decision_sealed"))
+    assert (standing.statuses(), fault_of(stack)) == (("Verified", "Approved"), None)
+
+    stack.stop(*PROCESSES)
+    backup.restore()
+    shutil.copytree(plain_files, stack.storage, dirs_exist_ok=True)
+    stack.run("migrate")
+    stack.start(*PROCESSES)
+    await_ready(stack)
+
+    refused(whole.get("/me"), 410, "ERASED")
+    refused(parent.get(f"/persons/{spouse}"), 404, "RECORD_NOT_FOUND")
+    assert f"scans/{kept.file_id}.png" in export(stack, whole.id).files
+    assert (standing.statuses(), fault_of(stack)) == (("Verified", "Approved"), None)
