@@ -12,7 +12,7 @@ from pathlib import Path
 from infra.keyring import Keyring
 from manage.local.postgres import Postgres
 from tests.stored.readings import ask
-from tests.stored.stages import DUMP, KEYRING, READINGS, STORAGE, stages
+from tests.stored.stages import DUMP, KEYRING, READINGS, SETTINGS, STORAGE, restore, stages
 from tests.stored.story import Story
 from tests.support.factory import Factory, running
 from tests.support.full_account import decrypt_everything, sealed_columns
@@ -38,8 +38,14 @@ def record(stack, folder):
     (folder / DUMP).write_text(dump(stack), "utf-8")
     (folder / KEYRING).write_text(keyring.read_text())
     shutil.copytree(stack.storage, folder / STORAGE)
+    return story.questions
+
+
+def read_back(stack, folder, questions):
+    """From a restore, since that moves the versions of whatever is changed next."""
+    restore(stack, folder)
     readings = {
-        stage: [{"ask": each, "answer": ask(stack, each)} for each in story.questions[stage]]
+        stage: [{"ask": each, "answer": ask(stack, each)} for each in questions[stage]]
         for stage in stages(stack)
     }
     text = json.dumps(readings, ensure_ascii=False, indent=1)
@@ -73,11 +79,12 @@ def main(name):
 
         server, folder = new_folder("postgres"), Path(scratch, name)
         folder.mkdir()
-        with (
-            running(Postgres(server / "server", server / "postgres.log")) as postgres,
-            Factory(postgres, new_folder).live([], env={"PIN_OPERATOR": "specimen"}) as stack,
-        ):
-            record(stack, folder)
+        with running(Postgres(server / "server", server / "postgres.log")) as postgres:
+            factory = Factory(postgres, new_folder)
+            with factory.live([], env=SETTINGS) as stack:
+                questions = record(stack, folder)
+            with factory.live([], env=SETTINGS, migrated=False) as stack:
+                read_back(stack, folder, questions)
         shutil.copytree(folder, target)
     print(f"Wrote {target}.")
 

@@ -1,13 +1,18 @@
 """The stages in which a stored folder is read. The script and the test go through the same."""
 
 import shutil
+from threading import Event
 
+from actors.ledger.keeper import Keeper
+from infra.gate import Standing
+from tests.support.inprocess import services_of
 from tests.support.waiting import eventually
 
 DUMP = "dump.sql"
 KEYRING = "test-keyring.json"
 READINGS = "readings.json"
 STORAGE = "storage"
+SETTINGS = {"PIN_DEPLOYMENT": "specimen", "PIN_OPERATOR": "specimen"}
 
 
 def restore(stack, folder):
@@ -16,6 +21,17 @@ def restore(stack, folder):
     shutil.copy(folder / KEYRING, stack.env["PIN_KEYS"])
     shutil.copytree(folder / STORAGE, stack.storage, dirs_exist_ok=True)
     stack.run("migrate")
+    if (folder / STORAGE / "ledger").exists():
+        _catch_up(stack)
+
+
+def _catch_up(stack):
+    """With the clock's part alone, so that its commands and jobs still wait."""
+    with services_of(stack) as services:
+        Keeper(services, Event()).step()
+    stack.start("identity")
+    eventually(lambda: stack.sql("SELECT standing FROM ledger") == [(Standing.OPEN,)])
+    stack.stop("identity")
 
 
 def stages(stack):

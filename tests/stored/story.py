@@ -7,10 +7,12 @@ expires, or does so in a far century.
 import json
 from uuid import uuid4
 
+from actors.registry import JOBS
 from manage.local.identity import user_blocked, user_upserted
 from tests.support import kyc
 from tests.support.clients import ADMIN, INTERNAL, SELF_SERVICE, succeeded
 from tests.support.commands import ASYNC, await_relay
+from tests.support.inprocess import run_job, services_of
 from tests.support.problems import refused
 from tests.support.scans import JPEG, Slot, stage_scan, upload_scan
 from tests.support.stack import PERSONS_TOPIC
@@ -60,6 +62,7 @@ class Story:
         self._applicant()
         self._reapplicant()
         self._erased()
+        self._stray_file()
         self._blocked()
         self._dead_letters()
         self._waiting()
@@ -127,9 +130,17 @@ class Story:
     def _erased(self):
         user = self._investor()
         kyc.approved(kyc.submitted(user), self._reviewer)
+        erase(self._stack, user.id, "--template", user.add_template()["id"])
         erase(self._stack, user.id, "--kyc", "keep")
         self._lasting.append(_mine(user, "/me") | {"varies": ["traceId", "title", "detail"]})
         self._aging.append({"export": user.id, "varies": ["exportedAt"]})
+
+    def _stray_file(self):
+        folder = self._stack.storage / "kept" / f"{uuid4()}_{uuid4()}.sealed"
+        folder.mkdir()
+        (folder / "specimen.original").write_bytes(b"Specimen")
+        with services_of(self._stack) as services:
+            run_job(JOBS["stray-scans"], services)
 
     def _blocked(self):
         user = self._stack.new_investor(UserType="Agent")

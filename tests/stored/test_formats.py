@@ -7,7 +7,8 @@ import pytest
 
 from tests.stored.make import require_everything_filled
 from tests.stored.readings import after_breaks, as_known, ask
-from tests.stored.stages import READINGS, restore, stages
+from tests.stored.stages import READINGS, SETTINGS, restore, stages
+from tests.support.restores import fault_of
 
 FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"), key=lambda folder: int(folder.name))
 
@@ -16,7 +17,7 @@ FOLDERS = sorted(Path(__file__).parent.glob("[0-9]*"), key=lambda folder: int(fo
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_stored_format_is_migrated_and_read_whole(live_stack, folder):
     readings = json.loads((folder / READINGS).read_text("utf-8"))
-    stack = live_stack([], migrated=False)
+    stack = live_stack([], env=SETTINGS, migrated=False)
     restore(stack, folder)
     if folder == FOLDERS[-1]:
         require_everything_filled(stack)
@@ -25,7 +26,9 @@ def test_a_stored_format_is_migrated_and_read_whole(live_stack, folder):
             known = after_breaks(int(folder.name), reading["ask"], reading["answer"])
             assert as_known(ask(stack, reading["ask"]), known) == known, (stage, reading["ask"])
     assert not readings
-    assert {path.suffix for path in stack.storage.glob("*/*")} == {".sealed"}
+    assert {path.suffix for path in stack.storage.glob("kept/*")} == {".sealed"}
+    assert not list(stack.storage.glob("staged/*"))
+    assert fault_of(stack) is None
 
 
 def test_the_first_format_is_still_here():
