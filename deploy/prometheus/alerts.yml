@@ -14,8 +14,37 @@ groups:
           )
         labels: {severity: critical}
         annotations:
-          summary: A process fails to load keys or to decrypt ({{ $labels.kind }}).
+          summary: A process fails to load keys, to decrypt or to vouch ({{ $labels.kind }}).
           runbook_url: docs/runbooks/alerts.md#profilecryptoerrors
+
+      - alert: ProfileAuditTampered
+        expr: max(max_over_time(pin_job_failed{name="audit-verify"}[2m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The audit trail does not match the ledger.
+          runbook_url: docs/runbooks/alerts.md#profileaudittampered
+
+      - alert: ProfileCaughtUp
+        expr: time() - max(max_over_time(pin_caught_up_timestamp_seconds[2m]) > 0) < 3600
+        labels: {severity: warning}
+        annotations:
+          summary: The database went back or failed over, and has caught up with the ledger.
+          runbook_url: docs/runbooks/alerts.md#profilecaughtup
+
+      - alert: ProfileRecovering
+        expr: max(pin_recovering) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The database has not caught up with the ledger, so personal data is refused.
+          runbook_url: docs/runbooks/alerts.md#profilerecovering
+
+      - alert: ProfileLedgerBehind
+        expr: max(max_over_time(pin_backlog_age_seconds{of="unsealed_audit"}[2m])) > 300
+        labels: {severity: warning}
+        annotations:
+          summary: Audit records are not reaching the ledger.
+          runbook_url: docs/runbooks/alerts.md#profileledgerbehind
 
       - alert: ProfileDeadLetters
         expr: max(max_over_time(pin_backlog{of="dead_letters"}[2m])) > 0
@@ -108,7 +137,7 @@ groups:
 
       # A failed job is tried again every five minutes.
       - alert: ProfileJobFailing
-        expr: max by (name) (max_over_time(pin_job_failed[2m])) > 0
+        expr: max by (name) (max_over_time(pin_job_failed{name!="audit-verify"}[2m])) > 0
         for: 15m
         labels: {severity: warning}
         annotations:

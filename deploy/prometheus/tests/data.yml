@@ -19,7 +19,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, kind: decrypt}
             exp_annotations:
-              summary: A process fails to load keys or to decrypt (decrypt).
+              summary: A process fails to load keys, to decrypt or to vouch (decrypt).
               runbook_url: docs/runbooks/alerts.md#profilecryptoerrors
       - {eval_time: 40m, alertname: ProfileCryptoErrors, exp_alerts: []}
 
@@ -36,7 +36,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, kind: keys}
             exp_annotations:
-              summary: A process fails to load keys or to decrypt (keys).
+              summary: A process fails to load keys, to decrypt or to vouch (keys).
               runbook_url: docs/runbooks/alerts.md#profilecryptoerrors
       - {eval_time: 25m, alertname: ProfileCryptoErrors, exp_alerts: []}
       - eval_time: 31m
@@ -44,7 +44,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, kind: keys}
             exp_annotations:
-              summary: A process fails to load keys or to decrypt (keys).
+              summary: A process fails to load keys, to decrypt or to vouch (keys).
               runbook_url: docs/runbooks/alerts.md#profilecryptoerrors
 
   - name: an old error is not news after a gap in scrapes or a clean restart
