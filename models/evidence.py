@@ -1,12 +1,13 @@
 """What a reviewer is shown: a copy of the data, frozen when the request is submitted."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Self
 from uuid import UUID
 
 from contracts.document import ScanView
 from contracts.document_types import DOCUMENT_TYPES
-from contracts.errors import FieldError, Reason, VerificationIncomplete
+from contracts.errors import FieldError, Reason, RecordUnreadable, VerificationIncomplete
 from contracts.kit.values import Value
 from contracts.person import Relation
 from contracts.snapshot import ClearDocument, ClearPerson
@@ -103,12 +104,31 @@ class Evidence(Value):
 
     def difference_from(self, holder: Person) -> OutdatedReason | None:
         """Why the account no longer holds this data. Scans may come and go."""
-        if not (holder.is_active and self.shows_person(holder.disclosed())):
+        if not self._has_person(holder):
             return OutdatedReason.PERSON_CHANGED
-        held = [holder.document(each.id) for each in self.documents]
-        if not all(each.is_active and self.shows_document(each.disclosed(None)) for each in held):
+        if not all(self._has_document(holder, each) for each in self.documents):
             return OutdatedReason.DOCUMENT_CHANGED
         return None
+
+    def is_held_by(self, holder: Person) -> bool:
+        """The same, but a damaged document is no edit: nobody can be shown it as verified."""
+        for each in self.documents:
+            with suppress(RecordUnreadable):
+                if not self._has_document(holder, each):
+                    return False
+        return self._has_person(holder)
+
+    def _has_person(self, holder: Person) -> bool:
+        return holder.is_active and (
+            (holder.id, holder.decrypted) == (self.person_id, self.person)
+            or self.shows_person(holder.disclosed())
+        )
+
+    def _has_document(self, holder: Person, frozen: FrozenDocument) -> bool:
+        held = holder.document(frozen.id)
+        return held.is_active and (
+            held.decrypted == frozen.details or self.shows_document(held.disclosed(None))
+        )
 
     def disclosed_person(self) -> ClearPerson:
         return self.person.disclosed(self.person_id, self.person_version, Relation.SELF)

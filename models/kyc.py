@@ -203,7 +203,7 @@ class Kyc:
 
     def publish_again(self, request: Verification, *, is_outdated: bool) -> None:
         """After a restore. A draft is one that was submitted later, so consumers await its end."""
-        is_doubtful = request.status is RequestStatus.APPROVED and not self._holds(request)
+        is_doubtful = request.status is RequestStatus.APPROVED and self._holds(request) is False
         if is_doubtful or (is_outdated and request.is_live):
             request.outdate(OutdatedReason.ANNULLED)
         elif not request.submitted_at:
@@ -212,18 +212,17 @@ class Kyc:
         self._publish(request)
         self._settle_status()
 
-    def _holds(self, approval: Verification | None) -> bool:
-        """Whether a reviewer approved it, and `Self` still has the data that they saw."""
+    def _holds(self, approval: Verification | None) -> bool | None:
+        """Whether it was approved, and `Self` still has that data. None if `Self` is damaged."""
         oneself = self._persons.oneself
         if not (approval and oneself and approval.was_approved):
             return False
         try:
-            return not approval.evidence.difference_from(oneself)
+            return approval.evidence.is_held_by(oneself)
         except RecordNotFound:
             return False
         except RecordUnreadable:
-            # Damage is no edit, and a snapshot checks each value that it holds.
-            return oneself.id == approval.evidence.person_id
+            return None
 
     def _outdate(self, request: Verification, reason: OutdatedReason) -> None:
         request.outdate(reason)

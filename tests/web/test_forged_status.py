@@ -51,3 +51,19 @@ def test_a_forged_one_is_not(stack, investor, reviewer, state, forges_request):
 
     assert told_everywhere(stack, application) == {"NotVerified"}
     assert logged(stack, "status not vouched for", account_id=investor.id)
+
+
+def test_damage_does_not_hide_an_edit_that_was_made_while_the_approval_was_hidden(
+    stack, investor, reviewer, crm
+):
+    approval = kyc.approved(kyc.submitted(investor), reviewer)
+    set_status = "UPDATE verification SET status = %s WHERE id = %s"
+    stack.sql(set_status, "Revoked", approval.id)
+    succeeded(investor.patch(approval.person_path, {"lastName": "Пробников"}))
+    stack.sql(set_status, "Approved", approval.id)
+    stack.sql("UPDATE profile SET verification_status = 'Verified' WHERE id = %s", investor.id)
+
+    stack.sql("UPDATE person SET details = details || 'x' WHERE id = %s", approval.person_id)
+
+    told = succeeded(crm.get(f"/users/{investor.id}/verification-status"))
+    assert told["status"] == "NotVerified"
