@@ -16,13 +16,16 @@ from infra.database import Standing, transaction
 from infra.ledger import Ledger, LedgerBroken, Link
 from infra.logs import log
 from infra.services import Services
+from models.kyc import OUTDATE
 from models.ledger import trail
 from models.ledger.position import Position
 from models.ledger.setback import CATCH_UP, setbacks
 from models.privacy.audit import Audit
-from models.privacy.erasure import Erasure, erasure_of
+from models.privacy.erasure import ERASE, Erasure, erasure_of
 from models.privacy.erasure_record import ErasureRecord
 from models.stray_file import StrayFile
+
+UNREADABLE_BATCHES = 20
 
 _reading = partial(transaction, read_only=True, needs=Standing.BEHIND)
 _writing = partial(transaction, needs=Standing.BEHIND)
@@ -41,33 +44,22 @@ class CatchUp:
         if not position.is_adopted:
             begin_ledger(self._services, position.copy_of)
         own, last = own_link(ledger, position), ledger.link(ledger.last_number())
+        # The row alone must not choose whose tombstones count, since SQL can change it.
+        is_copy = position.copy_of == ledger.origin.copy_of
+        original = ledger.of(position.copy_of) if position.copy_of and is_copy else None
         # Nothing is published until the last step has put this epoch into the ledger.
-        epoch = max(last.batch.epoch, self._epoch_of_the_original()) + 1
+        epoch = max(last.batch.epoch, _last_epoch(original) if original else 0) + 1
         epoch = max(epoch, position.epoch)
         log.warning("catching up", epoch=epoch, batches=last.number - own.number)
         with _writing():
             self._move(epoch=epoch)
             trail.give_ids_above(last.batch.through)
-        if position.copy_of:
-            yield from self._erase_as_the_original(position.copy_of)
+        if original:
+            yield from self._erase_again(original)
         yield from self._erase_again(ledger)
         for link in ledger.links_after(own, last.number):
             yield from self._absorb(link)
         self._finish(last)
-
-    def _epoch_of_the_original(self) -> int:
-        """A deployment that has only been renamed has the same consumers."""
-        if self._position.copy_of:
-            original = self._ledger.of(self._position.copy_of)
-            with suppress(LedgerBroken):
-                return original.link(original.last_number()).batch.epoch
-        return 0
-
-    def _erase_as_the_original(self, deployment: str) -> Iterator[None]:
-        try:
-            yield from self._erase_again(self._ledger.of(deployment))
-        except LedgerBroken as broken:
-            log.error("the original's erasures are not repeated", cause=str(broken))
 
     def _erase_again(self, ledger: Ledger) -> Iterator[None]:
         names = ledger.tombstones()
@@ -87,8 +79,9 @@ class CatchUp:
         """The records go back last, since what is missing says what is still to do."""
         with _reading():
             lost = trail.lacking(link.batch.entries)
-            _require_erased(lost)
-        for setback in setbacks(lost):
+            heeded = [entry for entry in lost if not self._is_doubtful(entry, link)]
+            _require_erased(heeded)
+        for setback in setbacks(heeded):
             with _writing():
                 setback.publish(self._services.settings, self._author)
             yield
@@ -96,15 +89,19 @@ class CatchUp:
             after = self._position.through
             self._move(**link.noted)
             trail.put_back(link.batch.entries, after, link.batch.through)
-            if lost:
-                StrayFile.delete().execute()  # their wait begins anew
         self._put_back += len(lost)
         yield
+
+    def _is_doubtful(self, entry: Entry, link: Link) -> bool:
+        """SQL can make a database look older than its ledger, and have records taken on trust."""
+        is_trusted = self._ledger.origin.trusted_through < entry.id <= link.batch.trusted_through
+        return is_trusted and entry.action in (ERASE, OUTDATE)
 
     def _finish(self, last: Link) -> None:
         position, trusted = self._position, last.batch.trusted_through
         with _writing():
             Audit.add(CATCH_UP, self._author, None, fields=[f"epoch {position.epoch}"])
+            StrayFile.delete().execute()  # their wait begins anew
             if not position.is_adopted:
                 trusted = trail.last_id_given()
                 ErasureRecord.update(is_entered=False).execute()
@@ -124,6 +121,15 @@ class CatchUp:
     def _move(self, **values: object) -> None:
         if not self._position.move(**values):
             raise Recovering  # another process is further, or the server has changed again
+
+
+def _last_epoch(original: Ledger) -> int:
+    """A renamed deployment has the same consumers. Each unreadable batch may have raised it."""
+    last = original.last_number()
+    for skipped in range(min(last + 1, UNREADABLE_BATCHES)):
+        with suppress(LedgerBroken):
+            return original.link(last - skipped).batch.epoch + skipped
+    return 0
 
 
 def _require_erased(lost: list[Entry]) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from actors.ledger.standing import compare, lacks_tombstones
+from actors.ledger.standing import compare, lacks_tombstones, may_be_ahead
 from contracts.access import system
 from contracts.kit.clock import now
 from contracts.ledger import Tombstone
@@ -39,7 +39,8 @@ class Sealer:
         """Return True if there is more to do at once."""
         with _reading():
             position = Position.read()
-        if not (self._last and self._last.tag == position.tag and position.is_compared):
+        noted = {"batch": position.batch, "tag": position.tag, "through": position.through}
+        if not (self._last and self._last.noted == noted and position.is_compared):
             self._last = self._follow(position)
         if self._last is None:
             return True
@@ -50,7 +51,13 @@ class Sealer:
 
     def _follow(self, position: Position) -> Link | None:
         """Note the batches that a crash left unnoted, or find that the database has gone back."""
-        held, lost = compare(self._ledger, position)
+        try:
+            held, lost = compare(self._ledger, position)
+        except LedgerBroken:
+            if not position.is_compared and may_be_ahead(self._ledger, position):
+                with _writing():
+                    position.move(standing=Standing.BEHIND)
+            raise
         if lost and position.is_compared and lost.batch.run != position.run:
             raise LedgerBroken("another database writes to it under the same PIN_DEPLOYMENT")
         is_behind = lost or lacks_tombstones(self._ledger, held)
@@ -61,9 +68,9 @@ class Sealer:
             return held if position.move(is_compared=True, **held.noted) else None
 
     def _seal(self, position: Position, last: Link) -> bool:
-        settled = _settled_id(position.through)
+        settled = _settled_id(last.batch.through)
         with _reading():
-            rows = trail.stored(position.through, settled, BATCH)
+            rows = trail.stored(last.batch.through, settled, BATCH)
             entries = list(trail.genuine(rows, last.batch.trusted_through))
             erasures = ErasureRecord.unentered(TOMBSTONES)
         for record in erasures:  # first, so that no batch names an erasure that has no tombstone

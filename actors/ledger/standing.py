@@ -72,8 +72,13 @@ def compare(ledger: Ledger, position: Position) -> tuple[Link, Link | None]:
     return held, None
 
 
-def lacks_tombstones(ledger: Ledger, held: Link) -> bool:
-    names = ledger.tombstones(since=held.batch.at - CLOCKS_DIFFER)
+def may_be_ahead(ledger: Ledger, position: Position) -> bool:
+    """For a ledger that is too broken to compare with."""
+    return ledger.last_number() > position.batch or lacks_tombstones(ledger, None)
+
+
+def lacks_tombstones(ledger: Ledger, held: Link | None) -> bool:
+    names = ledger.tombstones(since=held.batch.at - CLOCKS_DIFFER if held else None)
     with transaction(read_only=True, needs=Standing.UNKNOWN):
         unknown = ErasureRecord.unknown(list(names))
     return any(ledger.genuine(names[each]) for each in unknown)
@@ -106,7 +111,7 @@ def _judge(services: Services, position: Position, place: str) -> dict[str, obje
         return {}
     except LedgerBroken as broken:
         log.error("the ledger is broken", cause=str(broken))
-        return {}
+        return behind if may_be_ahead(services.ledger, position) else {}
 
 
 def _takes_copies(ledger: Ledger, original: str) -> bool:
@@ -119,7 +124,7 @@ def _renamed(position: Position, deployment: str) -> dict[str, object]:
     log.warning("the database is a copy", of=position.deployment, deployment=deployment)
     name = {"deployment": deployment, "named_at": now(), "copy_of": position.deployment}
     anew = {"is_adopted": False, "batch": 0, "tag": "", "through": 0, "key_version": None}
-    return {"standing": Standing.BEHIND, **name, **anew}
+    return {"standing": Standing.BEHIND, "epoch": position.epoch + 1, **name, **anew}
 
 
 def _begin(services: Services) -> dict[str, object]:

@@ -54,7 +54,8 @@ class Position(Row):
     def move(self, **values: object) -> bool:
         """Return False, and change nothing, if the row or the server is no longer the same."""
         cls = type(self)
-        unchanged = (cls.run == self.run, cls.standing == self.standing, cls.tag == self.tag)
+        names = "run", "standing", "tag", "epoch"
+        unchanged = [getattr(cls, name) == getattr(self, name) for name in names]
         same_server = fn.current_run() == values.get("run", self.run)
         if not cls.update(**values).where(*unchanged, same_server).execute():
             return False

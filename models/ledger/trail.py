@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from contracts.ledger import Entry
 from infra.database import db
 from infra.keys import bound_keys
+from models.messaging.identity import BLOCK_USER
 from models.privacy.audit import Audit, signature_of
 
 LAST_ID = 2**63 - 1
@@ -71,7 +72,7 @@ def genuine(rows: Sequence[Stored], trusted_through: int) -> Iterator[Entry]:
 
 def is_keyless(entry: Entry) -> bool:
     """Blocks and operators' tools work without the keys, so their records may be unsigned."""
-    needs_no_keys = entry.action == "blockUser" or entry.owner_id is None
+    needs_no_keys = entry.action == BLOCK_USER or entry.owner_id is None
     return entry.signature is None and needs_no_keys and not (entry.discloses or entry.new_persons)
 
 

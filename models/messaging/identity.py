@@ -16,6 +16,7 @@ from models.privacy.audit import Audit
 from models.profile import Profile
 
 SYNC_USER = "syncUser"
+BLOCK_USER = "blockUser"
 
 
 class SeenMessage(Row):
@@ -68,10 +69,12 @@ def _block(event: UserBlocked, profile: Profile | None, author: Author) -> None:
     IdentityBlock.insert(id=event.id, version=event.version).on_conflict(
         conflict_target=[IdentityBlock.id], preserve=[IdentityBlock.version]
     ).execute()
-    if profile and profile.status != UserStatus.BLOCKED:
+    if profile is None:  # staff have none, and a restore must not let them in either
+        Audit.add(BLOCK_USER, author, event.id)
+    elif profile.status != UserStatus.BLOCKED:
         profile.status = UserStatus.BLOCKED.value
         profile.store(author)
-        Audit.add("blockUser", author, profile.id, fields=["status"])
+        Audit.add(BLOCK_USER, author, profile.id, fields=["status"])
 
 
 def _upsert(

@@ -94,12 +94,9 @@ class Erasure:
         if ErasureRecord.get_or_none(ErasureRecord.id == tombstone.erasure_id):
             return
         wanted = set(tombstone.kept_request_ids)
-        kept = [
-            each
-            for each in self._requests
-            if each.submitted_at and (each.id in wanted or each in self._decided)
-            if tombstone.kyc is not KycChoice.ERASE
-        ]
+        submitted = [each for each in self._requests if each.submitted_at]
+        keepable = [each for each in submitted if each.id in wanted or each in self._decided]
+        kept = [] if tombstone.kyc is KycChoice.ERASE else keepable
         self._hold_place(tombstone)
         self._destroy(kept)
         if wanted - {each.id for each in kept}:

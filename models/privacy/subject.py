@@ -11,6 +11,7 @@ from contracts.errors import ProfileNotFound, RecordUnreadable
 from contracts.subject import Target
 from models.account import lock_account
 from models.document import Document
+from models.messaging.command import CommandRow
 from models.messaging.dead_letter import DeadLetter
 from models.orm.base import find
 from models.orm.catalog import Rows, load_account, sealed_tables
@@ -41,6 +42,7 @@ class Subject:
             if not (rows[DeadLetter] or is_sure):
                 raise ProfileNotFound
             rows[Profile] = [Profile(id=user_id)]
+        self._is_sure = is_sure
         self.profile = rows.of(Profile)[0]
         self.person_id, self.record_id = person_id, target.record_id
         self.other_person_ids: set[UUID] = set()
@@ -90,6 +92,9 @@ class Subject:
         for table, rows in account.items():
             if table.declared.about is About.MENTIONED and (own_ids or template_ids):
                 own[table] = list(filter(may_mention, rows))
+        if not any(own[table] for table in (Person, Document, Template)) and self._is_sure:
+            # It is newer than a restored database, where a parked command may make it again.
+            own[CommandRow] = [row for row in account.of(CommandRow) if row.is_parked]
         return own
 
 

@@ -1,5 +1,6 @@
 """A database that `pg_restore` has taken back catches up with the ledger."""
 
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
@@ -136,6 +137,19 @@ def test_identity_does_not_bring_back_whoever_is_newer_than_the_backup(stack):
     assert (statuses[first_self], statuses[plain.self_id]) == ("Archived", "Active")
 
 
+def test_a_parked_command_does_not_make_an_erased_person_again(stack, investor):
+    with stack.without_worker():
+        create(investor)
+    dump = Dump(stack)
+    stack.run_parked()
+    erase(stack, investor.id, "--person", succeeded(investor.get("/persons"))["items"][-1]["id"])
+
+    restored(stack, dump)
+
+    stack.run_parked()
+    assert [each["relation"] for each in succeeded(investor.get("/persons"))["items"]] == ["Self"]
+
+
 @pytest.mark.parametrize("decided", ["before the backup", "after it"])
 def test_a_kept_request_is_kept_again_with_its_scan(stack, investor, reviewer, decided):
     application = kyc.submitted(investor, number="654321")
@@ -161,6 +175,14 @@ def test_a_block_holds(stack, investor):
     restored(stack, dump)
 
     refused(investor.get("/persons"), 403, "BLOCKED")
+
+
+def test_a_block_of_staff_is_in_the_ledger_though_they_have_no_profile(stack, care):
+    stack.publish(user_blocked(care.id, 2))
+
+    stack.keep_ledger()
+
+    assert care.id in batches(stack)[-1].read_text()
 
 
 def test_lost_audit_records_are_put_back_as_they_were(stack, investor, crm):
@@ -402,7 +424,7 @@ def test_a_missing_batch_keeps_it_closed_until_a_new_ledger_is_begun(stack, inve
     assert fault_of(stack) is None
     restored(stack, dump)
     refused(investor.get("/me"), 410, "ERASED")
-    assert stack.sql("SELECT epoch FROM ledger") == [(2,)]
+    assert stack.sql("SELECT epoch FROM ledger") == [(3,)]  # the first try took one too
 
 
 def test_a_new_ledger_goes_on_from_the_epoch_of_the_old(stack, investor):
@@ -417,6 +439,43 @@ def test_a_new_ledger_goes_on_from_the_epoch_of_the_old(stack, investor):
     stack.catch_up()
 
     assert stack.sql("SELECT epoch FROM ledger") == [(3,)]
+
+
+def test_a_new_ledger_raises_the_epoch_though_the_last_batch_is_damaged(stack, investor):
+    dump = Dump(stack)
+    restored(stack, dump)
+    succeeded(create(investor))
+    behind(stack, dump)
+    batches(stack)[-1].write_bytes(b"damaged")
+
+    stack.env["PIN_DEPLOYMENT"] = "second"
+    stack.start()
+    stack.catch_up()
+
+    assert stack.sql("SELECT epoch > 1 FROM ledger") == [(True,)]
+
+
+@pytest.mark.parametrize("is_storage_late", [False, True])
+def test_a_restored_data_directory_stays_closed_while_a_later_batch_is_damaged(
+    stack, investor, is_storage_late
+):
+    stack.keep_ledger()
+    dump = Dump(stack)
+    erase(stack, investor.id)
+    stack.keep_ledger()
+    stack.stop()
+    dump.restore()
+    with transaction(needs=Standing.UNKNOWN):  # which is all that tells it from a dump
+        Position.update(place=Position.server()[1]).execute()
+    batches(stack)[-1].write_bytes(b"damaged")
+
+    with Directory(stack).down() if is_storage_late else nullcontext():
+        stack.start()
+        investor.get("/me")
+    if is_storage_late:
+        stack.keep_ledger()
+
+    refused(investor.get("/me"), 503, "RECOVERING")
 
 
 def test_a_lost_tombstone_keeps_it_closed_and_names_the_account(stack, investor):

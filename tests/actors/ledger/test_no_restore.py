@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from actors.ledger.sealing import Sealer
 from contracts.errors import OtherDeployment
 from tests.support import kyc
 from tests.support.clients import succeeded
@@ -116,6 +117,17 @@ def test_a_staging_copy_cannot_speak_for_production_or_delete_its_files(stack, f
     assert "belongs in another place" in fault_of(stack)
 
 
+def test_production_cannot_be_told_in_sql_that_it_is_a_copy_of_staging(stack, factory, approval):
+    with copy_of(stack, factory, "staging") as staging:
+        erase(staging, approval.user.id, "--kyc", "erase")
+
+    stack.sql("UPDATE ledger SET copy_of = 'staging', standing = 1")
+    stack.catch_up()
+    stack.tick()
+
+    assert_untouched(approval)
+
+
 def test_neither_deployment_takes_the_others_new_files_for_strays(stack, factory, reviewer):
     stack.new_investor()
     with copy_of(stack, factory, "staging") as staging:
@@ -214,6 +226,31 @@ def test_rows_made_by_hand_do_nothing_even_after_a_restore(stack, approval):
 
     assert_untouched(approval)
     assert len(list(ledger_of(stack).glob("erasures/*"))) == 1
+
+
+def test_nor_do_they_if_the_database_claims_to_be_older_than_its_ledger(stack, approval):
+    stack.keep_ledger()
+    dump = Dump(stack)
+    insert_audit(stack, "outdateVerification", approval.user.id, [approval.id])
+    stack.sql("UPDATE ledger SET is_adopted = false, standing = 1")
+    stack.catch_up()
+
+    restored(stack, dump)
+
+    assert_untouched(approval)
+
+
+def test_sealing_cannot_be_switched_off_in_sql(stack, approval):
+    sealer = Sealer(stack.services)
+    while sealer.step():
+        pass
+    stack.sql("UPDATE ledger SET through = 1000000000")
+    succeeded(stack.staff("care").get(f"/users/{approval.user.id}"))
+
+    sealer.step()
+
+    assert "viewAnyProfile" in batches(stack)[-1].read_text()
+    assert stack.sql("SELECT through = (SELECT max(id) FROM audit) FROM ledger") == [(True,)]
 
 
 def test_deleting_the_newest_records_and_the_note_of_them_is_a_recorded_catch_up(stack, approval):
