@@ -21,8 +21,6 @@ def restore(stack, folder):
     shutil.copy(folder / KEYRING, stack.env["PIN_KEYS"])
     shutil.copytree(folder / STORAGE, stack.storage, dirs_exist_ok=True)
     stack.run("migrate")
-    if (folder / STORAGE / "ledger").exists():
-        _catch_up(stack)
 
 
 def _catch_up(stack):
@@ -39,6 +37,8 @@ def stages(stack):
 
     The clock starts last, because its jobs delete whatever has grown old since the dump.
     """
+    if (stack.storage / "ledger").exists():
+        _catch_up(stack)
     stack.start("web", "worker")
     yield "stored"
 
