@@ -36,7 +36,13 @@ class DocumentType(Input):
     implied_country: ClassVar[str | None] = None
     needs_country: ClassVar[bool] = False
     is_passport: ClassVar[bool] = False
+    proves_identity: ClassVar[bool] = False
     expires_by_age: ClassVar[bool] = False
+    # It may stand on several persons of an account. A joint one is about two people by nature.
+    is_shared: ClassVar[bool] = False
+    is_joint: ClassVar[bool] = False
+    # Its scan may show somebody other than its holder.
+    names_others: ClassVar[bool] = False
     # Fields that an approval does not cover, so that they may change under it.
     unreviewed: ClassVar[frozenset[str]] = frozenset()
 

@@ -1,17 +1,16 @@
 """Any other document, under a title that its owner gives it."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from marshmallow import ValidationError, fields
 
 from contracts.document_types.base import DocumentType, Fields, issuer, text_of
-from contracts.document_types.numbers import SEND_AS_TEXT, TO_LATIN
+from contracts.document_types.numbers import TO_LATIN, FreeNumber, bare
 from contracts.errors import Reason
 from contracts.fields import AnyDate, PastDate, Text
 from contracts.fields.schema import WRONG_TYPE, refuse
-from contracts.fields.text import plain, tidy
+from contracts.fields.text import tidy
 from contracts.kit.values import Words
 
 MAX_EXTRAS, MAX_NAME, MAX_TEXT = 20, 100, 1000
@@ -31,10 +30,6 @@ SAME_NAME = Reason(
     "У двух дополнительных полей одинаковые названия.",
     "DuplicateName",
 )
-
-
-class FreeNumber(Text):
-    not_text = SEND_AS_TEXT
 
 
 class NamedTexts(fields.Field[dict[str, str]]):
@@ -65,6 +60,7 @@ class Custom(DocumentType):
     """A document of no other type."""
 
     label = Words("Other document", "Другой документ")
+    is_shared = names_others = True
 
     title = Text(200, required=True, metadata={"example": "Водительское удостоверение"})
     number = FreeNumber(100, allow_none=True, metadata={"example": "77 АВ 123456"})
@@ -92,8 +88,7 @@ class Custom(DocumentType):
 
     @classmethod
     def full_number(cls, values: Fields) -> str | None:
-        # Dots and slashes stay: 1/23 and 12/3 are different contracts.
-        return re.sub("[ №-]", "", plain(text_of(values, "number"))).upper() or None
+        return bare(text_of(values, "number")) or None
 
     @classmethod
     def duplicate_key(cls, values: Fields) -> str | None:

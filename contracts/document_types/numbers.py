@@ -6,7 +6,7 @@ from typing import Any
 
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
-from contracts.fields.text import ParsedText, plain
+from contracts.fields.text import ParsedText, Text, plain
 from contracts.kit.values import Words
 
 SEND_AS_TEXT = Reason(
@@ -57,8 +57,19 @@ def compact(text: str) -> str:
     return _SEPARATORS.sub("", plain(text)).upper()
 
 
+def bare(text: str) -> str:
+    """The same for a `FreeNumber`. Dots and slashes stay: 1/23 and 12/3 are different contracts."""
+    return re.sub("[ №-]", "", plain(text)).upper()
+
+
 def weighted_sum(digits: str, weights: Iterable[int]) -> int:
     return sum(int(digit) * weight for digit, weight in zip(digits, weights, strict=True))
+
+
+class FreeNumber(Text):
+    """A number of no known form, which is kept as it was typed."""
+
+    not_text = SEND_AS_TEXT
 
 
 class Number(ParsedText[str]):

@@ -1,22 +1,21 @@
 """The Russian internal passport, whose expiry follows from its holder's age."""
 
-from calendar import monthrange
 from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
 from marshmallow import post_load, validates_schema
 
+from contracts.ages import YOUTH, years_after
 from contracts.document_types.base import DocumentType, Fields, date_of, issuer
 from contracts.document_types.numbers import Digits, digits_of
 from contracts.errors import Reason
-from contracts.fields import PastDate, Text
+from contracts.fields import PastDate
 from contracts.fields.schema import REQUIRED, refuse
-from contracts.fields.text import tidy
+from contracts.fields.text import address, birth_place, tidy
 from contracts.kit.values import Words
 
 FIRST_ISSUED = date(1997, 9, 30)
-FIRST_AGE = 14
 REPLACEMENT_AGES = (20, 45)
 GRACE = timedelta(days=90)
 SERIES_LENGTH, FULL_LENGTH = 4, 10
@@ -54,7 +53,7 @@ class PassportRu(DocumentType):
 
     label = Words("Russian passport", "Паспорт гражданина РФ")
     implied_country = "RU"
-    is_passport = True
+    is_passport = proves_identity = True
     expires_by_age = True
     unreviewed = frozenset({"birthPlace", "registrationAddress"})
 
@@ -68,10 +67,8 @@ class PassportRu(DocumentType):
     issued_at = PastDate(required=True, validate=_since_first_issue)
     issued_by = issuer(required=True)
     division_code = DivisionCode("[0-9]{6}", Words("6 digits", "6 цифр"), "770-001", required=True)
-    birth_place = Text(300, allow_none=True, metadata={"example": "г. Москва"})
-    registration_address = Text(
-        500, allow_none=True, metadata={"example": "г. Москва, ул. Примерная, д. 1"}
-    )
+    birth_place = birth_place()
+    registration_address = address()
 
     @classmethod
     def merge(cls, stored: Fields, changes: Mapping[str, object]) -> Fields:
@@ -84,14 +81,14 @@ class PassportRu(DocumentType):
         issued = date_of(values, "issuedAt")
         if not issued or not birth_date:
             return None
-        birthdays = (_birthday(birth_date, age) for age in REPLACEMENT_AGES)
+        birthdays = (years_after(birth_date, age) for age in REPLACEMENT_AGES)
         # One issued on the birthday itself is already the replacement.
         return next((birthday + GRACE for birthday in birthdays if issued < birthday), None)
 
     @classmethod
     def conflict_with_birth(cls, values: Fields, birth_date: date) -> Reason | None:
         issued = date_of(values, "issuedAt")
-        if issued and birth_date <= issued < _birthday(birth_date, FIRST_AGE):
+        if issued and birth_date <= issued < years_after(birth_date, YOUTH):
             return TOO_YOUNG
         return super().conflict_with_birth(values, birth_date)
 
@@ -115,9 +112,3 @@ class PassportRu(DocumentType):
 
 def _holds_series(number: object) -> bool:
     return isinstance(number, str) and len(digits_of(tidy(number))) == FULL_LENGTH
-
-
-def _birthday(birth_date: date, age: int) -> date:
-    """In a year with no 29 February, that birthday falls on the 28th."""
-    year, month = birth_date.year + age, birth_date.month
-    return date(year, month, min(birth_date.day, monthrange(year, month)[1]))

@@ -26,7 +26,7 @@ class PassportBy(DocumentType):
 
     label = Words("Belarusian passport", "Паспорт гражданина Беларуси")
     implied_country = "BY"
-    is_passport = True
+    is_passport = proves_identity = True
 
     number = Number(
         "[A-Z]{2}[0-9]{7}",
@@ -59,7 +59,7 @@ class PassportKz(DocumentType):
 
     label = Words("Kazakh passport or ID card", "Паспорт или удостоверение личности Казахстана")
     implied_country = "KZ"
-    is_passport = True
+    is_passport = proves_identity = True
 
     number = Number(
         "[A-Z][0-9]{7,8}|[0-9]{9}",
@@ -84,7 +84,7 @@ class PassportKz(DocumentType):
 
 class _AnyCountryPassport(DocumentType):
     needs_country = True
-    is_passport = True
+    is_passport = proves_identity = True
 
     number = Number(*_FREE_FORM, "AA1234567", required=True)
     issued_at = PastDate(required=True)

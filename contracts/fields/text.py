@@ -145,11 +145,19 @@ class Text(ParsedText[str]):
         return text
 
 
-class Name(Text):
-    """A part of a person's name, in any script. Its case and apostrophes are kept."""
+def birth_place() -> Text:
+    return Text(300, allow_none=True, metadata={"example": "г. Москва"})
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(100, **kwargs)
+
+def address() -> Text:
+    return Text(500, allow_none=True, metadata={"example": "г. Москва, ул. Примерная, д. 1"})
+
+
+class Name(Text):
+    """A person's name or a part of it, in any script. Its case and apostrophes are kept."""
+
+    def __init__(self, max_length: int = 100, **kwargs: Any) -> None:
+        super().__init__(max_length, **kwargs)
 
     def describe(self) -> dict[str, object]:
         return {

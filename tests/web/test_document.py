@@ -29,6 +29,13 @@ SAMPLES = {
         "RU",
         False,
     ),
+    "MarriageCertificateRu": (
+        {"series": "II-МЮ", "number": "123456", "issuedAt": "2015-02-03", "recordNumber": "77"},
+        "RU",
+        False,
+    ),
+    "ResidencePermitRu": ({"series": "82", "number": "1234567"} | DATES, "RU", False),
+    "PowerOfAttorney": ({"number": "77/123-Н/456"} | DATES, None, False),
     "Custom": ({"title": "Справка", "number": "XY123456", "extra": {"Зал": "Синий"}}, None, False),
 }
 

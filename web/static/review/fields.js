@@ -7,8 +7,8 @@ import { accountWarnings, history } from "./background.js";
 import { COUNTRY, FIELDS, PERSON_FIELDS, titleOf } from "./labels.js";
 
 const SOON_MS = 30 * 24 * 3600_000;
-const DATES = ["birthDate", "issuedAt", "expiresAt"];
-const CODES = [...DATES, "series", "number", "personalNumber", "iin", "divisionCode"];
+const DATES = ["birthDate", "issuedAt", "expiresAt", "marriedAt"];
+const CODES = [...DATES, "series", "number", "personalNumber", "iin", "divisionCode", "recordNumber"];
 const FAULTY = words("Faulty", "Ошибка");
 const APPLICANT = words("Applicant", "Заявитель");
 

@@ -11,6 +11,9 @@ export const TYPES = {
   Inn: words("Taxpayer number (INN)", "ИНН"),
   Snils: words("Insurance number (SNILS)", "СНИЛС"),
   BirthCertificateRu: words("Russian birth certificate", "Свидетельство о рождении"),
+  MarriageCertificateRu: words("Russian marriage certificate", "Свидетельство о заключении брака"),
+  ResidencePermitRu: words("Russian residence permit", "Вид на жительство в РФ"),
+  PowerOfAttorney: words("Power of attorney", "Доверенность"),
   Custom: words("Other document", "Другой документ"),
 };
 
@@ -37,6 +40,10 @@ export const FIELDS = {
   expiresAt: words("Valid until", "Действует до"),
   issuedBy: words("Issued by", "Кем выдан"),
   divisionCode: words("Division code", "Код подразделения"),
+  recordNumber: words("Record number", "Номер актовой записи"),
+  marriedAt: words("Date of marriage", "Дата заключения брака"),
+  mother: words("Mother", "Мать"),
+  father: words("Father", "Отец"),
   birthPlace: words("Place of birth", "Место рождения"),
   registrationAddress: words("Registered address", "Адрес регистрации"),
   extra: words("Other details", "Дополнительно"),

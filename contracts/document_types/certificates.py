@@ -1,10 +1,10 @@
-"""The Russian birth certificate, whose series mixes two alphabets."""
+"""The certificates of a Russian registry office, whose series mixes two alphabets."""
 
 import re
 
 from contracts.document_types.base import DocumentType, issuer
 from contracts.document_types.numbers import TO_CYRILLIC, TO_LATIN, Digits, Number
-from contracts.fields import PastDate
+from contracts.fields import Name, PastDate
 from contracts.fields.text import plain
 from contracts.kit.values import Words
 
@@ -24,11 +24,9 @@ class CertificateSeries(Number):
         return self.matched(f"{numeral}-{letters.upper().translate(TO_CYRILLIC)}")
 
 
-class BirthCertificateRu(DocumentType):
-    """A Russian birth certificate."""
-
-    label = Words("Russian birth certificate", "Свидетельство о рождении")
+class _Certificate(DocumentType):
     implied_country = "RU"
+    names_others = True
 
     series = CertificateSeries(
         _ROMAN + "-[А-ЯЁ]{2}",
@@ -42,3 +40,25 @@ class BirthCertificateRu(DocumentType):
     number = Digits("[0-9]{6}", Words("6 digits", "6 цифр"), "123456", required=True)
     issued_at = PastDate(required=True)
     issued_by = issuer()
+    record_number = Digits(
+        "[0-9]{1,21}", Words("up to 21 digits", "не больше 21 цифры"), "1234", allow_none=True
+    )
+
+
+class BirthCertificateRu(_Certificate):
+    """A Russian birth certificate."""
+
+    label = Words("Russian birth certificate", "Свидетельство о рождении")
+    proves_identity = True
+
+    mother = Name(200, allow_none=True, metadata={"example": "Образцова Проба Образцовна"})
+    father = Name(200, allow_none=True, metadata={"example": "Образцов Образец Образцович"})
+
+
+class MarriageCertificateRu(_Certificate):
+    """A Russian marriage certificate."""
+
+    label = Words("Russian marriage certificate", "Свидетельство о заключении брака")
+    is_shared = is_joint = True
+
+    married_at = PastDate(allow_none=True)
