@@ -5,8 +5,11 @@ from actors.kit.declare import asking_actor, command_actor
 from contracts.person import (
     ARCHIVE_PERSON,
     CREATE_PERSON,
+    GIVE_CONSENT,
     RESTORE_PERSON,
     UPDATE_PERSON,
+    WITHDRAW_CONSENT,
+    NewConsent,
     NewPerson,
     OnPerson,
     PersonChanges,
@@ -42,3 +45,13 @@ def archive_person(target: OnPerson, account: Account) -> PersonView:
 @command_actor(RESTORE_PERSON)
 def restore_person(target: OnPerson, account: Account) -> PersonView:
     return account.restore_person(target.person_id).view()
+
+
+@command_actor(GIVE_CONSENT)
+def give_consent(new: NewConsent, account: Account) -> PersonView:
+    return account.consents.give(new).view()
+
+
+@command_actor(WITHDRAW_CONSENT)
+def withdraw_consent(target: OnPerson, account: Account) -> PersonView:
+    return account.consents.withdraw(target.person_id).view()

@@ -14,19 +14,19 @@ from models.account import Account
 
 @command_actor(CREATE_TEMPLATE)
 def create_template(new: NewTemplate, account: Account) -> TemplateView:
-    return account.requisites.create(new).view()
+    return account.requisites.view(account.requisites.create(new))
 
 
 @command_actor(UPDATE_TEMPLATE)
 def update_template(changes: TemplateChanges, account: Account) -> TemplateView:
-    return account.requisites.change(changes).view()
+    return account.requisites.view(account.requisites.change(changes))
 
 
 @command_actor(SET_DEFAULT_TEMPLATE)
 def set_default_template(target: OnTemplate, account: Account) -> TemplateView:
-    return account.requisites.set_default(target.template_id).view()
+    return account.requisites.view(account.requisites.set_default(target.template_id))
 
 
 @command_actor(ARCHIVE_TEMPLATE)
 def archive_template(target: OnTemplate, account: Account) -> TemplateView:
-    return account.requisites.archive(target.template_id).view()
+    return account.requisites.view(account.requisites.archive(target.template_id))

@@ -18,7 +18,8 @@ from infra.database import db, transaction
 from infra.logs import configure_logs
 from manage.opening import open_ready_services
 from models.document import Document, DocumentDetails
-from models.person import Person, PersonDetails
+from models.person import Person
+from models.person_details import PersonDetails
 from models.profile import Profile
 from models.reminders import Reminders
 from models.template import Template, TemplateDetails

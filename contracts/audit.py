@@ -16,9 +16,10 @@ class AuditView(Value):
 
 
 class AccessView(Value):
-    """One reading of my data. A service is named; of staff, only the role is told."""
+    """One reading, of these persons' data. A service is named; of staff, only the role."""
 
     action: str
     role: Role
     service: str | None
+    person_ids: list[UUID]
     at: datetime

@@ -197,6 +197,16 @@ class PersonIncomplete(Problem):
     title = Words("The person has no name yet.", "У персоны не заполнено имя.")
 
 
+class ConsentWithdrawn(Problem):
+    code = "PROFILE_CONSENT_WITHDRAWN"
+    title = Words(
+        "The person has withdrawn their consent.", "Согласие на обработку данных отозвано."
+    )
+
+    def __init__(self, person_ids: Sequence[UUID]) -> None:
+        super().__init__(extra={"personIds": [str(each) for each in person_ids]})
+
+
 class UsedInTemplate(Problem):
     code = "PROFILE_USED_IN_TEMPLATE"
     title = Words("A requisite template uses this record.", "Запись входит в шаблон реквизитов.")

@@ -4,8 +4,10 @@ from uuid import UUID
 
 from msgspec import UNSET, UnsetType
 
+from contracts.consent import Consent, ConsentSchema, Giver
 from contracts.fields import Choice, Id, Name, PastDate
 from contracts.fields.schema import Input
+from contracts.fields.text import address, birth_place
 from contracts.kit.command import Command, Lane, Payload
 from contracts.kit.values import Stamped, Status
 
@@ -18,6 +20,11 @@ class Relation(StrEnum):
     OTHER = "Other"
 
 
+class Sex(StrEnum):
+    MALE = "Male"
+    FEMALE = "Female"
+
+
 class PersonView(Stamped):
     relation: Relation
     status: Status
@@ -27,6 +34,10 @@ class PersonView(Stamped):
     birth_date: date | None
     citizenship_country_id: UUID | None
     citizenship_iso_code2: str | None
+    sex: Sex | None
+    birth_place: str | None
+    registration_address: str | None
+    consent: Consent
     documents_count: int
 
 
@@ -36,6 +47,9 @@ class PersonInput(Payload, kw_only=True):
     middle_name: str | UnsetType | None = UNSET
     birth_date: date | UnsetType | None = UNSET
     citizenship_country_id: UUID | UnsetType | None = UNSET
+    sex: Sex | UnsetType | None = UNSET
+    birth_place: str | UnsetType | None = UNSET
+    registration_address: str | UnsetType | None = UNSET
 
     @property
     def lane(self) -> Lane:
@@ -55,13 +69,21 @@ class OnPerson(Payload):
     person_id: UUID
 
 
+class NewConsent(OnPerson):
+    given_by: Giver
+    text_url: str
+
+
 class PersonChangesSchema(Input):
-    relation = Choice(Relation, metadata={"description": "Cannot be changed."})
+    relation = Choice(Relation, metadata={"description": "Cannot be changed to or from Self."})
     last_name = Name(allow_none=True)
     first_name = Name(allow_none=True)
     middle_name = Name(allow_none=True)
     birth_date = PastDate(allow_none=True)
     citizenship_country_id = Id(allow_none=True)
+    sex = Choice(Sex, allow_none=True)
+    birth_place = birth_place()
+    registration_address = address()
 
 
 class NewPersonSchema(PersonChangesSchema):
@@ -78,7 +100,7 @@ CREATE_PERSON = Command(
 )
 UPDATE_PERSON = Command(
     "updatePerson",
-    "Change a person's name, birth date or citizenship.",
+    "Change some of a person's values.",
     takes=PersonChanges,
     gives=PersonView,
     body=PersonChangesSchema(),
@@ -91,3 +113,16 @@ ARCHIVE_PERSON = Command(
     follows_scans=lambda _: True,
 )
 RESTORE_PERSON = Command("restorePerson", "Restore a person.", takes=OnPerson, gives=PersonView)
+GIVE_CONSENT = Command(
+    "giveConsent",
+    "Record a person's consent to the text at an address.",
+    takes=NewConsent,
+    gives=PersonView,
+    body=ConsentSchema(),
+)
+WITHDRAW_CONSENT = Command(
+    "withdrawConsent",
+    "Withdraw a person's consent. From then on no snapshot holds them.",
+    takes=OnPerson,
+    gives=PersonView,
+)

@@ -1,14 +1,14 @@
 """What the CRM gets: a template's requisites in the clear."""
 
 from datetime import date, datetime
-from typing import Generic, TypeVar
 from uuid import UUID
 
+from contracts.deal import Basis, DealWarning, SigningRole
 from contracts.document_types import Fields
 from contracts.fields import Id
 from contracts.fields.schema import Input
 from contracts.kit.values import Value
-from contracts.person import Relation
+from contracts.person import Relation, Sex
 from contracts.profile import VerificationStatus
 from contracts.template import Contacts
 
@@ -39,6 +39,9 @@ class SnapshotPerson(ClearPerson):
     """`isVerified` covers the name, the birth date and the citizenship."""
 
     is_verified: bool
+    sex: Sex | None
+    birth_place: str | None
+    registration_address: str | None
 
 
 class SnapshotDocument(ClearDocument):
@@ -47,30 +50,33 @@ class SnapshotDocument(ClearDocument):
     is_verified: bool
 
 
-P = TypeVar("P", bound=ClearPerson)
-D = TypeVar("D", bound=ClearDocument)
+class SnapshotRepresentative(Value):
+    person: SnapshotPerson
+    documents: list[SnapshotDocument]
+    basis: Basis
+    role: SigningRole
 
 
-class Disclosure(Value, Generic[P, D]):
+class RequisiteSnapshot(Value):
+    """`verificationStatus` describes this snapshot, and `ownerVerificationStatus` the account."""
+
     snapshot_id: UUID
     issued_at: datetime
     template_id: UUID
     template_version: int
     owner_user_id: UUID
     verification_status: VerificationStatus
-    person: P
-    documents: list[D]
-    contacts: Contacts
-
-
-# Its `verificationStatus` is still the account's.
-Unvouched = Disclosure[ClearPerson, ClearDocument]
-
-
-class RequisiteSnapshot(Disclosure[SnapshotPerson, SnapshotDocument]):
-    """`verificationStatus` describes this snapshot, and `ownerVerificationStatus` the account."""
-
     owner_verification_status: VerificationStatus
+    person: SnapshotPerson
+    documents: list[SnapshotDocument]
+    contacts: Contacts
+    representative: SnapshotRepresentative | None
+    warnings: list[DealWarning]
+
+    @property
+    def parties(self) -> "list[RequisiteSnapshot | SnapshotRepresentative]":
+        """Each has a `person` and their `documents`."""
+        return [self, self.representative] if self.representative else [self]
 
 
 class TemplateReference(Value):

@@ -6,13 +6,14 @@ from typing import Any
 from uuid import UUID
 
 from contracts.audit import AccessView
+from contracts.consent import Consent
 from contracts.document import ScanView
 from contracts.kit.command import CommandStatus
 from contracts.kit.values import Status, Value
 from contracts.person import PersonView
 from contracts.profile import ProfileView
 from contracts.snapshot import ClearDocument, ClearPerson
-from contracts.template import TemplateView
+from contracts.template import StoredTemplate
 from contracts.verification import RequestView
 
 
@@ -70,6 +71,10 @@ class ExportedDocument(ClearDocument):
 
 
 class ExportedPerson(PersonView):
+    """`formerNames` are those that the person had when they entered their documents."""
+
+    former_names: list[str]
+    consent_history: list[Consent]
     documents: list[ExportedDocument]
 
 
@@ -114,7 +119,7 @@ class Export(Value, omit_defaults=True):
     user_id: UUID
     profile: ProfileView | None
     persons: list[ExportedPerson]
-    templates: list[TemplateView]
+    templates: list[StoredTemplate]
     verification_requests: list[ExportedRequest]
     recent_commands: list[ExportedCommand]
     unapplied_identity_events: list[str]

@@ -1,11 +1,13 @@
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from marshmallow import fields
+from marshmallow import fields, post_load
 from msgspec import UNSET, UnsetType
 
 from contracts.access import Permission
-from contracts.fields import Email, Id, Phone, Text
+from contracts.deal import Basis, DealWarning
+from contracts.fields import Choice, Email, Id, Phone, Text
 from contracts.fields.schema import Input
 from contracts.kit.command import Command, Payload
 from contracts.kit.values import Stamped, Status, Value
@@ -19,10 +21,23 @@ class Contacts(Value):
     address: str | None = None
 
 
-class TemplateView(Stamped):
+class Representative(Value):
+    person_id: UUID
+    document_ids: list[UUID]
+    basis: Basis
+
+
+class RepresentativeChanges(Value):
+    person_id: UUID | UnsetType = UNSET
+    document_ids: list[UUID] | UnsetType | None = UNSET
+    basis: Basis | UnsetType = UNSET
+
+
+class StoredTemplate(Stamped):
     name: str
     person_id: UUID
     document_ids: list[UUID]
+    representative: Representative | None
     contacts: Contacts
     status: Status
     is_default: bool
@@ -30,11 +45,18 @@ class TemplateView(Stamped):
     last_used_at: datetime | None
 
 
+class TemplateView(StoredTemplate):
+    """`warnings` are those of a snapshot taken now. An archived template has none."""
+
+    warnings: list[DealWarning]
+
+
 class NewTemplate(Payload):
     name: str
     person_id: UUID
     document_ids: list[UUID] | None = None
     contacts: ContactChanges | None = None
+    representative: RepresentativeChanges | UnsetType | None = UNSET
 
     @property
     def also_needs(self) -> Permission | None:
@@ -50,6 +72,7 @@ class TemplateChanges(OnTemplate):
     person_id: UUID | None = None
     document_ids: list[UUID] | UnsetType | None = UNSET
     contacts: ContactChanges | UnsetType | None = UNSET
+    representative: RepresentativeChanges | UnsetType | None = UNSET
 
     @property
     def also_needs(self) -> Permission | None:
@@ -62,16 +85,33 @@ class ContactChangesSchema(Input):
     address = Text(500, allow_none=True)
 
 
+class RepresentativeChangesSchema(Input):
+    person_id = Id()
+    document_ids = fields.List(Id(), allow_none=True)
+    basis = Choice(Basis)
+
+    @post_load
+    def build(self, data: dict[str, Any], **_: Any) -> RepresentativeChanges:
+        return RepresentativeChanges(**data)
+
+
+class NewRepresentativeSchema(RepresentativeChangesSchema):
+    person_id = Id(required=True)
+    basis = Choice(Basis, required=True)
+
+
 class TemplateChangesSchema(Input):
     name = Text(100)
     person_id = Id()
     document_ids = fields.List(Id(), allow_none=True)
     contacts = fields.Nested(ContactChangesSchema, allow_none=True)
+    representative = fields.Nested(RepresentativeChangesSchema, allow_none=True)
 
 
 class NewTemplateSchema(TemplateChangesSchema):
     name = Text(100, required=True)
     person_id = Id(required=True)
+    representative = fields.Nested(NewRepresentativeSchema, allow_none=True)
 
 
 CREATE_TEMPLATE = Command(

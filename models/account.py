@@ -12,6 +12,7 @@ from contracts.errors import (
     FieldError,
     ManagedExternally,
     ProfileNotFound,
+    Reason,
     RecordUnreadable,
     ValidationFailed,
 )
@@ -21,10 +22,12 @@ from contracts.person import NewPerson, PersonChanges, Relation
 from contracts.profile import ProfileView, SettingsChanges
 from contracts.scan import NewUpload, OnScan
 from infra.database import Lock, is_read_only, lock
+from models.consents import Consents
 from models.document import Document, DocumentDetails
 from models.household import Household
 from models.kyc import Kyc
-from models.person import Person, PersonDetails
+from models.person import Person
+from models.person_details import PersonDetails
 from models.profile import Profile
 from models.requisites import Requisites
 from models.scan import Examine, Scan
@@ -33,6 +36,12 @@ ChosenCountry = Country | UnsetType | None
 
 # What the audit trail says of a document's fields: their own names would tell its type.
 DOCUMENT_FIELDS = "fields"
+
+SELF_IS_FIXED = Reason(
+    "A relation cannot be changed to or from Self.",
+    "Персону «Я» нельзя сделать другой, а другую — персоной «Я».",
+    FIXED.code,
+)
 
 
 class Switches(Protocol):
@@ -63,6 +72,7 @@ class Account:
         self.changed_fields: list[str] = []
         self.shown_ids: list[UUID] = []
         self.persons = Household(profile)
+        self.consents = Consents(self.persons, author)
         self.kyc = Kyc(profile, self.persons, author, switches.verification_enabled)
         self.requisites = Requisites(profile, self.persons, author, self.changed_fields)
 
@@ -112,7 +122,7 @@ class Account:
             self.profile.update_later()
             self._store(self.persons.add(Relation.SELF, self._named_by_identity(PersonDetails())))
         elif self.profile.is_managed and (oneself := self.persons.oneself):
-            self._edit(oneself, self._named_by_identity(oneself.decrypted))
+            self._edit(oneself, self._named_by_identity(oneself.decrypted), Relation.SELF)
 
     # Persons
 
@@ -130,8 +140,9 @@ class Account:
 
     def change_person(self, changes: PersonChanges, citizenship: ChosenCountry) -> Person:
         person = self._editable(changes.person_id)
-        if changes.relation not in (None, person.relation):
-            raise ValidationFailed(FieldError("relation", FIXED))
+        relation = changes.relation or person.relation
+        if (relation is Relation.SELF) != person.is_self:
+            raise ValidationFailed(FieldError("relation", SELF_IS_FIXED))
         details = person.decrypted.edited(changes, citizenship)
         self._require_own_name(person, person.decrypted, details)
         if details != person.decrypted:
@@ -139,7 +150,7 @@ class Account:
         # A `Self` may come from identity with no name, and get its other fields first.
         if details.name != person.decrypted.name:
             details.require_named()
-        self._edit(person, details)
+        self._edit(person, details, relation)
         return person
 
     def archive_person(self, person_id: UUID) -> Person:
@@ -163,11 +174,13 @@ class Account:
 
     def add_document(self, new: NewDocument, country: Country | None) -> Document:
         person = self._editable(new.person_id)
-        details = DocumentDetails.checked(new.type, country, new.values)
+        details = DocumentDetails.checked(new.type, country, new.values).held_by(
+            person.decrypted.name
+        )
         replaced = new.replaces_document_id
         if replaced:
             person.archive_document(self._editable_document(person, replaced))
-        self.persons.refuse_duplicates([details])
+        self.persons.refuse_duplicates(person, details)
         document = person.add_document(details)
         if replaced:
             self.requisites.swap_document(replaced, document.id)
@@ -182,10 +195,14 @@ class Account:
         if changes.type not in (None, document.decrypted.type):
             raise ValidationFailed(FieldError("type", FIXED))
         details = document.decrypted.merged(changes.values, country)
-        if changed := details.changes_from(document.decrypted):
+        # Typing the number again says that the document bears the present name.
+        is_confirmed = "number" in changes.values and person.is_renamed_since(document)
+        if is_confirmed:
+            details = details.held_by(person.decrypted.name)
+        if (changed := details.changes_from(document.decrypted)) or is_confirmed:
             # An account may hold one passport under two types, from before they were a family.
             if details.identity != document.decrypted.identity:
-                self.persons.refuse_duplicates([details], ignoring=document.id)
+                self.persons.refuse_duplicates(person, details, ignoring=document.id)
             person.change_document(document, details)
             self.changed_fields.append(DOCUMENT_FIELDS)
             self._store(person)
@@ -251,8 +268,10 @@ class Account:
         self.kyc.require_not_under_review(document.id)
         return document
 
-    def _edit(self, person: Person, details: PersonDetails) -> None:
-        if changed := differences(person.decrypted, details):
+    def _edit(self, person: Person, details: PersonDetails, relation: Relation) -> None:
+        changed = differences(person.decrypted, details)
+        if changed := changed + ["relation"] * (relation is not person.relation):
+            person.relation = relation
             person.fill(details)
             self.changed_fields += changed
             self._store(person)

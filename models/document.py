@@ -5,6 +5,7 @@ from typing import Self
 from uuid import UUID
 
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 from peewee import IntegerField, UUIDField
 
 from contracts.document import DocumentView, ScanView
@@ -25,6 +26,7 @@ from infra.keys import bound_keys
 from models.orm.base import BytesColumn, EnumColumn
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, SealedColumn
+from models.profile import FullName
 from models.reminders import Reminders
 
 OTHER_COUNTRY = Reason(
@@ -40,6 +42,7 @@ class DocumentDetails(Value):
     type: str
     country: Country | None
     values: Fields
+    holder_name: FullName | None = None  # for an identity document, as it was when that was entered
 
     @classmethod
     def checked(cls, type_name: str, country: Country | None, values: Fields) -> Self:
@@ -93,7 +96,11 @@ class DocumentDetails(Value):
 
     def merged(self, changes: Mapping[str, object], country: Country | UnsetType | None) -> Self:
         values = self.kind.merge(self.values, changes)
-        return self.checked(self.type, self.country if country is UNSET else country, values)
+        new = self.checked(self.type, self.country if country is UNSET else country, values)
+        return replace(new, holder_name=self.holder_name)
+
+    def held_by(self, name: FullName) -> Self:
+        return replace(self, holder_name=name) if self.kind.proves_identity else self
 
     def changes_from(self, old: Self) -> list[str]:
         names = dict.fromkeys([*old.values, *self.values])

@@ -13,7 +13,8 @@ from contracts.person import Relation
 from contracts.snapshot import ClearDocument, ClearPerson
 from contracts.verification import OutdatedReason
 from models.document import DocumentDetails
-from models.person import NO_NAME, Person, PersonDetails
+from models.person import Person
+from models.person_details import NO_NAME, PersonDetails
 from models.profile import FullName
 
 NO_SELF = Reason("Add your Self person.", "Добавьте персону «Я».", "NoSelf")
@@ -58,7 +59,8 @@ class Evidence(Value):
         ]
         shown = [scan for each in document_ids for scan in person.scans_of(each)]
         keys = {scan.id: key for scan in shown if (key := scan.decrypted.key)}
-        return cls(person.id, person.version, person.decrypted, documents, keys, is_approved=False)
+        reviewed = person.decrypted.reviewed
+        return cls(person.id, person.version, reviewed, documents, keys, is_approved=False)
 
     @property
     def file_ids(self) -> list[UUID]:
@@ -120,7 +122,7 @@ class Evidence(Value):
 
     def _has_person(self, holder: Person) -> bool:
         return holder.is_active and (
-            (holder.id, holder.decrypted) == (self.person_id, self.person)
+            (holder.id, holder.decrypted.reviewed) == (self.person_id, self.person)
             or self.shows_person(holder.disclosed())
         )
 

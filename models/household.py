@@ -5,18 +5,23 @@ from uuid import UUID
 
 from peewee import ModelSelect
 
-from contracts.errors import DocumentDuplicate, SelfExists
+from contracts.errors import DocumentDuplicate, FieldError, Reason, SelfExists, ValidationFailed
 from contracts.kit.values import Status
 from contracts.person import Relation
 from infra.keys import bound_keys
 from models.document import Document, DocumentDetails
 from models.keys.key_version import KeyVersion
 from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
-from models.orm.statements import compiled
-from models.person import Person, PersonDetails
+from models.orm.statements import compiled, rows_with
+from models.person import Person
+from models.person_details import PersonDetails
 from models.profile import Profile
 
 MAX_PERSONS = 20
+
+NO_SUCH_PERSON = Reason(
+    "Choose one of your active persons.", "Выберите одну из своих действующих персон.", "NotActive"
+)
 
 
 class Household:
@@ -39,6 +44,13 @@ class Household:
     def get(self, person_id: UUID) -> Person:
         return find(self.all, person_id)
 
+    def choose(self, person_id: UUID, field: str) -> Person:
+        """The active person whom a request's body names."""
+        for person in self.active:
+            if person.id == person_id:
+                return person
+        raise ValidationFailed(FieldError(field, NO_SUCH_PERSON))
+
     def add(self, relation: Relation, details: PersonDetails) -> Person:
         self._require_place(relation)
         require_room("personsWithArchived", self.all, MAX_WITH_ARCHIVED)
@@ -52,17 +64,29 @@ class Household:
     def restore(self, person: Person) -> None:
         person.require_archived()
         self._require_place(person.relation)
-        self.refuse_duplicates([document.decrypted for document in person.active_documents])
+        held = [document.decrypted for document in person.active_documents]
+        self._refuse_among(self.active, [each for each in held if not each.kind.is_shared])
         person.status = Status.ACTIVE
 
+    def load_documents(self) -> None:
+        """Everybody's, in one statement."""
+        documents = rows_with(Document, "owner_id", self._profile.id)
+        for person in self.all:
+            person.documents = person.holding(d for d in documents if d.person_id == person.id)
+
     def refuse_duplicates(
-        self, candidates: list[DocumentDetails], *, ignoring: UUID | None = None
+        self, holder: Person, details: DocumentDetails, *, ignoring: UUID | None = None
+    ) -> None:
+        self._refuse_among([holder] if details.kind.is_shared else self.active, [details], ignoring)
+
+    def _refuse_among(
+        self, persons: list[Person], candidates: list[DocumentDetails], ignoring: UUID | None = None
     ) -> None:
         """Compare under each stored hash's own key version, so it holds through a rotation."""
         identities = [identity for details in candidates for identity in details.identities]
         if not identities:
             return
-        holders = {person.id for person in self.active}
+        holders = {person.id for person in persons}
         for other in _fingerprints_of(self._profile.id):
             if other.key_version and other.id != ignoring and other.person_id in holders:
                 master = bound_keys().version(other.key_version)
@@ -77,7 +101,7 @@ class Household:
 
 def count_other_holders(owner_id: UUID, details: DocumentDetails) -> int:
     """How many other accounts hold this document on their `Self`. Only reviewers may learn it."""
-    if not details.identity:
+    if not details.identity or details.kind.is_joint:
         return 0
     masters = [bound_keys().version(row.version) for row in KeyVersion.select()]
     fingerprints = [master.fingerprint(each) for master in masters for each in details.identities]

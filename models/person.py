@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Self
 from uuid import UUID
 
-from msgspec import UNSET, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from peewee import IntegerField, ModelSelect, UUIDField
 
 from contracts.access import Author
@@ -20,17 +19,18 @@ from contracts.errors import (
     ValidationFailed,
 )
 from contracts.events import DocumentExpiring, PersonUpserted, Stage
-from contracts.fields.text import tidy_name
 from contracts.kit.clock import now, today
-from contracts.kit.values import Country, Status, patched, require_fields
-from contracts.person import PersonInput, PersonView, Relation
+from contracts.kit.values import Status
+from contracts.person import PersonView, Relation
 from contracts.snapshot import ClearPerson
+from infra.cipher import DOCUMENT_ROOM
 from models.document import Document, DocumentDetails
 from models.messaging.outbox import Outbox
 from models.orm.base import MAX_WITH_ARCHIVED, Aggregate, Column, EnumColumn, find, require_room
 from models.orm.declaration import About, Declaration, Someone
 from models.orm.sealed import KeyHolder, SealedColumn
 from models.orm.statements import compiled
+from models.person_details import PersonDetails
 from models.profile import FullName
 from models.reminders import Reminders
 from models.scan import Examine, Scan, ScanState
@@ -38,65 +38,11 @@ from models.scan import Examine, Scan, ScanState
 MAX_DOCUMENTS = 20
 MAX_SCANS = 10
 
-NO_NAME = Reason("Give a last or a first name.", "Укажите фамилию или имя.", "Required")
 NO_SUCH_DOCUMENT = Reason(
     "Choose among this person's active documents.",
     "Выберите действующие документы этой персоны.",
     "NotActive",
 )
-
-
-class PersonDetails(FullName):
-    birth_date: date | None = None
-    citizenship: Country | None = None
-
-    @property
-    def name(self) -> FullName:
-        return FullName(self.last_name, self.first_name, self.middle_name)
-
-    @property
-    def is_named(self) -> bool:
-        return bool(self.last_name or self.first_name)
-
-    def edited(
-        self, typed: PersonInput, citizenship: Country | UnsetType | None
-    ) -> "PersonDetails":
-        details = patched(self, typed)
-        # Identity's names are stored untidied. A form that sends one back renames nobody.
-        echoed = {
-            part: stored
-            for part, stored in asdict(self.name).items()
-            if stored and tidy_name(stored) == getattr(details, part)
-        }
-        details = replace(details, **echoed)
-        return details if citizenship is UNSET else replace(details, citizenship=citizenship)
-
-    def renamed(self, sent: FullName) -> "PersonDetails":
-        """Take identity's name as it is. A blank part is an absent one."""
-        parts = {part: getattr(sent, part) for part in FullName.__struct_fields__}
-        return replace(self, **{k: v if tidy_name(v or "") else None for k, v in parts.items()})
-
-    def disclosed(self, person_id: UUID, version: int, relation: Relation) -> ClearPerson:
-        return ClearPerson(
-            id=person_id,
-            version=version,
-            relation=relation,
-            last_name=self.last_name,
-            first_name=self.first_name,
-            middle_name=self.middle_name,
-            birth_date=self.birth_date,
-            citizenship_iso_code2=self.citizenship.iso_code2 if self.citizenship else None,
-        )
-
-    def require_named(self) -> None:
-        if not self.is_named:
-            raise ValidationFailed(
-                FieldError("lastName", NO_NAME), FieldError("firstName", NO_NAME)
-            )
-
-
-require_fields(PersonInput, PersonDetails, but=["citizenship_country_id"])
-require_fields(PersonDetails, PersonView, but=["citizenship"])
 
 
 class Person(Aggregate, KeyHolder):
@@ -108,7 +54,7 @@ class Person(Aggregate, KeyHolder):
     relation = EnumColumn(Relation)
     status = EnumColumn(Status, default=Status.ACTIVE)
     documents_count = IntegerField(default=0)
-    details = SealedColumn(PersonDetails)
+    details = SealedColumn(PersonDetails, room=DOCUMENT_ROOM)
     erased_at = Column[datetime | None](null=True)
 
     @classmethod
@@ -155,13 +101,22 @@ class Person(Aggregate, KeyHolder):
     def document(self, document_id: UUID) -> Document:
         return find(self.documents, document_id)
 
+    def name_on(self, document: Document) -> FullName | None:
+        """The name that the person had when they entered an identity document."""
+        if not document.decrypted.kind.proves_identity:
+            return None
+        return document.decrypted.holder_name or self.decrypted.former_name or self.decrypted.name
+
+    def is_renamed_since(self, document: Document) -> bool:
+        return bool((named := self.name_on(document)) and self.decrypted.differs_from(named))
+
     def scans_of(self, document_id: UUID) -> list[Scan]:
         return [scan for scan in self.scans if scan.document_id == document_id]
 
-    def choose_documents(self, document_ids: list[UUID]) -> list[UUID]:
+    def choose_documents(self, document_ids: list[UUID], field: str = "documentIds") -> list[UUID]:
         """Drop repeats, and refuse any that is not an active document of this person."""
         if document_ids and not {each.id for each in self.active_documents} >= set(document_ids):
-            raise ValidationFailed(FieldError("documentIds", NO_SUCH_DOCUMENT))
+            raise ValidationFailed(FieldError(field, NO_SUCH_DOCUMENT))
         return list(dict.fromkeys(document_ids))
 
     def require_active(self) -> None:
@@ -176,6 +131,9 @@ class Person(Aggregate, KeyHolder):
         if self.documents_count and details.birth_date not in (None, self.decrypted.birth_date):
             for document in self.active_documents:
                 _require_issued_in_life(document.decrypted, details.birth_date, "birthDate")
+        if self.documents_count and not details.former_name:
+            old = self.decrypted.name
+            details = replace(details, former_name=old) if details.differs_from(old) else details
         self.write(Person.details, details)
         self.decrypted = details
 
@@ -250,6 +208,10 @@ class Person(Aggregate, KeyHolder):
             birth_date=self.decrypted.birth_date,
             citizenship_country_id=citizenship.id if citizenship else None,
             citizenship_iso_code2=citizenship.iso_code2 if citizenship else None,
+            sex=self.decrypted.sex,
+            birth_place=self.decrypted.birth_place,
+            registration_address=self.decrypted.registration_address,
+            consent=self.decrypted.consent,
             documents_count=self.documents_count,
         )
 

@@ -32,6 +32,19 @@ class FullName(Value):
         """Equal for two ways to write the same name."""
         return [spelling_of(part) for part in (self.last_name, self.first_name, self.middle_name)]
 
+    @property
+    def whole(self) -> str:
+        return " ".join(filter(None, (self.last_name, self.first_name, self.middle_name)))
+
+    def differs_from(self, known: "FullName") -> bool:
+        """A part that was not known, letter case and ё for е make no other name."""
+
+        def loosely(name: FullName) -> list[str]:
+            return [part.casefold().replace("ё", "е") for part in name.spelling]
+
+        parts = zip(loosely(self), loosely(known), strict=True)
+        return any(theirs and theirs != ours for ours, theirs in parts)
+
 
 class Replica(FullName):
     """What identity says of the user, as it sent it."""

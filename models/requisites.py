@@ -4,34 +4,39 @@ from functools import cached_property
 from uuid import UUID, uuid4
 
 from msgspec import UNSET
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from contracts.access import Author
+from contracts.deal import Basis, DealWarning, Gap
 from contracts.errors import (
-    FieldError,
     ManagedExternally,
     PersonIncomplete,
-    Reason,
+    RecordUnreadable,
     TemplateNameTaken,
     UsedInTemplate,
-    ValidationFailed,
 )
 from contracts.kit.clock import now
 from contracts.kit.values import Status, differences
-from contracts.snapshot import Disclosure, Unvouched
-from contracts.template import ContactChanges, Contacts, NewTemplate, TemplateChanges
+from contracts.profile import VerificationStatus
+from contracts.snapshot import RequisiteSnapshot
+from contracts.template import (
+    ContactChanges,
+    Contacts,
+    NewTemplate,
+    Representative,
+    TemplateChanges,
+    TemplateView,
+)
+from models.deal import Deal
 from models.household import Household
-from models.orm.base import MAX_WITH_ARCHIVED, find, require_room, swapped
+from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
 from models.orm.statements import rows_with
 from models.person import Person
 from models.profile import Profile
+from models.representative import Changes, choose_representative
 from models.template import Template, TemplateDetails
 
 MAX_TEMPLATES = 20
-
-NO_SUCH_PERSON = Reason(
-    "Choose one of your active persons.", "Выберите одну из своих действующих персон.", "NotActive"
-)
 
 
 class Requisites:
@@ -57,7 +62,8 @@ class Requisites:
         template = Template(owner_id=self._profile.id, is_default=not self.active)
         template.holder = self._profile
         person = self._point(template, new.person_id, new.document_ids or [])
-        details = TemplateDetails(new.name, _merged(Contacts(), new.contacts))
+        chosen = self._represent(template, None, new.representative)
+        details = TemplateDetails(new.name, _merged(Contacts(), new.contacts), _basis(chosen))
         self._require_own_contacts(person, details.contacts)
         self._fill(template, details)
         template.store(self._author)
@@ -71,6 +77,7 @@ class Requisites:
             template.person_id,
             template.document_ids,
         )
+        old_representative = template.representative
         documents = old_documents if changes.document_ids is UNSET else changes.document_ids
         person = self._point(template, changes.person_id or old_person, documents or [])
         new = replace(old, name=changes.name or old.name)
@@ -78,6 +85,8 @@ class Requisites:
             new = replace(new, contacts=_merged(old.contacts, changes.contacts))
 
         changed = differences(old, new)
+        chosen = self._represent(template, old_representative, changes.representative)
+        changed += ["representative"] * (chosen != old_representative)
         changed += ["personId"] * (template.person_id != old_person)
         changed += ["documentIds"] * (template.document_ids != old_documents)
         if "personId" in changed:
@@ -85,7 +94,7 @@ class Requisites:
         elif "contacts" in changed:
             self._require_own_contacts(person, _merged(Contacts(), changes.contacts or None))
         if changed:
-            self._fill(template, new)
+            self._fill(template, replace(new, basis=_basis(chosen)))
             template.store(self._author)
             self._changed_fields += changed
         return template
@@ -121,26 +130,45 @@ class Requisites:
     def swap_document(self, old: UUID, new: UUID | None) -> None:
         for template in self.active:
             if template.uses(old):
-                template.document_ids = swapped(template.document_ids, old, new)
+                template.swap_document(old, new)
                 template.store(self._author)
 
-    def disclose(self, template_id: UUID) -> Unvouched:
+    def drop_representative(self, person_id: UUID) -> None:
+        """From archived templates too, for an erasure."""
+        for template in self.all:
+            if template.representative_id == person_id:
+                template.drop_representative()
+                template.store(self._author)
+
+    def view(self, template: Template) -> TemplateView:
+        stored = asdict(template.stored())
+        try:
+            warnings = Deal(template, self._persons).warnings() if template.is_active else []
+        except RecordUnreadable:  # one damaged document must not hide the templates
+            warnings = [DealWarning(Gap.UNREADABLE, template.person_id, None)]
+        return TemplateView(**stored, warnings=warnings)
+
+    def disclose(self, template_id: UUID, status: VerificationStatus) -> RequisiteSnapshot:
+        """With the account's `status`, and nothing vouched for yet."""
         template = find(self.active, template_id)
-        person = self._persons.get(template.person_id)
-        if not person.decrypted.is_named:
+        deal = Deal(template, self._persons)
+        if not all(party.details.is_named for party in deal.parties):
             raise PersonIncomplete
         template.count_usage()
-        born = person.decrypted.birth_date
-        return Disclosure(
+        person, documents = deal.party.disclosed()
+        return RequisiteSnapshot(
             snapshot_id=uuid4(),
             issued_at=now(),
             template_id=template.id,
             template_version=template.version,
             owner_user_id=self._profile.id,
-            verification_status=self._profile.verification_status,
-            person=person.disclosed(),
-            documents=[person.document(each).disclosed(born) for each in template.document_ids],
-            contacts=self._contacts_of(person, template.decrypted.contacts),
+            verification_status=status,
+            owner_verification_status=status,
+            person=person,
+            documents=documents,
+            contacts=self._contacts_of(deal.party.person, template.decrypted.contacts),
+            representative=deal.representative(),
+            warnings=deal.warnings(),
         )
 
     def _contacts_of(self, person: Person, given: Contacts) -> Contacts:
@@ -159,12 +187,18 @@ class Requisites:
         return template
 
     def _point(self, template: Template, person_id: UUID, document_ids: list[UUID]) -> Person:
-        person = next((each for each in self._persons.active if each.id == person_id), None)
-        if person is None:
-            raise ValidationFailed(FieldError("personId", NO_SUCH_PERSON))
+        person = self._persons.choose(person_id, "personId")
         template.person_id = person_id
         template.document_ids = person.choose_documents(document_ids)
         return person
+
+    def _represent(
+        self, template: Template, old: Representative | None, changes: Changes
+    ) -> Representative | None:
+        new = choose_representative(self._persons, template.person_id, old, changes)
+        template.representative_id = new.person_id if new else None
+        template.representative_document_ids = new.document_ids if new else []
+        return new
 
     def _require_own_contacts(self, person: Person, contacts: Contacts) -> None:
         if person.is_self and self._profile.is_managed and (contacts.email or contacts.phone):
@@ -179,6 +213,10 @@ class Requisites:
     def _mark_default(self, template: Template, is_default: bool) -> None:
         template.is_default = is_default
         template.store(self._author)
+
+
+def _basis(representative: Representative | None) -> Basis | None:
+    return representative.basis if representative else None
 
 
 def _merged(contacts: Contacts, changes: ContactChanges | None) -> Contacts:

@@ -1,15 +1,18 @@
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 
+from msgspec.structs import replace
 from peewee import BigIntegerField, BooleanField, UUIDField
 
-from contracts.errors import TemplateArchived
+from contracts.deal import Basis
+from contracts.errors import RecordUnreadable, TemplateArchived
 from contracts.kit.clock import now
 from contracts.kit.values import Status, Value
 from contracts.snapshot import TemplateReference
-from contracts.template import Contacts, TemplateView
-from models.orm.base import Aggregate, Column, EnumColumn
+from contracts.template import Contacts, Representative, StoredTemplate
+from models.orm.base import Aggregate, Column, EnumColumn, swapped
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import HolderSealed, SealedColumn
 
@@ -17,16 +20,19 @@ from models.orm.sealed import HolderSealed, SealedColumn
 class TemplateDetails(Value):
     name: str
     contacts: Contacts
+    basis: Basis | None = None  # an adoption is a secret
 
 
 class Template(Aggregate, HolderSealed):
-    """A named choice of a person, documents and contacts. Encrypted with the account's key."""
+    """A named choice of persons, documents and contacts. Encrypted with the account's key."""
 
     declared = Declaration("templates", About.PERSON, key_of="profile")
 
     owner_id = UUIDField()
     person_id = UUIDField()
     document_ids = Column[list[UUID]]()
+    representative_id = UUIDField(null=True)
+    representative_document_ids = Column[list[UUID]](default=list)
     status = EnumColumn(Status, default=Status.ACTIVE)
     is_default = BooleanField(default=False)
     usage_count = BigIntegerField(default=0)
@@ -41,12 +47,30 @@ class Template(Aggregate, HolderSealed):
     def is_active(self) -> bool:
         return self.status is Status.ACTIVE
 
+    @property
+    def representative(self) -> Representative | None:
+        if not (self.representative_id and self.decrypted.basis):
+            return None
+        ids = self.representative_id, self.representative_document_ids
+        return Representative(*ids, self.decrypted.basis)
+
     def require_active(self) -> None:
         if not self.is_active:
             raise TemplateArchived
 
     def uses(self, record_id: UUID) -> bool:
-        return record_id == self.person_id or record_id in self.document_ids
+        persons = self.person_id, self.representative_id
+        return record_id in (*persons, *self.document_ids, *self.representative_document_ids)
+
+    def swap_document(self, old: UUID, new: UUID | None) -> None:
+        self.document_ids = swapped(self.document_ids, old, new)
+        self.representative_document_ids = swapped(self.representative_document_ids, old, new)
+
+    def drop_representative(self) -> None:
+        """It works on a damaged template too."""
+        self.representative_id, self.representative_document_ids = None, []
+        with suppress(RecordUnreadable):
+            self.fill(replace(self.decrypted, basis=None))
 
     def fill(self, details: TemplateDetails) -> None:
         self.write(Template.details, details)
@@ -58,12 +82,13 @@ class Template(Aggregate, HolderSealed):
         self.last_used_at = now()
         self.update_later()
 
-    def view(self) -> TemplateView:
-        return TemplateView(
+    def stored(self) -> StoredTemplate:
+        return StoredTemplate(
             *self.stamp(),
             name=self.decrypted.name,
             person_id=self.person_id,
             document_ids=self.document_ids,
+            representative=self.representative,
             contacts=self.decrypted.contacts,
             status=self.status,
             is_default=self.is_default,

@@ -6,6 +6,7 @@ from contracts.errors import ProfileNotFound
 from contracts.fields.listing import PageQuery
 from contracts.kit.values import Page
 from models.account import Account
+from models.person import Person
 from models.privacy.audit import Audit
 from models.profile import Profile
 from web.paths import SELF, USER
@@ -13,9 +14,10 @@ from web.pipeline.declare import query
 
 
 def list_my_access_log(account: Account, limit: int, cursor: int | None) -> Page[AccessView]:
-    """Which service or staff role read my data, newest first."""
+    """Which service or staff role read whose data, newest first."""
     records, following = Audit.page(account.id, limit, cursor, only_disclosures=True)
-    return Page([record.access_view() for record in records], following)
+    ever = set(Person.select(Person.id).where(Person.owner_id == account.id).scalars())
+    return Page([record.access_view(ever) for record in records], following)
 
 
 def list_audit_records(user_id: UUID, limit: int, cursor: int | None) -> Page[AuditView]:

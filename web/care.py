@@ -9,6 +9,7 @@ from web.pipeline.declare import audited, named_by
 
 def view_any_profile(account: Account) -> AccountView:
     """What a user sees of their account, without scan links. Audited."""
+    account.persons.load_documents()
     persons = [
         PersonWithDocuments(
             **asdict(person.view()),
@@ -21,7 +22,7 @@ def view_any_profile(account: Account) -> AccountView:
     return AccountView(
         **asdict(account.view()),
         persons=persons,
-        templates=[template.view() for template in account.requisites.all],
+        templates=[account.requisites.view(template) for template in account.requisites.all],
         verification_request=history.latest,
         verification_requests=history.views(),
         last_decision=history.last_decision,

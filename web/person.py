@@ -6,8 +6,10 @@ from contracts.kit.values import Items
 from contracts.person import (
     ARCHIVE_PERSON,
     CREATE_PERSON,
+    GIVE_CONSENT,
     RESTORE_PERSON,
     UPDATE_PERSON,
+    WITHDRAW_CONSENT,
     PersonView,
 )
 from models.account import Account
@@ -33,4 +35,6 @@ ROUTES = (
     command("PATCH", PERSON, UPDATE_PERSON, needs=Permission.PERSONAL_MANAGE),
     command("POST", f"{PERSON}/archive", ARCHIVE_PERSON, needs=Permission.PERSONAL_MANAGE),
     command("POST", f"{PERSON}/restore", RESTORE_PERSON, needs=Permission.PERSONAL_MANAGE),
+    command("POST", f"{PERSON}/consent", GIVE_CONSENT, needs=Permission.PERSONAL_MANAGE),
+    command("DELETE", f"{PERSON}/consent", WITHDRAW_CONSENT, needs=Permission.PERSONAL_MANAGE),
 )

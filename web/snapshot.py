@@ -30,8 +30,10 @@ def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> R
     )
     issue = partial(issue_snapshot, account, template_id)
     snapshot = once_per_key(invocation, issue, partial(read_snapshot, account))
-    account.shown_ids += [snapshot.snapshot_id, template_id, snapshot.person.id]
-    account.shown_ids += [document.id for document in snapshot.documents]
+    account.consents.refuse_withdrawn(party.person.id for party in snapshot.parties)
+    account.shown_ids += [snapshot.snapshot_id, template_id]
+    for party in snapshot.parties:
+        account.shown_ids += [party.person.id, *(document.id for document in party.documents)]
     return snapshot
 
 

@@ -20,7 +20,8 @@ MANAGE = Permission.REQUISITES_MANAGE
 def list_requisite_templates(account: Account, include_archived: bool) -> Items[TemplateView]:
     """My templates, oldest first."""
     templates = account.requisites.all if include_archived else account.requisites.active
-    return Items([template.view() for template in templates])
+    account.persons.load_documents()
+    return Items([account.requisites.view(template) for template in templates])
 
 
 ROUTES = (

@@ -1,7 +1,7 @@
 """Fields that take values as people type them. A refusal names the cause, never the value."""
 
 from contracts.fields.codes import Choice, Count, Id, Locale, TimeZone
-from contracts.fields.contacts import Email, Phone
+from contracts.fields.contacts import Email, Phone, Url
 from contracts.fields.dates import AnyDate, PastDate
 from contracts.fields.text import Name, Text
 
@@ -17,4 +17,5 @@ __all__ = [
     "Phone",
     "Text",
     "TimeZone",
+    "Url",
 ]

@@ -1,9 +1,10 @@
-"""Phone numbers and e-mail addresses as people type them."""
+"""Phone numbers, and e-mail and web addresses, as people type them."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import phonenumbers
 from marshmallow import ValidationError, validate
@@ -30,6 +31,11 @@ MAYBE_SHORT = Reason(
 NOT_AN_EMAIL = Reason(
     "An e-mail address needs a name, the @ sign and a domain, with no spaces.",
     "В адресе электронной почты нужны имя, знак @ и домен, без пробелов.",
+    "InvalidFormat",
+)
+NOT_A_URL = Reason(
+    "Give the page's whole address, from https:// on, with no spaces or password.",
+    "Укажите полный адрес страницы, начиная с https://, без пробелов и пароля.",
     "InvalidFormat",
 )
 
@@ -105,3 +111,25 @@ class Email(Text):
             return validate.Email()(address)
         except ValidationError:
             raise refuse(NOT_AN_EMAIL) from None
+
+
+class Url(Text):
+    """The address of a web page. The service never opens it."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(500, **kwargs)
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "description": f"An http or https address of up to {self.max_length} characters.",
+            "example": "https://example.com/consent/2027-01",
+        }
+
+    def parse(self, text: str) -> str:
+        url = super().parse(text)
+        with suppress(ValueError):
+            parts = urlsplit(url)
+            is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+            if is_web and " " not in url and "@" not in parts.netloc:
+                return parts.scheme + url[len(parts.scheme) :]
+        raise refuse(NOT_A_URL)

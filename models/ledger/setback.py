@@ -1,24 +1,27 @@
 """Telling consumers how the records that a restore took back stand now.
 
-Lost audit records say only where to look. None of them is carried out again.
+Lost audit records say where to look. Only what takes trust away is done again.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID
 
 from contracts.access import Author
+from contracts.errors import ConsentWithdrawn, RecordUnreadable
 from contracts.events import PersonUpserted, VerificationCompleted
 from contracts.kit.clock import now
 from contracts.kit.values import Status
 from contracts.ledger import Entry
-from contracts.person import CREATE_PERSON, Relation
+from contracts.person import CREATE_PERSON, GIVE_CONSENT, WITHDRAW_CONSENT, Relation
 from contracts.verification import SUBMIT_REQUEST, RequestStatus
 from models.account import Account, Switches, locked_profile
 from models.kyc import OUTDATE
 from models.messaging.identity import SYNC_USER
 from models.messaging.outbox import Outbox
+from models.messaging.parking import parked_of
 from models.orm.base import version_floor
 from models.orm.statements import rows_with
 from models.person import Person
@@ -38,6 +41,7 @@ class Setback:
     persons: dict[UUID, Relation] = field(default_factory=dict)
     requests: set[UUID] = field(default_factory=set)
     outdated: set[UUID] = field(default_factory=set)
+    withdrawn: set[UUID] = field(default_factory=set)
     follows_identity: bool = False
 
     def note(self, lost: Entry) -> None:
@@ -51,11 +55,15 @@ class Setback:
             self.requests.update(set(lost.record_ids) - set(persons))
         if lost.action == OUTDATE:
             self.outdated.update(lost.record_ids)
+        if lost.action == WITHDRAW_CONSENT.name:
+            self.withdrawn.update(lost.record_ids)
 
     def publish(self, switches: Switches, author: Author) -> None:
         """It may be repeated: a record whose version is of this epoch has been published."""
         profile = locked_profile(self.owner_id)
         persons, requests = self._publish_persons(author), set()
+        if profile and self.withdrawn:
+            self._withdraw_again(Account(switches, profile, author))
         absent = set(self.requests)
         for request in rows_with(Verification, "owner_id", self.owner_id):
             absent.discard(request.id)
@@ -83,6 +91,16 @@ class Setback:
             end = relation, Status.ARCHIVED, 0, version_floor()
             Outbox.add(PersonUpserted(person_id, self.owner_id, *end), author)
         return published | absent
+
+    def _withdraw_again(self, account: Account) -> None:
+        """A consent that was given anew since is lost with the rest, so this fails closed."""
+        for row in parked_of(self.owner_id):
+            if row.operation == GIVE_CONSENT.name:  # it came before the withdrawal
+                row.fail_unread(ConsentWithdrawn(sorted(self.withdrawn)))
+        for person in account.persons.all:
+            if person.id in self.withdrawn:
+                with suppress(RecordUnreadable):  # then no snapshot can hold them either
+                    account.consents.withdraw(person.id)
 
     def _is_due(self, request: Verification) -> bool:
         if request.id in self.outdated and request.is_live:

@@ -90,7 +90,7 @@ def release(row: CommandRow, pause: timedelta, *, counted: bool, aside: bool = F
 
 def _parked() -> "ModelSelect[CommandRow]":
     turn = CommandRow.position, CommandRow.not_before, CommandRow.is_aside
-    return CommandRow.select(CommandRow.id, CommandRow.owner_id, *turn).where(
+    return CommandRow.select(CommandRow.id, CommandRow.owner_id, CommandRow.operation, *turn).where(
         CommandRow.status == PENDING
     )
 

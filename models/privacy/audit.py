@@ -1,7 +1,7 @@
 """The audit trail: ids and field names only. The database refuses to change it."""
 
 import hmac
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime
 from operator import attrgetter
 from typing import Self
@@ -91,9 +91,10 @@ class Audit(Row):
             trace_id=self.trace_id,
         )
 
-    def access_view(self) -> AccessView:
+    def access_view(self, person_ids: Container[UUID]) -> AccessView:
         service = self.actor_id if self.actor_role is Role.SERVICE else None
-        return AccessView(self.action, self.actor_role, service, self.at)
+        persons = [each for each in self.record_ids if each in person_ids]
+        return AccessView(self.action, self.actor_role, service, persons, self.at)
 
 
 def signature_of(record: Audit | Entry, secret: bytes) -> bytes:

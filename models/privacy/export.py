@@ -80,7 +80,7 @@ class _Reader:
             user_id=account.id,
             profile=next(iter(profiles), None),
             persons=self._each(self._take(Person), self._person),
-            templates=self._each(self._take(Template), Template.view),
+            templates=self._each(self._take(Template), Template.stored),
             verification_requests=self._each(self._take(Verification, erased=True), _request),
             recent_commands=self._each(commands, _command),
             unapplied_identity_events=self._each(self._take(DeadLetter), _letter),
@@ -122,11 +122,21 @@ class _Reader:
             return _document(row.id, row.decrypted, row.status, view.birth_date, files)
 
         documents = [row for row in self._documents if row.person_id == person.id]
-        return ExportedPerson(**asdict(view), documents=self._each(documents, document))
+        exported = self._each(documents, document)
+        readable = [row for row in documents if any(row.id == each.id for each in exported)]
+        names = [person.decrypted.former_name, *(row.decrypted.holder_name for row in readable)]
+        former = [name.whole for name in names if name and name != person.decrypted.name]
+        return ExportedPerson(
+            **asdict(view),
+            former_names=list(dict.fromkeys(filter(None, former))),
+            consent_history=list(person.decrypted.consents),
+            documents=exported,
+        )
 
     def _record(self, record: Audit) -> ExportedRecord:
         ids = [each for each in record.record_ids if each not in self._subject.other_person_ids]
-        return ExportedRecord(**asdict(record.access_view()), record_ids=ids, fields=record.fields)
+        view = record.access_view({person.id for person in self._subject.rows[Person]})
+        return ExportedRecord(**asdict(view), record_ids=ids, fields=record.fields)
 
 
 def _as_stored(row: Sealed) -> ExportedRow:

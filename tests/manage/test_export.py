@@ -5,6 +5,7 @@ import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest.mock import ANY
 from uuid import uuid4
 
 import pytest
@@ -37,7 +38,8 @@ def test_the_archive_holds_the_whole_account_and_no_other(stack, account):
 
     assert archive.holds([mark, *held]) == held
     assert data["profile"] == account.user.profile()
-    assert data["templates"] == succeeded(account.user.get("/requisite-templates"))["items"]
+    templates = succeeded(account.user.get("/requisite-templates"))["items"]
+    assert [each | {"warnings": ANY} for each in data["templates"]] == templates
     for person, part in zip(data["persons"], (account.own, account.spouse), strict=True):
         [document] = person["documents"]
         assert document["fields"] == part.snapshot["documents"][0]["fields"]

@@ -9,6 +9,7 @@ ADMIN = "/api/v1/admin/profile"
 INTERNAL = "/internal/v1/profile"
 
 BIRTH_DATE = "1990-01-01"
+CONSENT = {"givenBy": "Person", "textUrl": "https://example.com/consent/1"}
 _serials = count(100001)
 
 

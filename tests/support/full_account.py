@@ -20,7 +20,8 @@ SNAPSHOT_KEY = "deal-1"
 MARKED = (
     *("last_name", "email", "issuer", "file_name", "scan", "template", "address"),
     *("spouse_name", "spouse_issuer", "spouse_file_name", "spouse_scan"),
-    *("spouse_template", "spouse_address", "comment", "dead_letter"),
+    *("spouse_template", "spouse_address", "spouse_birth_place", "spouse_home", "spouse_consent"),
+    *("comment", "dead_letter"),
 )
 
 
@@ -61,7 +62,13 @@ def fill_account(stack):
     marks = {name: new_mark() for name in MARKED}
     user = stack.new_investor(LastName=marks["last_name"], Email=f"{marks['email']}@example.com")
     own = _fill_person(stack, user, user.self_id, marks, "")
-    spouse_id = user.add_person(lastName=marks["spouse_name"])["id"]
+    places = {
+        "birthPlace": marks["spouse_birth_place"],
+        "registrationAddress": marks["spouse_home"],
+    }
+    spouse_id = user.add_person(lastName=marks["spouse_name"], sex="Female", **places)["id"]
+    consent = {"givenBy": "Person", "textUrl": f"https://example.com/{marks['spouse_consent']}"}
+    succeeded(user.post(f"/persons/{spouse_id}/consent", consent))
     spouse = _fill_person(stack, user, spouse_id, marks, "spouse_")
 
     reviewer = stack.staff("reviewer")

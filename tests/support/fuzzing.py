@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from contracts.access import Permission, Scope
 from contracts.document_types import DOCUMENT_TYPES
 from tests.contracts.support import example
-from tests.support.clients import succeeded
+from tests.support.clients import CONSENT, succeeded
 from tests.support.world import SCAN, attach, upload
 
 ROLES = {
@@ -88,6 +88,7 @@ def _bodies(ids):
         "updateMySettings": {"locale": "en", "timezone": "Asia/Almaty"},
         "createPerson": {"relation": "Child", **person},
         "updatePerson": person,
+        "giveConsent": CONSENT,
         "addPersonDocument": {"type": "Custom", "fields": example("Custom")},
         "updatePersonDocument": {"fields": {"issuedBy": "Отдел проб"}},
         "createScanUpload": SCAN,

@@ -75,7 +75,9 @@ def read_state(account):
             for person in account.persons.all
             for document in person.documents
         ],
-        templates=to_builtins([template.view() for template in account.requisites.all]),
+        templates=to_builtins(
+            [account.requisites.view(template) for template in account.requisites.all]
+        ),
         requests=to_builtins([account.kyc.get(request.id).view() for request in requests]),
         events=[json.loads(row.body)["Payload"] for row in events],
         frozen={str(request.id): _frozen(request) for request in requests if request.submitted_at},

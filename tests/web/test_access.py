@@ -8,7 +8,7 @@ import pytest
 
 from contracts.access import Permission, Scope
 from manage.local.identity import user_blocked
-from tests.support.clients import Client, succeeded
+from tests.support.clients import CONSENT, Client, succeeded
 from tests.support.problems import refused
 from tests.support.world import SCAN, furnish
 from web.app import ROUTES
@@ -42,6 +42,8 @@ OPERATIONS = {
     "updatePerson": Rule("personal.manage-self", {"firstName": "Проба"}),
     "archivePerson": Rule("personal.manage-self"),
     "restorePerson": Rule("personal.manage-self"),
+    "giveConsent": Rule("personal.manage-self", CONSENT),
+    "withdrawConsent": Rule("personal.manage-self"),
     "listPersonDocuments": Rule("documents.view-self"),
     "addPersonDocument": Rule("documents.manage-self", {"type": "Custom"} | CUSTOM),
     "updatePersonDocument": Rule("documents.manage-self", {"fields": {"issuedBy": "Отдел"}}),

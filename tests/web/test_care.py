@@ -123,6 +123,7 @@ def test_the_access_log_names_services_and_staff_roles_but_no_staff(
     log = in_pages(investor, "/me/access-log", limit=2)
 
     assert all(entry.pop("at").endswith("Z") for entry in log)
+    assert [entry.pop("personIds") for entry in log] == [[application.person_id]] * 3
     assert log == [
         {"action": "viewAnyProfile", "role": "Care", "service": None},
         {"action": "viewVerificationSnapshot", "role": "Reviewer", "service": None},

@@ -87,11 +87,6 @@ def test_a_person_keeps_a_last_or_a_first_name(investor):
     assert invalid_fields(investor.patch(path, {"firstName": None}))
 
 
-def test_a_relation_cannot_be_changed(investor):
-    response = investor.patch(f"/persons/{investor.add_person()['id']}", {"relation": "Parent"})
-    assert invalid_fields(response) == {"relation"}
-
-
 def test_there_is_one_active_self_on_create_and_on_restore(investor):
     first = investor.self_id
     refused(investor.post("/persons", CHILD | {"relation": "Self"}), 409, "SELF_EXISTS")

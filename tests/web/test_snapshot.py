@@ -48,6 +48,7 @@ def test_a_snapshot_holds_the_templates_requisites_in_the_clear(stack, investor,
     }
     person = succeeded(investor.get(f"/persons/{investor.self_id}"))
     shared = "id version relation lastName firstName middleName birthDate citizenshipIsoCode2"
+    shared += " sex birthPlace registrationAddress"
     assert snapshot["person"] == {name: person[name] for name in shared.split()} | {
         "isVerified": False
     }

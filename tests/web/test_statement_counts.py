@@ -12,7 +12,7 @@ OPERATIONS = {
     "getMyProfile": (3, lambda at: at.user.get("/me")),
     "listPersons": (3, lambda at: at.user.get("/persons")),
     "listPersonDocuments": (5, lambda at: at.user.get(f"{at.person}/documents")),
-    "listRequisiteTemplates": (3, lambda at: at.user.get("/requisite-templates")),
+    "listRequisiteTemplates": (5, lambda at: at.user.get("/requisite-templates")),
     "updatePerson": (11, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
     "addPersonDocument": (15, lambda at: at.user.post(f"{at.person}/documents", custom("new"))),
     "getRequisiteSnapshot": (9, lambda at: at.crm.snapshot(at.user.id, at.template)),

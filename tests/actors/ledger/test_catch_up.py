@@ -11,7 +11,7 @@ from infra.database import Standing, transaction
 from manage.local.identity import user_blocked
 from models.ledger.position import Position
 from tests.support import kyc
-from tests.support.clients import succeeded
+from tests.support.clients import CONSENT, succeeded
 from tests.support.commands import ASYNC, create, logged
 from tests.support.full_account import fill_account
 from tests.support.problems import refused
@@ -166,6 +166,22 @@ def test_a_kept_request_is_kept_again_with_its_scan(stack, investor, reviewer, d
     assert request["documents"][0]["fields"]["number"] == "654321"
     assert f"scans/{application.file_id}.png" in archive.files
     assert "Choose --kyc" in erase(stack, investor.id, check=False).stderr
+
+
+@pytest.mark.parametrize("is_parked", [False, True])
+def test_a_withdrawal_of_consent_holds(stack, investor, crm, is_parked):
+    person_id = investor.add_person()["id"]
+    template, path = investor.add_template(person_id)["id"], f"/persons/{person_id}/consent"
+    with stack.without_worker() if is_parked else nullcontext():
+        investor.post(path, CONSENT)
+    dump = Dump(stack)
+    stack.run_parked()
+    succeeded(investor.delete(path))
+
+    restored(stack, dump)
+
+    stack.run_parked()
+    refused(crm.snapshot(investor.id, template), 409, "CONSENT_WITHDRAWN")
 
 
 def test_a_block_holds(stack, investor):
