@@ -49,13 +49,38 @@ class PastErasure(Value):
     reason: str | None
 
 
+class TraceCause(StrEnum):
+    MENTIONS = "its text has one of their names, numbers or contacts"
+    MAY_SHOW = "a document of its type may be about them too"
+    SAME_PERSON = "it may be another entry of the same person"
+    UNREADABLE = "it is damaged, and was not searched"
+
+
+class Trace(Value):
+    """Another record that may hold an erased person's data. It is on `person_id`."""
+
+    kind: str
+    id: UUID
+    person_id: UUID | None
+    cause: TraceCause
+
+
 class ErasurePlan(Value):
-    """`counts` says how many records of each kind will be destroyed."""
+    """`counts` says how many records of each kind will be destroyed.
+
+    `copies` of a marriage certificate go too, each by an erasure of its own. `traces` stay.
+    """
 
     counts: dict[str, int]
     decided_requests: int
     snapshots: list[IssuedSnapshot]
     earlier: list[PastErasure]
+    copies: "dict[UUID, ErasurePlan]"
+    traces: list[Trace]
+
+    @property
+    def needs_kyc_choice(self) -> bool:
+        return any(each.decided_requests for each in (self, *self.copies.values()))
 
 
 class ExportedScan(ScanView):

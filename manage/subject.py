@@ -61,27 +61,29 @@ def erase(user: UUID, reason: str, kyc: KycChoice | None, yes: bool, **parts: UU
             lift_time_limits()
             plan = open_erasure().plan()
         _show(plan, f"{''.join(named)}account {user}", kyc)
-        if plan.decided_requests and kyc is None:
+        if plan.needs_kyc_choice and kyc is None:
             raise click.ClickException(CHOOSE_KYC)
         if not yes:
             click.confirm("Erase for good?", abort=True)
 
-        def carry_out() -> tuple[ErasurePlan, ErasureRecord]:
+        def carry_out() -> tuple[ErasurePlan, list[ErasureRecord]]:
             with transaction():
                 lift_time_limits()
                 erasure = open_erasure()
                 return erasure.plan(), erasure.carry_out(reason, kyc)
 
         try:
-            plan, record = services.keys.writing(carry_out)
+            plan, records = services.keys.writing(carry_out)
         except KycChoiceNeeded:
             raise click.ClickException(CHOOSE_KYC) from None
         click.echo("Erased. The clean-up job now deletes the scans from storage.")
-        certify(services, record)
+        for record in records:
+            certify(services, record)
     if target.person_id:
         click.echo("The account keeps the name, email and phone that identity sent.")
-    click.echo(f"Snapshots that the CRM received and must erase itself: {len(plan.snapshots)}")
-    for snapshot in plan.snapshots:
+    snapshots = {each for part in (plan, *plan.copies.values()) for each in part.snapshots}
+    click.echo(f"Snapshots that the CRM received and must erase itself: {len(snapshots)}")
+    for snapshot in sorted(snapshots, key=lambda each: each.at):
         click.echo(f"  {snapshot.snapshot_id}  {snapshot.at:%Y-%m-%d %H:%M}  {snapshot.service}")
 
 
@@ -128,6 +130,13 @@ def _show(plan: ErasurePlan, subject: str, kyc: KycChoice | None) -> None:
     if plan.decided_requests:
         fate = {KycChoice.KEEP: "kept", KycChoice.ERASE: "erased", None: "no choice made"}[kyc]
         click.echo(f"Decided KYC requests, with their scans: {plan.decided_requests} ({fate})")
+    for document_id, copy in plan.copies.items():
+        _show(copy, f"document {document_id}, a copy of their marriage certificate,", kyc)
+    if plan.traces:
+        click.echo("These records stay, and may hold their data. Erase each one that does:")
+    for trace in plan.traces:
+        holder = f" of person {trace.person_id}" if trace.person_id else ""
+        click.echo(f"  {trace.kind} {trace.id}{holder}: {trace.cause}")
 
 
 def _write_archive(file: IO[bytes], export: Export, storage: Storage) -> list[str]:

@@ -23,6 +23,7 @@ from models.privacy.audit import Audit
 from models.privacy.erasure_record import ErasureDetails, ErasureRecord
 from models.privacy.retention import release_scans
 from models.privacy.subject import Subject
+from models.privacy.traces import Traces
 from models.profile import Replica
 from models.scan import Scan
 from models.verification import CLAIM_IDLE, OPEN, Verification
@@ -48,7 +49,7 @@ class Erasure:
         lock_account(target.owner_user_id)
         # Before the commands are read, so that none is added.
         lock(Lock.PARKING, target.owner_user_id)
-        self._target = target
+        self._switches, self._target = switches, target
         self._subject = Subject(target, is_sure=isinstance(target, Tombstone))
         self._account = Account(switches, self._subject.profile, operator)
         self._author = operator
@@ -60,22 +61,23 @@ class Erasure:
         self._decided = [each for each in self._requests if each.decided_at or each.id in kept]
 
     def plan(self) -> ErasurePlan:
-        subject, counts = self._subject, dict.fromkeys(_SHOWN_FIRST, 0)
-        for table, rows in subject.rows.items():
-            counts |= table.tally(rows)
+        subject, traces = self._subject, self._traces()
         earlier = [
             record.view()
             for record in subject.rows.of(ErasureRecord)
             if record.person_id in (None, subject.person_id)
             and record.record_id == subject.record_id
         ]
-        return ErasurePlan(counts, len(self._decided), self._snapshots(), earlier)
+        copies = {each: self._of_copy(each).plan() for each in self._copy_ids()}
+        own = self._counts(), len(self._decided), self._snapshots(), earlier
+        return ErasurePlan(*own, copies, traces.others() if traces else [])
 
-    def carry_out(self, reason: str, kyc: KycChoice | None) -> ErasureRecord:
+    def carry_out(self, reason: str, kyc: KycChoice | None) -> list[ErasureRecord]:
+        """Each copy has its own tombstone, since a backup may hold it and not the original."""
         if kyc is None and self._decided:
             raise KycChoiceNeeded
         kept = self._decided if kyc is KycChoice.KEEP else []
-        destroyed = self.plan().counts | {"decided KYC requests": len(self._decided) - len(kept)}
+        destroyed = self._counts() | {"decided KYC requests": len(self._decided) - len(kept)}
         tombstone = Tombstone(
             **asdict(self._target),
             erasure_id=uuid4(),
@@ -86,8 +88,12 @@ class Erasure:
             kept_request_ids=[request.id for request in kept],
             destroyed={kind: count for kind, count in destroyed.items() if count},
         )
+        copy_ids = self._copy_ids()
         self._destroy(kept)
-        return self._record(ErasureDetails(reason, tombstone, tombstone.kept_request_ids))
+        records = [self._record(ErasureDetails(reason, tombstone, tombstone.kept_request_ids))]
+        for document_id in copy_ids:
+            records += self._of_copy(document_id).carry_out(reason, kyc)
+        return records
 
     def repeat(self, tombstone: Tombstone) -> None:
         """After a restore, in which a request that was kept may be undecided again, or unknown."""
@@ -102,6 +108,23 @@ class Erasure:
         if wanted - {each.id for each in kept}:
             Scan.reprieve(self._account.id, (scan.id for scan in self._subject.rows[Scan]))
         self._record(ErasureDetails(LOST_REASON, tombstone, [each.id for each in kept]))
+
+    def _counts(self) -> dict[str, int]:
+        counts = dict.fromkeys(_SHOWN_FIRST, 0)
+        for table, rows in self._subject.rows.items():
+            counts |= table.tally(rows)
+        return counts
+
+    def _traces(self) -> Traces | None:
+        subject = self._subject
+        return Traces(subject.account_rows, subject.rows) if subject.person_id else None
+
+    def _copy_ids(self) -> list[UUID]:
+        return traces.certificate_copies() if (traces := self._traces()) else []
+
+    def _of_copy(self, document_id: UUID) -> "Erasure":
+        target = Target(self._account.id, document_id=document_id)
+        return Erasure(self._switches, target, self._author)
 
     def _hold_place(self, tombstone: Tombstone) -> None:
         """Identity's events are about to be read again, and must bring back nothing erased."""
@@ -125,6 +148,8 @@ class Erasure:
         if self._subject.record_id:
             for document in rows_by_table.of(Document):
                 self._account.forget_document(document)
+        if self._subject.person_id:
+            self._account.requisites.drop_representative(self._subject.person_id)
         self._account.requisites.ensure_default()
 
     def _kept_earlier(self) -> set[UUID]:

@@ -50,6 +50,7 @@ class Subject:
             self.other_person_ids = {person.id for person in rows[Person]} - {person_id}
         if not is_sure:
             _require_known(target, rows)
+        self.account_rows = rows
         self.rows = self._narrowed(rows) if person_id or self.record_id else rows
 
     @property
