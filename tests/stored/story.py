@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from actors.registry import JOBS
 from manage.local.identity import user_blocked, user_upserted
-from tests.support import kyc
+from tests.support import family, kyc
 from tests.support.clients import ADMIN, INTERNAL, SELF_SERVICE, succeeded
 from tests.support.commands import ASYNC, await_relay
 from tests.support.inprocess import run_job, services_of
@@ -32,6 +32,9 @@ DOCUMENTS = {
     "Inn": {"number": "500100732259"},
     "Snils": {"number": "11223344595"},
     "BirthCertificateRu": {"series": "IV-АБ", "number": "000001", "issuedAt": "1960-03-10"},
+    "MarriageCertificateRu": {"series": "I-АБ", "number": "000002", "recordNumber": "1"} | ISSUED,
+    "ResidencePermitRu": {"series": "82", "number": "0000001"} | ISSUED,
+    "PowerOfAttorney": {"number": "77/1-н", "expiresAt": "2199-06-01"} | ISSUED,
     "Custom": {"title": "Образец «Ё»", "number": "1", "extra": {"Note": "Specimen"}},
 }
 CHILD = {"relation": "Child", "firstName": "Проба"}
@@ -61,6 +64,7 @@ class Story:
         stack.run("keys", "activate", "3")  # the rest is under another key
         self._applicant()
         self._reapplicant()
+        self._represented()
         self._erased()
         self._stray_file()
         self._blocked()
@@ -126,6 +130,25 @@ class Story:
         kyc.approved(kyc.applied_again(first, kyc.second_passport(user)), self._reviewer)
         kyc.applied_again(first)
         self._lasting += [_mine(user, "/verification"), _mine(user, kyc.REQUESTS)]
+
+    def _represented(self):
+        """A renamed wife with an attorney, and a relative who has withdrawn their consent."""
+        user = self._investor()
+        wife, attorney, other = (family.adult(user, birthDate=BORN) for _ in range(3))
+        wife.change(lastName="Пробникова")
+        succeeded(user.delete(f"{other.path}/consent"))
+        other.template()
+        power = attorney.add("PowerOfAttorney", **DOCUMENTS["PowerOfAttorney"])
+        template = wife.template(representative=attorney.acting("Attorney", power))
+        key = {"Idempotency-Key": "represented"}
+        succeeded(self._stack.crm().snapshot(user.id, template, headers=key))
+        self._read_account(user, "usageCount", "lastUsedAt")
+        path = f"{INTERNAL}/requisite-templates/{template}/snapshots"
+        snapshot = _call("crm", "crm", path, "POST", {"ownerUserId": user.id})
+        self._audited += [
+            snapshot | {"headers": key},
+            snapshot | {"varies": ["snapshotId", "issuedAt"]},
+        ]
 
     def _erased(self):
         user = self._investor()
