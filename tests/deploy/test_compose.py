@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from manage.local.demo import PASSPORT
+from manage.local.family import PASSPORT
 from manage.local.identity import AUDIENCE, ISSUER, Identity
 from manage.local.service import PROCESSES, stop_together
 from manage.local.specimens import APPLICANTS

@@ -22,7 +22,7 @@ def application(investor, reviewer):
 @pytest.fixture
 def apply():
     """The consumer that the page shows."""
-    (source,) = re.findall(r"```python\n(.+?)```", PAGE, re.DOTALL)
+    _, source = re.findall(r"```python\n(.+?)```", PAGE, re.DOTALL)
     exec(source, names := {})
     return names["apply"]
 

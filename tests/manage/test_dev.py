@@ -16,16 +16,19 @@ from click.testing import CliRunner
 
 from manage.local import postgres, redis
 from manage.local.commands import ROLES, token
-from manage.local.demo import INVESTOR, PASSPORT
+from manage.local.demo import INVESTOR
+from manage.local.family import PASSPORT
 from manage.local.identity import AUDIENCE, GRANTS, Identity
 from manage.local.process import Process
 from manage.local.specimens import APPLICANTS
 from manage.local.supervisor import supervise
 from manage.local.system import HOST, LocalError, free_port
 from tests.support.clients import ADMIN, Client, succeeded
+from tests.support.deploy import shell
 from tests.support.dev import Dev
 from tests.support.factory import running
 from tests.support.faults import alive, descendants
+from tests.support.guide import DOCS
 from tests.support.kafka import read_topic
 from tests.support.scans import follow
 from tests.support.stack import PATIENT, PERSONS_TOPIC
@@ -88,9 +91,19 @@ def refusal(dev):
 
 
 def test_the_printed_curl_fetches_the_demo_investors_passport(dev):
-    (passport,) = dev.run_printed_curl()["documents"]
+    snapshot = dev.run_printed_curl()
 
-    assert passport["fields"].items() >= PASSPORT.items()
+    assert snapshot["documents"][0]["fields"].items() >= PASSPORT.items()
+    assert snapshot["warnings"] == []
+
+
+def test_the_crm_guides_commands_fill_the_demo_familys_contract(dev):
+    section = (DOCS / "crm.md").read_text("utf-8").partition("## Fill a family's contract")[2]
+    script, commands, contract = re.findall(r"```\w+\n(.+?)```", section, re.DOTALL)[:3]
+    (dev.home / "contract.py").write_text(script, "utf-8")
+    (dev.home / ".venv").symlink_to(sys.prefix)
+
+    assert shell(commands, dev.home, dev.env | {"no_proxy": "*", "PYTHONUTF8": "1"}) == contract
 
 
 def test_specimens_wait_in_the_review_queue_with_pictures_and_a_pdf(dev):
@@ -185,7 +198,7 @@ def test_ctrl_c_leaves_no_process_and_the_next_start_has_the_data(launch):
     investor, after = second.demo_investor(), second.run_printed_curl()
     assert (after["person"], after["documents"]) == (before["person"], before["documents"])
     assert succeeded(investor.get(f"/persons/{spouse['id']}")) == spouse
-    assert len(succeeded(investor.get("/requisite-templates"))["items"]) == 1
+    assert len(succeeded(investor.get("/requisite-templates"))["items"]) == 3
     assert review_queue(second) == waiting
 
 
@@ -211,7 +224,7 @@ def test_signals_during_start_up_leave_no_process_and_a_folder_that_still_works(
 
     dev = launch()
     dev.wait_ready()
-    assert len(dev.run_printed_curl()["documents"]) == 1
+    assert len(dev.run_printed_curl()["documents"]) == 3
     assert len(review_queue(dev)) == len(APPLICANTS)
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from manage.local.demo import PASSPORT
+from manage.local.family import PASSPORT
 from tests.support.clients import succeeded
 from tests.support.dev import Dev
 from tests.support.factory import running
