@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from types_boto3_s3.type_defs import ListObjectsV2OutputTypeDef
 
 PIECE_BYTES = 1024 * 1024
+SMALL_BYTES = 128 * 1024
 # Writing gets extra time at this rate.
 SLOWEST_BYTES_PER_SECOND = 1024 * 1024
 
@@ -42,7 +43,11 @@ class S3Storage:
         return self._deadline.call(partial(self._put_once, self._key(name), content), extra)
 
     def read(self, name: str) -> Iterator[bytes]:
-        with closing(self._deadline.call(partial(self._open, self._key(name)))) as body:
+        body = self._deadline.call(partial(self._open, self._key(name)))
+        if isinstance(body, bytes):
+            yield body
+            return
+        with closing(body):
             while piece := self._deadline.call(partial(body.read, PIECE_BYTES)):
                 yield piece
 
@@ -77,11 +82,14 @@ class S3Storage:
             return False
         return True
 
-    def _open(self, key: str) -> StreamingBody:
+    def _open(self, key: str) -> StreamingBody | bytes:
+        """A small object is read at once, since each call under the deadline takes a thread."""
         try:
-            return self._client().get_object(Bucket=self._bucket, Key=key)["Body"]
+            found = self._client().get_object(Bucket=self._bucket, Key=key)
         except self._client().exceptions.NoSuchKey:
             raise RecordNotFound from None
+        is_small = 0 < found.get("ContentLength", 0) <= SMALL_BYTES
+        return found["Body"].read() if is_small else found["Body"]
 
     def _pages(self, prefix: str, after: str) -> "Iterable[ListObjectsV2OutputTypeDef]":
         listing = self._client().get_paginator("list_objects_v2")
