@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import backlogs, commands, report, scans, traffic
+from benchmarks import backlogs, commands, ledger, report, scans, traffic
 from benchmarks.load import Users
 from benchmarks.seed import seed
 from manage.local.postgres import Postgres
@@ -12,7 +12,7 @@ from manage.local.service import PROCESSES
 from tests.support.factory import Factory, running
 from tests.support.kafka import ApacheKafka
 
-PARTS = ("commands", "traffic", "backlogs", "overload", "scans")
+PARTS = ("commands", "traffic", "backlogs", "overload", "scans", "ledger")
 DEFAULTS = {"PIN_COMMAND_WAIT": None, "PIN_RATE_LIMIT": None}
 
 
@@ -49,9 +49,12 @@ def main(accounts, scale, only, out):
             record(backlogs.measure_identity(stack, accounts))
         if "overload" in parts:
             record(traffic.measure_overload(stack, users, rate, scale))
+        stack.stop(*PROCESSES)
         if "scans" in parts:
-            stack.stop(*PROCESSES)
             record(*scans.measure(factory, kafka, DEFAULTS))
+        if "ledger" in parts:
+            record(*ledger.measure_cost(factory, DEFAULTS, scale))
+            record(*ledger.measure_verify(factory, 100 * accounts))
     click.echo(f"\n{report.write(out, rows, curves)}\n\nWritten to {out}.")
 
 

@@ -14,11 +14,15 @@ from aiohttp.web import Application, Response, patch, run_app
 from dramatiq.brokers.redis import RedisBroker
 
 from actors.kit.command import CommandRunner
+from actors.ledger.keeper import Keeper
 from actors.processes import worker
 from actors.registry import COMMAND_ACTORS
 from infra.cipher import DOCUMENT_ROOM
 from infra.queue import Broker
+from manage import opening, processes
 from manage.cli import main
+from models.kyc import Kyc
+from models.privacy import audit
 from web.pipeline import runtime
 from web.pipeline.threads import Threads
 
@@ -49,6 +53,16 @@ def stock():
     Broker.consumer_class = RedisBroker.consumer_class
     worker.BLOCK_SECONDS = 1.0  # Dramatiq's default
     main(["worker"])
+
+
+def without_ledger():
+    """D: any of our processes with no gate, signatures or batches, and statuses taken on trust."""
+    opening.Gate = lambda *_: None
+    audit.bound_secret = lambda: None
+    Keeper.step = lambda _: 0
+    processes.seal_the_rest = lambda _: None
+    Kyc.status = property(lambda kyc: kyc._profile.verification_status)
+    main(sys.argv[2:])
 
 
 def floor():
@@ -114,4 +128,4 @@ def _same_statements(cursor, owner, person):
 
 
 if __name__ == "__main__":
-    {"direct": direct, "stock": stock, "floor": floor}[sys.argv[1]]()
+    {"direct": direct, "stock": stock, "floor": floor, "plain": without_ledger}[sys.argv[1]]()

@@ -50,6 +50,9 @@ class Users:
     def reads(self, count):
         return [self._read(self._pick()) for _ in range(count)]
 
+    def snapshots(self, count):
+        return [self._snapshot(self._pick()) for _ in range(count)]
+
     def mix(self, count):
         """80% queries, 15% commands, 5% snapshots."""
         makers = self._chance.choices(
