@@ -1,6 +1,7 @@
 """Erasing a subject for good, in one transaction."""
 
 from contextlib import suppress
+from functools import cached_property
 from uuid import UUID, uuid4
 
 from msgspec.structs import asdict
@@ -61,7 +62,7 @@ class Erasure:
         self._decided = [each for each in self._requests if each.decided_at or each.id in kept]
 
     def plan(self) -> ErasurePlan:
-        subject, traces = self._subject, self._traces()
+        subject = self._subject
         earlier = [
             record.view()
             for record in subject.rows.of(ErasureRecord)
@@ -70,7 +71,7 @@ class Erasure:
         ]
         copies = {each: self._of_copy(each).plan() for each in self._copy_ids()}
         own = self._counts(), len(self._decided), self._snapshots(), earlier
-        return ErasurePlan(*own, copies, traces.others() if traces else [])
+        return ErasurePlan(*own, copies, self._traces.others() if self._traces else [])
 
     def carry_out(self, reason: str, kyc: KycChoice | None) -> list[ErasureRecord]:
         """Each copy has its own tombstone, since a backup may hold it and not the original."""
@@ -90,7 +91,8 @@ class Erasure:
         )
         copy_ids = self._copy_ids()
         self._destroy(kept)
-        records = [self._record(ErasureDetails(reason, tombstone, tombstone.kept_request_ids))]
+        details = ErasureDetails(reason, tombstone, tombstone.kept_request_ids, copy_ids)
+        records = [self._record(details)]
         for document_id in copy_ids:
             records += self._of_copy(document_id).carry_out(reason, kyc)
         return records
@@ -115,12 +117,20 @@ class Erasure:
             counts |= table.tally(rows)
         return counts
 
+    @cached_property
     def _traces(self) -> Traces | None:
         subject = self._subject
         return Traces(subject.account_rows, subject.rows) if subject.person_id else None
 
-    def _copy_ids(self) -> list[UUID]:
-        return traces.certificate_copies() if (traces := self._traces()) else []
+    def _copy_ids(self) -> tuple[UUID, ...]:
+        if self._traces is None:
+            return ()
+        ids = self._traces.certificate_copies()
+        for record in self._subject.rows.of(ErasureRecord):
+            with suppress(RecordUnreadable):
+                if record.person_id and isinstance(record.decrypted, ErasureDetails):
+                    ids += record.decrypted.copy_ids
+        return tuple(dict.fromkeys(ids))
 
     def _of_copy(self, document_id: UUID) -> "Erasure":
         target = Target(self._account.id, document_id=document_id)

@@ -22,6 +22,7 @@ class ErasureDetails(Value):
     reason: str
     tombstone: Tombstone
     kept: list[UUID]
+    copy_ids: tuple[UUID, ...] = ()  # documents that went with a person, for a repeat
 
 
 # Release 0.1.0 stored the reason alone.

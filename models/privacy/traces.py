@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from uuid import UUID
 
-import msgspec
+from msgspec.structs import astuple
 
-from contracts.document_types.base import text_of
+from contracts.ages import YOUTH, years_after
+from contracts.document_types.base import Fields, date_of, text_of
 from contracts.document_types.certificates import MarriageCertificateRu
 from contracts.errors import RecordUnreadable
 from contracts.fields.text import spelling_of
@@ -35,13 +37,14 @@ class Traces:
 
     def certificate_copies(self) -> list[UUID]:
         """The other persons' entries of this person's marriage certificates."""
-        numbers = {_certificate(each) for each in self._own.of(Document)} - {None}
+        numbers = {_certificate(each) for each in self._own.of(Document) if _may_be_own(each)}
+        numbers.discard(None)
         return [each.id for each in self._rest.of(Document) if _certificate(each) in numbers]
 
     def others(self) -> list[Trace]:
         """What the erasure leaves, for the operator to judge."""
         copies, marks = self.certificate_copies(), _Marks(self._own)
-        found = []
+        found = [Trace("person", each, None, TraceCause.NAME_UNREADABLE) for each in marks.unread]
         for table in Person, Document, Template, Verification:
             for row in self._rest[table]:
                 if row.id not in copies and (cause := self._cause(row, marks)):
@@ -53,25 +56,30 @@ class Traces:
         try:
             if isinstance(row, Person):
                 return TraceCause.SAME_PERSON if marks.fits(row) else None
-            if marks.are_in(msgspec.json.encode(list(self._typed(row))).decode()):
+            if marks.are_in(" ".join(filter(None, self._typed(row)))):
                 return TraceCause.MENTIONS
+            if isinstance(row, Template):
+                is_theirs = any(each.id == row.representative_id for each in self._own[Person])
+                has_contacts = any(astuple(row.decrypted.contacts))
+                return TraceCause.CONTACTS if is_theirs and has_contacts else None
             may_show = isinstance(row, Document) and row.decrypted.kind.names_others
             return TraceCause.MAY_SHOW if may_show else None
         except RecordUnreadable:
             return TraceCause.UNREADABLE
 
-    def _typed(self, row: Sealed) -> Iterator[object]:
+    def _typed(self, row: Sealed) -> Iterator[str | None]:
         """Whatever somebody typed into it."""
         if isinstance(row, Document):
-            yield row.decrypted.values
+            yield from _texts(row.decrypted.values)
             scans = [each for each in self._rest.of(Scan) if each.document_id == row.id]
             yield from (scan.decrypted.file_name for scan in scans)
         elif isinstance(row, Template):
-            yield row.decrypted.name, row.decrypted.contacts
+            yield from (row.decrypted.name, *astuple(row.decrypted.contacts))
         elif isinstance(row, Verification) and row.sealed_evidence:
             yield row.view().comment
             for frozen in row.evidence.documents:
-                yield frozen.details.values, [scan.file_name for scan in frozen.scans]
+                yield from _texts(frozen.details.values)
+                yield from (scan.file_name for scan in frozen.scans)
 
 
 class _Marks:
@@ -81,9 +89,12 @@ class _Marks:
         self._names: set[str | None] = set()
         self._codes: set[str | None] = set()
         self._persons: list[PersonDetails] = []
+        self.unread: list[UUID] = []
         for row in own.of_kind(Sealed):
-            with suppress(RecordUnreadable):
+            try:
                 self._learn(row)
+            except RecordUnreadable:
+                self.unread += [row.id] * isinstance(row, Person)
 
     def fits(self, other: Person) -> bool:
         """Relatives share a last name, so it takes the first name and one thing more."""
@@ -101,7 +112,7 @@ class _Marks:
         words = re.findall(r"[^\W_]+", _folded(text))
         # Russian declines a name by its last letter or two.
         parts = re.findall(r"[^\W_]{2,}", " ".join(map(_folded, self._names)))
-        stems = tuple(part[: max(3, len(part) - 2)] for part in parts)
+        stems = tuple(part[: max(2, len(part) - (2 if len(part) > 4 else 1))] for part in parts)
         codes = [re.sub(r"[\W_]", "", _folded(code)) for code in self._codes]
         run_on = "".join(words)
         return any(word.startswith(stems) for word in words) or any(
@@ -122,6 +133,21 @@ class _Marks:
             self._codes |= {contacts.email, contacts.phone and contacts.phone[-10:]}
         if name:
             self._names |= {name.last_name, name.first_name}
+
+
+def _texts(values: Fields) -> Iterator[str]:
+    for value in values.values():
+        yield from [value] if isinstance(value, str) else chain(*value.items())
+
+
+def _may_be_own(document: Document) -> bool:
+    """What was issued in its holder's childhood is their parents' certificate."""
+    with suppress(RecordUnreadable):
+        issued = date_of(document.decrypted.values, "issuedAt")
+        if issued and isinstance(document.holder, Person):
+            born = document.holder.decrypted.birth_date
+            return not born or issued >= years_after(born, YOUTH)
+    return True
 
 
 def _certificate(document: Document) -> str | None:

@@ -130,3 +130,51 @@ def test_every_place_where_text_tells_of_her_is_listed_and_no_other(
     assert "of its type" in found[licence]
     assert "same person" in found[twice]
     assert "damaged" in found[damaged]
+
+
+def test_a_repeat_reaches_a_copy_that_was_kept_in_a_request(stack, investor, reviewer, wife):
+    certificate_on(investor, wife.id)
+    copy = certificate_on(investor, investor.self_id, issuedBy=(mark := new_mark()))
+    kyc.approved(kyc.submitted(investor, copy), reviewer)
+    template = investor.add_template(document_ids=[copy])["id"]
+    issued = succeeded(stack.crm().snapshot(investor.id, template))["snapshotId"]
+    erase(stack, investor.id, "--person", wife.id, "--kyc", "keep")
+    assert recoverable(stack, [mark])
+
+    again = erase(stack, investor.id, "--person", wife.id, "--kyc", "erase")
+
+    assert issued in again.stdout
+    assert not recoverable(stack, [mark])
+
+
+def test_a_childs_erasure_leaves_the_parents_certificate(stack, investor):
+    daughter, own = child(investor, "2014-01-01"), certificate_on(investor, investor.self_id)
+    certificate_on(investor, daughter.id)
+
+    assert own in listed(stack, daughter)
+    erase(stack, investor.id, "--person", daughter.id)
+
+    assert documents_of(investor) == [own]
+
+
+def test_contacts_in_a_template_that_she_represents_are_listed(stack, investor, wife):
+    daughter = child(investor)
+    hers = daughter.template(representative=wife.acting(), contacts={"phone": "+79001112233"})
+    bare = daughter.template(representative=wife.acting())
+
+    found = listed(stack, wife)
+
+    assert "its contacts may be theirs" in found[hers]
+    assert bare not in found
+
+
+def test_a_short_name_is_found_in_another_case(stack, investor):
+    template = investor.add_template(name="Квартира для Яны")["id"]
+
+    assert template in listed(stack, adult(investor, firstName="Яна"))
+
+
+def test_the_operator_is_told_when_her_name_cannot_be_searched_for(stack, investor, wife):
+    damage(stack, "person", "details", wife.id)
+
+    assert "not searched for their name" in erase(stack, investor.id, "--person", wife.id).stdout
