@@ -27,6 +27,7 @@ class Gap(StrEnum):
     PASSPORT_DUE = "PassportDue"
     REPRESENTATIVE_MISSING = "RepresentativeMissing"
     AUTHORITY_MISSING = "AuthorityMissing"
+    AUTHORITY_ENDED = "AuthorityEnded"
     NAME_CHANGED = "NameChangedSinceDocument"
     SNILS_MISSING = "SnilsMissing"
     BIRTH_DATE_MISSING = "BirthDateMissing"

@@ -1,6 +1,6 @@
 """The people whom a template puts into a contract, and what they lack for it today."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from uuid import UUID
 
 from msgspec.structs import asdict
@@ -48,7 +48,9 @@ class Party:
         clear = [each.disclosed(self.details.birth_date) for each in self.documents]
         return person, [SnapshotDocument(**asdict(each), is_verified=False) for each in clear]
 
-    def warn(self, gaps: dict[Gap, object], document: Document | None = None) -> list[DealWarning]:
+    def warn(
+        self, gaps: Mapping[Gap, object], document: Document | None = None
+    ) -> list[DealWarning]:
         ids = self.person.id, document.id if document else None
         return [DealWarning(gap, *ids) for gap, applies in gaps.items() if applies]
 
@@ -56,7 +58,7 @@ class Party:
         yield from self.warn(self._own_gaps())
         for document in self.documents:
             is_expired = document.decrypted.is_expired(self.details.birth_date)
-            gaps: dict[Gap, object] = {
+            gaps = {
                 Gap.DOCUMENT_EXPIRED: is_expired,
                 Gap.EXPIRY_UNKNOWN: is_expired is None,
                 Gap.NAME_CHANGED: self.person.is_renamed_since(document),
@@ -113,11 +115,20 @@ class Deal:
         return SnapshotRepresentative(*self.agent.disclosed(), self._named.basis, role)
 
     def warnings(self) -> list[DealWarning]:
-        # A representative's birth date may have been corrected since they were chosen.
-        is_unrepresented = (self.agent or self.party).is_under(ADULT)
-        found = self.party.warn({Gap.REPRESENTATIVE_MISSING: is_unrepresented})
-        if self.agent and self._named and self._named.basis is Basis.ATTORNEY:
-            powers = [each for party in self.parties for each in party.held(PowerOfAttorney)]
-            is_powerless = all(each.is_expired(None) for each in powers)
-            found += self.agent.warn({Gap.AUTHORITY_MISSING: is_powerless})
+        if self.agent and self._named:
+            found = self._of_representative(self.agent, self._named.basis)
+        else:
+            found = self.party.warn({Gap.REPRESENTATIVE_MISSING: self.party.is_under(ADULT)})
         return found + [each for party in self.parties for each in party.warnings()]
+
+    def _of_representative(self, agent: Party, basis: Basis) -> list[DealWarning]:
+        powers = [each for party in self.parties for each in party.held(PowerOfAttorney)]
+        is_powerless = all(each.is_expired(None) for each in powers)
+        is_grown = self.party.details.birth_date and not self.party.is_under(ADULT)
+        authority = {
+            Gap.AUTHORITY_MISSING: basis is Basis.ATTORNEY and is_powerless,
+            Gap.AUTHORITY_ENDED: basis in (Basis.PARENT, Basis.ADOPTER) and is_grown,
+        }
+        # Their birth date may have been corrected since they were chosen.
+        is_minor = agent.is_under(ADULT)
+        return self.party.warn({Gap.REPRESENTATIVE_MISSING: is_minor}) + agent.warn(authority)

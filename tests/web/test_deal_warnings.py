@@ -105,6 +105,18 @@ def test_a_child_grows_up_with_no_write(stack, investor, warned, day, codes, rol
     assert (snapshot["representative"]["role"], snapshot["templateVersion"]) == (role, 1)
 
 
+@pytest.mark.parametrize(
+    ("basis", "ends"), [("Parent", True), ("Adopter", True), ("Guardian", False)]
+)
+def test_a_parents_authority_ends_at_eighteen(stack, investor, warned, basis, ends):
+    mother = adult(investor)
+    template = child(investor, "2010-06-01").template(representative=mother.acting(basis))
+    assert ("AuthorityEnded", mother.id) not in warned(template)
+
+    with stack.on_day(date(2028, 6, 1)):
+        assert (("AuthorityEnded", mother.id) in warned(template)) == ends
+
+
 def test_a_foreign_youths_birth_certificate_is_no_identity_document(investor, warned):
     son = child(investor, "2012-01-01", citizenshipCountryId=str(country_id("AM")))
 
