@@ -1,13 +1,12 @@
 """The consents of an account's persons. A history only grows."""
 
-from collections.abc import Iterable
+from datetime import datetime
 from uuid import UUID
 
 from msgspec.structs import replace
 
-from contracts.access import Author
+from contracts.access import Author, Role
 from contracts.consent import Consent, ConsentStatus
-from contracts.errors import ConsentWithdrawn
 from contracts.kit.clock import now
 from contracts.person import NewConsent
 from models.household import Household
@@ -37,14 +36,12 @@ class Consents:
         """No limit, review or archiving stands in its way, and nothing need have been given."""
         person = self._persons.get(person_id)
         person.require_version(self._author)
-        if not person.decrypted.has_withdrawn:
-            withdrawn = ConsentStatus.WITHDRAWN, now(), self._author.role, None, None
-            self._append(person, Consent(*withdrawn))
+        self.record_withdrawal(person, now(), self._author.role)
         return person
 
-    def refuse_withdrawn(self, person_ids: Iterable[UUID]) -> None:
-        if ids := [each for each in person_ids if self._persons.get(each).decrypted.has_withdrawn]:
-            raise ConsentWithdrawn(ids)
+    def record_withdrawal(self, person: Person, at: datetime, recorded_by: Role) -> None:
+        if not person.decrypted.has_withdrawn:
+            self._append(person, Consent(ConsentStatus.WITHDRAWN, at, recorded_by, None, None))
 
     def _append(self, person: Person, step: Consent) -> None:
         person.fill(replace(person.decrypted, consents=(*person.decrypted.consents, step)))

@@ -7,10 +7,12 @@ import msgspec
 from msgspec.structs import replace
 
 from contracts.document_types import DOCUMENT_TYPES
-from contracts.person import Relation
+from contracts.errors import ConsentWithdrawn
+from contracts.person import WITHDRAW_CONSENT, Relation
 from contracts.profile import VerificationStatus
 from contracts.snapshot import RequisiteSnapshot, SnapshotRepresentative
 from models.account import Account
+from models.messaging.parking import parked_as
 
 P = TypeVar("P", RequisiteSnapshot, SnapshotRepresentative)
 
@@ -34,6 +36,14 @@ def read_snapshot(account: Account, stored: str) -> RequisiteSnapshot:
     kept = {"ownerVerificationStatus": kept["verificationStatus"], **absent, **kept}
     snapshot = msgspec.convert(kept, RequisiteSnapshot)
     return snapshot if is_vouched else _vouched(account, snapshot)
+
+
+def refuse_withdrawn(account: Account, snapshot: RequisiteSnapshot) -> None:
+    """A withdrawal counts from when it is accepted, though it may still be parked."""
+    waiting = {each.person_id for _, each in parked_as(WITHDRAW_CONSENT, account.id)}
+    persons = [account.persons.get(party.person.id) for party in snapshot.parties]
+    if ids := [each.id for each in persons if each.id in waiting or each.decrypted.has_withdrawn]:
+        raise ConsentWithdrawn(ids)
 
 
 def _vouched(account: Account, plain: RequisiteSnapshot) -> RequisiteSnapshot:

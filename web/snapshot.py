@@ -15,7 +15,7 @@ from contracts.snapshot import (
 from contracts.template import OnTemplate
 from models.account import Account
 from models.messaging.command import once_per_key
-from models.vouching import issue_snapshot, read_snapshot
+from models.vouching import issue_snapshot, read_snapshot, refuse_withdrawn
 from web.paths import INTERNAL
 from web.pipeline import reading
 from web.pipeline.declare import audited, named_by, query
@@ -30,7 +30,7 @@ def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> R
     )
     issue = partial(issue_snapshot, account, template_id)
     snapshot = once_per_key(invocation, issue, partial(read_snapshot, account))
-    account.consents.refuse_withdrawn(party.person.id for party in snapshot.parties)
+    refuse_withdrawn(account, snapshot)
     account.shown_ids += [snapshot.snapshot_id, template_id]
     for party in snapshot.parties:
         account.shown_ids += [party.person.id, *(document.id for document in party.documents)]

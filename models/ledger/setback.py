@@ -21,7 +21,7 @@ from models.account import Account, Switches, locked_profile
 from models.kyc import OUTDATE
 from models.messaging.identity import SYNC_USER
 from models.messaging.outbox import Outbox
-from models.messaging.parking import parked_of
+from models.messaging.parking import parked_as
 from models.orm.base import version_floor
 from models.orm.statements import rows_with
 from models.person import Person
@@ -41,7 +41,7 @@ class Setback:
     persons: dict[UUID, Relation] = field(default_factory=dict)
     requests: set[UUID] = field(default_factory=set)
     outdated: set[UUID] = field(default_factory=set)
-    withdrawn: set[UUID] = field(default_factory=set)
+    withdrawn: dict[UUID, Entry] = field(default_factory=dict)
     follows_identity: bool = False
 
     def note(self, lost: Entry) -> None:
@@ -56,7 +56,7 @@ class Setback:
         if lost.action == OUTDATE:
             self.outdated.update(lost.record_ids)
         if lost.action == WITHDRAW_CONSENT.name:
-            self.withdrawn.update(lost.record_ids)
+            self.withdrawn |= dict.fromkeys(lost.record_ids, lost)
 
     def publish(self, switches: Switches, author: Author) -> None:
         """It may be repeated: a record whose version is of this epoch has been published."""
@@ -94,13 +94,13 @@ class Setback:
 
     def _withdraw_again(self, account: Account) -> None:
         """A consent that was given anew since is lost with the rest, so this fails closed."""
-        for row in parked_of(self.owner_id):
-            if row.operation == GIVE_CONSENT.name:  # it came before the withdrawal
-                row.fail_unread(ConsentWithdrawn(sorted(self.withdrawn)))
+        for row, given in parked_as(GIVE_CONSENT, self.owner_id):
+            if given.person_id in self.withdrawn:  # it came before the withdrawal
+                row.fail_unread(ConsentWithdrawn([given.person_id]))
         for person in account.persons.all:
-            if person.id in self.withdrawn:
+            if lost := self.withdrawn.get(person.id):
                 with suppress(RecordUnreadable):  # then no snapshot can hold them either
-                    account.consents.withdraw(person.id)
+                    account.consents.record_withdrawal(person, lost.at, lost.actor_role)
 
     def _is_due(self, request: Verification) -> bool:
         if request.id in self.outdated and request.is_live:

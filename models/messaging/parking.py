@@ -3,16 +3,28 @@
 One that waits for its file to be drawn stands aside, and only what follows scans waits for it.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
+import msgspec
 from peewee import Case, ModelSelect, fn
 
-from contracts.errors import Blocked, Erased, IdempotencyKeyReused, Problem, TooManyParked
-from contracts.kit.command import Invocation, Outcome
+from contracts.errors import (
+    Blocked,
+    Erased,
+    IdempotencyKeyReused,
+    Problem,
+    RecordUnreadable,
+    TooManyParked,
+)
+from contracts.kit.command import Command, Invocation, Outcome, P
 from infra.database import Lock, lock
 from models.messaging.command import PENDING, CommandContent, CommandRow, RelatedCommands
 from models.messaging.identity import require_not_blocked
+from models.orm.statements import compiled
 
 LEASE = timedelta(seconds=5)
 
@@ -57,6 +69,14 @@ def parked_of(account_id: UUID) -> list[CommandRow]:
     return list(_parked().where(CommandRow.owner_id == account_id))
 
 
+def parked_as(command: Command[P, Any], account_id: UUID) -> Iterator[tuple[CommandRow, P]]:
+    """With their payloads. One that is damaged will never run."""
+    for row in _parked_as(account_id, command.name):
+        with suppress(RecordUnreadable):
+            if invocation := row.decrypted.invocation:
+                yield row, msgspec.json.decode(invocation.payload, type=command.takes)
+
+
 def accounts_waiting(limit: int) -> list[UUID]:
     """Accounts with a parked command whose turn it is and that nobody runs, longest wait first."""
     next_up = _next_up(_parked())
@@ -88,9 +108,15 @@ def release(row: CommandRow, pause: timedelta, *, counted: bool, aside: bool = F
     ).where(CommandRow.id == row.id, CommandRow.status == PENDING).execute()
 
 
+@compiled
+def _parked_as(account_id: UUID, operation: str) -> "ModelSelect[CommandRow]":
+    wanted = CommandRow.owner_id == account_id, CommandRow.operation == operation
+    return CommandRow.select().where(*wanted, CommandRow.status == PENDING)
+
+
 def _parked() -> "ModelSelect[CommandRow]":
     turn = CommandRow.position, CommandRow.not_before, CommandRow.is_aside
-    return CommandRow.select(CommandRow.id, CommandRow.owner_id, CommandRow.operation, *turn).where(
+    return CommandRow.select(CommandRow.id, CommandRow.owner_id, *turn).where(
         CommandRow.status == PENDING
     )
 

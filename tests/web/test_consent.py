@@ -88,6 +88,15 @@ def test_it_stops_a_repeat_after_they_have_left_the_template_for_the_archive(inv
     refused(investor.post(f"{mother.path}/consent", CONSENT), 409, "PERSON_ARCHIVED")
 
 
+def test_it_stops_them_while_it_is_still_parked(stack, investor, crm, person_id, path):
+    hers, own = (investor.add_template(each)["id"] for each in (person_id, investor.self_id))
+
+    with stack.without_worker():
+        assert investor.delete(path).status_code == 202
+        refused(crm.snapshot(investor.id, hers), 409, "CONSENT_WITHDRAWN")
+        succeeded(crm.snapshot(investor.id, own))
+
+
 def test_a_review_neither_stops_it_nor_ends_by_it(investor):
     application = kyc.submitted(investor)
 

@@ -15,7 +15,7 @@ OPERATIONS = {
     "listRequisiteTemplates": (5, lambda at: at.user.get("/requisite-templates")),
     "updatePerson": (11, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
     "addPersonDocument": (15, lambda at: at.user.post(f"{at.person}/documents", custom("new"))),
-    "getRequisiteSnapshot": (9, lambda at: at.crm.snapshot(at.user.id, at.template)),
+    "getRequisiteSnapshot": (10, lambda at: at.crm.snapshot(at.user.id, at.template)),
 }
 
 _ENTRY = re.compile(r"\[(\d+)\] LOG:  statement: (.*?)(?=^\d{4}-\d\d-\d\d |\Z)", re.M | re.S)

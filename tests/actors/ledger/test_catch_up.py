@@ -1,7 +1,7 @@
 """A database that `pg_restore` has taken back catches up with the ledger."""
 
 from contextlib import nullcontext
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
@@ -170,18 +170,26 @@ def test_a_kept_request_is_kept_again_with_its_scan(stack, investor, reviewer, d
 
 @pytest.mark.parametrize("is_parked", [False, True])
 def test_a_withdrawal_of_consent_holds(stack, investor, crm, is_parked):
-    person_id = investor.add_person()["id"]
+    person_id, other = (investor.add_person()["id"] for _ in range(2))
     template, path = investor.add_template(person_id)["id"], f"/persons/{person_id}/consent"
     with stack.without_worker() if is_parked else nullcontext():
         investor.post(path, CONSENT)
+        investor.post(f"/persons/{other}/consent", CONSENT)
     dump = Dump(stack)
     stack.run_parked()
-    succeeded(investor.delete(path))
+    first = succeeded(investor.delete(path))["consent"]
+    stack.advance(timedelta(minutes=10))
 
     restored(stack, dump)
 
     stack.run_parked()
     refused(crm.snapshot(investor.id, template), 409, "CONSENT_WITHDRAWN")
+    again, others = (
+        succeeded(investor.get(f"/persons/{at}"))["consent"] for at in (person_id, other)
+    )
+    gap = datetime.fromisoformat(again["at"]) - datetime.fromisoformat(first["at"])
+    assert (again["recordedBy"], others["status"]) == ("Owner", "Given")
+    assert gap < timedelta(minutes=10)
 
 
 def test_a_block_holds(stack, investor):
