@@ -253,9 +253,10 @@ def test_the_demo_runs_on_apache_kafka(apache_kafka, launch):
 
     def versions():
         persons = [each.payload for each in read_topic(apache_kafka.address, PERSONS_TOPIC)]
-        return [each["Version"] for each in persons if each["OwnerUserId"] == INVESTOR]
+        family = [each for each in persons if each["OwnerUserId"] == INVESTOR]
+        return [each["Version"] for each in family if each["Relation"] == "Self"]
 
-    eventually(lambda: versions() == [1, 2, 3])
+    eventually(lambda: versions() == [1, 2, 3, 4, 5])
 
 
 def test_a_busy_port_is_named(launch):

@@ -65,7 +65,7 @@ def test_an_installed_copy_runs_the_main_job(package, source, tmp_path, monkeypa
     dev = Dev(tmp_path, executable=[scripts / "pin-profile"])
     del dev.env["PYTHONPATH"]
     with running(dev):
-        (passport,) = dev.run_printed_curl()["documents"]
+        passport, _, _ = dev.run_printed_curl()["documents"]
         visitor = dev.demo_investor().at("")
 
         assert passport["fields"].items() >= PASSPORT.items()
