@@ -127,6 +127,15 @@ def test_without_postgresql_it_names_the_cause_and_marks_its_figures_as_old(tab,
     tab.sees("All is well")
 
 
+def test_a_database_that_waits_to_catch_up_is_not_shown_as_working(tab, stack):
+    with stopped(stack, "clock"):
+        stack.sql("UPDATE ledger SET standing = 1")
+        expect(problem(tab, "has not caught up")).to_contain_text("ProfileRecovering")
+        tab.sees("Act now")
+
+    tab.sees("All is well")
+
+
 def test_a_hung_service_is_not_shown_as_well(tab, stack):
     with paused(stack, "web"):
         tab.sees("The service does not answer")

@@ -92,6 +92,10 @@ function* inDependencies(checks) {
     const title = say(`${name()} is down`, `${name()}: нет доступа`);
     yield problem(topic, tone, "ProfileDependencyDown", title, effect());
   }
+  if (checks.ledger === "unavailable" && checks.postgres === "ok") {
+    const title = say("The database has not caught up with the ledger", "База не сверена с журналом");
+    yield problem("ledger", "bad", "ProfileRecovering", title, DEPENDENCIES.keys.effect());
+  }
 }
 
 function* inProcesses({ processes }) {
