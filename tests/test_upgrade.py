@@ -80,7 +80,8 @@ def assert_commands_are_shut_out(stack, account):
 
 
 def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything(stack):
-    account, waiting, newcomer = fill_account(stack), stack.new_investor(), stack.user()
+    account = fill_account(stack, for_deals=False)
+    waiting, newcomer = stack.new_investor(), stack.user()
     read = what_is_read(stack, account)
     stack.stop("web")
     stack.env["PIN_COMMAND_WAIT"] = "3"  # no new worker will answer it

@@ -20,8 +20,7 @@ SNAPSHOT_KEY = "deal-1"
 MARKED = (
     *("last_name", "email", "issuer", "file_name", "scan", "template", "address"),
     *("spouse_name", "spouse_issuer", "spouse_file_name", "spouse_scan"),
-    *("spouse_template", "spouse_address", "spouse_birth_place", "spouse_home", "spouse_consent"),
-    *("comment", "dead_letter"),
+    *("spouse_template", "spouse_address", "comment", "dead_letter"),
 )
 
 
@@ -57,18 +56,14 @@ class FullAccount:
         return self.user.id
 
 
-def fill_account(stack):
-    """Only `erasure.reason` stays empty: see `leave_erasure`."""
+def fill_account(stack, *, for_deals=True):
+    """Only `erasure.reason` stays empty: see `leave_erasure`. 0.1.0 takes nothing `for_deals`."""
     marks = {name: new_mark() for name in MARKED}
     user = stack.new_investor(LastName=marks["last_name"], Email=f"{marks['email']}@example.com")
     own = _fill_person(stack, user, user.self_id, marks, "")
-    places = {
-        "birthPlace": marks["spouse_birth_place"],
-        "registrationAddress": marks["spouse_home"],
-    }
-    spouse_id = user.add_person(lastName=marks["spouse_name"], sex="Female", **places)["id"]
-    consent = {"givenBy": "Person", "textUrl": f"https://example.com/{marks['spouse_consent']}"}
-    succeeded(user.post(f"/persons/{spouse_id}/consent", consent))
+    spouse_id = user.add_person(lastName=marks["spouse_name"])["id"]
+    if for_deals:
+        marks |= _prepare_for_deals(user, spouse_id)
     spouse = _fill_person(stack, user, spouse_id, marks, "spouse_")
 
     reviewer = stack.staff("reviewer")
@@ -112,6 +107,16 @@ def what_is_read(stack, account):
 def new_mark():
     """A word that passes for a name, and that no normalisation changes."""
     return "".join(secrets.choice("bcdfghjklmnpqrstvwxz") for _ in range(16))
+
+
+def _prepare_for_deals(user, spouse_id):
+    """Returns the new marks."""
+    place, home, text = new_mark(), new_mark(), new_mark()
+    details = {"sex": "Female", "birthPlace": place, "registrationAddress": home}
+    succeeded(user.patch(f"/persons/{spouse_id}", details))
+    consent = {"givenBy": "Person", "textUrl": f"https://example.com/{text}"}
+    succeeded(user.post(f"/persons/{spouse_id}/consent", consent))
+    return {"spouse_birth_place": place, "spouse_home": home, "spouse_consent": text}
 
 
 def _fill_person(stack, user, person_id, marks, prefix):
