@@ -6,7 +6,6 @@ from threading import Event
 from actors.ledger.catch_up import CatchUp
 from actors.ledger.sealing import Sealer
 from contracts.errors import Problem, StorageUnavailable
-from contracts.kit.clock import elapsed
 from infra.breaker import Breaker
 from infra.database import Standing, transaction
 from infra.ledger import LedgerBroken
@@ -16,7 +15,6 @@ from models.ledger import trail
 from models.ledger.position import Position
 
 SEAL_SECONDS = 3.0
-POLL_SECONDS = 0.25
 LAST_TRIES = 5
 
 
@@ -26,17 +24,13 @@ class Keeper:
     def __init__(self, services: Services, stopping: Event) -> None:
         self._services, self._stopping = services, stopping
         self._sealer = Sealer(services)
-        self._resting_until = 0.0
         self._just_told = Breaker(60.0)
 
     def step(self) -> int:
         with transaction(read_only=True, needs=Standing.BEHIND):
             position = Position.read()
-        is_behind = position.standing == Standing.BEHIND
-        if elapsed() < self._resting_until:
-            return 0
         try:
-            if is_behind:
+            if position.standing == Standing.BEHIND:
                 return self._catch_up(position)
             if self._sealer.step():
                 return 1
@@ -46,7 +40,6 @@ class Keeper:
             if not self._just_told.is_open:
                 self._just_told.trip()
                 log.error("the ledger is broken", cause=str(broken))
-        self._resting_until = elapsed() + SEAL_SECONDS
         return 0
 
     def _catch_up(self, position: Position) -> int:
