@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import msgspec
-from peewee import BigAutoField, ModelSelect, TextField, UUIDField, fn
+from peewee import BigAutoField, ModelSelect, TextField, Tuple, UUIDField, fn
 
 from contracts.access import Author
 from contracts.events import Event
 from contracts.kit.clock import now
 from contracts.kit.values import Value
 from contracts.ops import HeldEvent
+from infra.database import db
 from models.orm.base import Column, Row
 from models.orm.statements import compiled
 from models.privacy.audit import Audit
@@ -45,13 +46,20 @@ class Outbox(Row):
         ).insert_later()
 
     @staticmethod
-    @compiled
-    def ready(limit: int) -> "ModelSelect[Outbox]":
+    def ready(limit: int) -> "list[Outbox]":
         """The oldest unpublished event of each key, unless the broker has refused it."""
-        earlier = Outbox.alias()
-        first_of_key = earlier.select(fn.MIN(earlier.id)).where(
-            earlier.published_at.is_null(), earlier.key == Outbox.key, earlier.topic == Outbox.topic
-        )
+        # After a sudden backlog the statistics say that nothing waits, so any index looks as good.
+        # Asking for the order of the index by key, with no sorting, leaves only that one.
+        db.defer("SET LOCAL enable_sort = off")
+        return Outbox._ready(limit)
+
+    @staticmethod
+    @compiled
+    def _ready(limit: int) -> "ModelSelect[Outbox]":
+        other = Outbox.alias()
+        from_key = Tuple(other.key, other.topic) >= Tuple(Outbox.key, Outbox.topic)
+        waiting = other.select(other.id).where(other.published_at.is_null(), from_key)
+        first_of_key = waiting.order_by(other.key, other.topic, other.id).limit(1)
         query = Outbox.select().where(Outbox.published_at.is_null(), Outbox.id == first_of_key)
         return query.where(Outbox.error.is_null()).order_by(Outbox.id).limit(limit)
 
