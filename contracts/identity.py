@@ -3,11 +3,16 @@
 import json
 import re
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 import msgspec
+from marshmallow import ValidationError
+from msgspec.structs import replace
 
+from contracts.fields import Email, Phone
+from contracts.fields.names import tidy_parts
+from contracts.fields.text import ParsedText, scrubbed, tidy
 from contracts.kit.values import Value
 
 TOPIC = "pin.identity.users.v1"
@@ -17,6 +22,7 @@ UNKNOWN = "Unknown"
 _USER_ID = re.compile(rb"([0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8})", re.IGNORECASE)
 _PAYLOAD_ID = re.compile(rb'"(?:aggregate)?id"\s*:\s*"' + _USER_ID.pattern, re.IGNORECASE)
 _MessageId = Annotated[str, msgspec.Meta(pattern=r"\A[!-~]{1,200}\Z")]
+_EMAIL, _PHONE = Email(allow_none=True), Phone(allow_none=True)
 _ENVELOPE_KEYS = {
     "messageid",
     "type",
@@ -63,6 +69,11 @@ class UserUpserted(UserEvent):
     email: str | None = None
     phone: str | None = None
 
+    def tidied(self) -> Self:
+        """As our own forms would store it. What they would refuse is kept, less its stray marks."""
+        contacts = _leniently(_EMAIL, self.email), _leniently(_PHONE, self.phone)
+        return replace(self, **tidy_parts(self), email=contacts[0], phone=contacts[1])
+
 
 class IdentityMessage(Value):
     """`surprises` names what was unexpected but did not stop us."""
@@ -95,18 +106,22 @@ def parse_event(raw: bytes) -> IdentityMessage | None:
         raise MalformedEvent("NotJson") from None
     if not isinstance(envelope.get("type"), str):
         raise MalformedEvent("NoType")
-    kind = _TYPES.get(envelope["type"])
+    kind = _TYPES.get(envelope["type"].strip().lower())
     if kind is None:
         return None
 
     payload = _folded(envelope.get("payload"))
+    payload |= {name: _member(_ENUMS[name], payload[name]) for name in _ENUMS.keys() & payload}
     surprises = _surprises(envelope, payload, kind)
     # An odd enum must not make the event a dead letter: the user would stay active meanwhile.
     payload |= {name: _enum_text(payload.get(name)) for name in _ENUMS}
-    known = {name: payload[name] for name in kind.__struct_encode_fields__ if name in payload}
+    known = {
+        name: _text(payload[name]) for name in kind.__struct_encode_fields__ if name in payload
+    }
+    known |= {name: tidy(str(known.get(name))) for name in UserEvent.__struct_fields__}
     try:
-        message_id = msgspec.convert(envelope.get("messageid"), _MessageId)
-        event = msgspec.convert(known, kind)
+        message_id = msgspec.convert(_text(envelope.get("messageid")), _MessageId)
+        event = msgspec.convert(known, kind, strict=False)
         msgspec.json.encode(event)  # a lone surrogate cannot be stored
         return IdentityMessage(message_id, event, surprises)
     except (msgspec.ValidationError, UnicodeError):
@@ -125,6 +140,25 @@ def _folded(value: object) -> dict[str, Any]:
     return {key.lower(): inner for key, inner in value.items()}
 
 
+def _text(value: object) -> object:
+    """A whole number as text, so that it does not matter which of the two was sent."""
+    if type(value) is float and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return str(value) if type(value) is int else value
+
+
+def _member(members: type[StrEnum], value: object) -> object:
+    word = tidy(value).lower() if isinstance(value, str) else None
+    return next((member.value for member in members if member.lower() == word), value)
+
+
+def _leniently(field: ParsedText[str], text: str | None) -> str | None:
+    try:
+        return field.deserialize(text and scrubbed(text))
+    except ValidationError:
+        return text and scrubbed(text)
+
+
 def _enum_text(value: object) -> str:
     """Clients read these as enums, so only what looks like a member is kept as sent."""
     looks_right = isinstance(value, str) and value.isascii() and value.isidentifier()
@@ -140,7 +174,7 @@ def _surprises(
         for name, members in _ENUMS.items()
         if name in known and payload.get(name) not in list(members)
     ]
-    if envelope.get("version") != ENVELOPE_VERSION:
+    if _text(envelope.get("version")) != str(ENVELOPE_VERSION):
         found.append("another envelope version")
     if envelope.keys() - _ENVELOPE_KEYS or payload.keys() - known:
         found.append("unknown fields")

@@ -6,6 +6,7 @@ from msgspec import UNSET, UnsetType
 
 from contracts.consent import Consent, ConsentSchema, Giver
 from contracts.fields import Choice, Id, Name, PastDate
+from contracts.fields.names import PARTS
 from contracts.fields.schema import Input
 from contracts.fields.text import address, birth_place
 from contracts.kit.command import Command, Lane, Payload
@@ -76,9 +77,9 @@ class NewConsent(OnPerson):
 
 class PersonChangesSchema(Input):
     relation = Choice(Relation, metadata={"description": "Cannot be changed to or from Self."})
-    last_name = Name(allow_none=True)
-    first_name = Name(allow_none=True)
-    middle_name = Name(allow_none=True)
+    last_name = Name(none=PARTS["last_name"], allow_none=True)
+    first_name = Name(none=PARTS["first_name"], allow_none=True)
+    middle_name = Name(none=PARTS["middle_name"], allow_none=True)
     birth_date = PastDate(allow_none=True)
     citizenship_country_id = Id(allow_none=True)
     sex = Choice(Sex, allow_none=True)

@@ -9,6 +9,7 @@ from contracts.access import Permission
 from contracts.deal import Basis, DealWarning
 from contracts.fields import Choice, Email, Id, Phone, Text
 from contracts.fields.schema import Input
+from contracts.fields.text import address
 from contracts.kit.command import Command, Payload
 from contracts.kit.values import Stamped, Status, Value
 
@@ -82,7 +83,7 @@ class TemplateChanges(OnTemplate):
 class ContactChangesSchema(Input):
     email = Email(allow_none=True)
     phone = Phone(allow_none=True)
-    address = Text(500, allow_none=True)
+    address = address()
 
 
 class RepresentativeChangesSchema(Input):

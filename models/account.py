@@ -144,6 +144,9 @@ class Account:
         if (relation is Relation.SELF) != person.is_self:
             raise ValidationFailed(FieldError("relation", SELF_IS_FIXED))
         details = person.decrypted.edited(changes, citizenship)
+        is_renamed = details.name != person.decrypted.name
+        if is_renamed and (self._is_managed(relation) or self.kyc.is_under_review(person.id)):
+            details = details.spelled_as(person.decrypted)
         self._require_own_name(person, person.decrypted, details)
         if details != person.decrypted:
             self.kyc.require_not_under_review(person.id)

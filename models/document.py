@@ -66,14 +66,18 @@ class DocumentDetails(Value):
     @property
     def identity(self) -> str | None:
         """What its fingerprint is made of."""
-        return self._identity_as(self.type)
+        key = self.kind.duplicate_key(self.values)
+        return key and self._identity(self.type, key)
 
     @property
     def identities(self) -> list[str]:
         """Those of every entry of the same real document. A passport's may have another type."""
+        if not self.kind.is_passport:
+            return [self.identity] if self.identity else []
         family = [name for name, kind in DOCUMENT_TYPES.items() if kind.is_passport]
-        names = family if self.kind.is_passport else [self.type]
-        return [identity for name in names if (identity := self._identity_as(name))]
+        # Release 0.1.0 made its fingerprints of the number as it stood.
+        keys = {self.kind.duplicate_key(self.values), self.kind.full_number(self.values)}
+        return [self._identity(name, key) for name in family for key in keys if key]
 
     def expiry(self, birth_date: date | None) -> date | None:
         return self.kind.expiry(self.values, birth_date)
@@ -107,9 +111,8 @@ class DocumentDetails(Value):
         changed = [name for name in names if old.values.get(name) != self.values.get(name)]
         return changed + ["countryId"] * (old.country != self.country)
 
-    def _identity_as(self, type_name: str) -> str | None:
-        key = self.kind.duplicate_key(self.values)
-        return key and f"{type_name}/{self.iso_code2}/{key}"
+    def _identity(self, type_name: str, key: str) -> str:
+        return f"{type_name}/{self.iso_code2}/{key}"
 
 
 DocumentKind = type[DocumentType]

@@ -1,17 +1,26 @@
 """An account's persons, and the rules that hold among them."""
 
+from contextlib import suppress
 from functools import cached_property
 from uuid import UUID
 
 from peewee import ModelSelect
 
-from contracts.errors import DocumentDuplicate, FieldError, Reason, SelfExists, ValidationFailed
+from contracts.errors import (
+    DocumentDuplicate,
+    FieldError,
+    Reason,
+    RecordUnreadable,
+    SelfExists,
+    ValidationFailed,
+)
 from contracts.kit.values import Status
 from contracts.person import Relation
 from infra.keys import bound_keys
 from models.document import Document, DocumentDetails
 from models.keys.key_version import KeyVersion
 from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
+from models.orm.sealed import is_unpadded
 from models.orm.statements import compiled, rows_with
 from models.person import Person
 from models.person_details import PersonDetails
@@ -86,17 +95,27 @@ class Household:
         identities = [identity for details in candidates for identity in details.identities]
         if not identities:
             return
-        holders = {person.id for person in persons}
+        holders = {person.id: person for person in persons}
         for other in _fingerprints_of(self._profile.id):
             if other.key_version and other.id != ignoring and other.person_id in holders:
                 master = bound_keys().version(other.key_version)
                 if other.fingerprint in [master.fingerprint(each) for each in identities]:
+                    raise DocumentDuplicate
+                if _unhashed_identity(holders[other.person_id], other.id) in identities:
                     raise DocumentDuplicate
 
     def _require_place(self, relation: Relation) -> None:
         if relation is Relation.SELF and self.oneself:
             raise SelfExists
         require_room("persons", self.active, MAX_PERSONS)
+
+
+def _unhashed_identity(holder: Person, document_id: UUID) -> str | None:
+    """Until it is re-encrypted, a document of release 0.1.0 may have a misread number's hash."""
+    with suppress(RecordUnreadable):
+        if is_unpadded(holder):
+            return holder.document(document_id).decrypted.identity
+    return None
 
 
 def count_other_holders(owner_id: UUID, details: DocumentDetails) -> int:

@@ -163,12 +163,16 @@ class Kyc:
 
     # Changes to the data
 
-    def require_not_under_review(self, record_id: UUID) -> None:
+    def is_under_review(self, record_id: UUID) -> bool:
         may_be = (VerificationStatus.PENDING, VerificationStatus.VERIFIED)
-        if self._profile.verification_status in may_be:
-            request = self._live_in(*UNDER_REVIEW)
-            if request and record_id in (request.person_id, *request.document_ids):
-                raise VerificationInProgress
+        request = (
+            self._live_in(*UNDER_REVIEW) if self._profile.verification_status in may_be else None
+        )
+        return bool(request and record_id in (request.person_id, *request.document_ids))
+
+    def require_not_under_review(self, record_id: UUID) -> None:
+        if self.is_under_review(record_id):
+            raise VerificationInProgress
 
     def swap_document(self, old: UUID, new: UUID | None) -> None:
         if draft := self._live_in(RequestStatus.DRAFT):

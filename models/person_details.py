@@ -4,11 +4,11 @@ from datetime import date
 from uuid import UUID
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from contracts.consent import NO_CONSENT, Consent, ConsentStatus
 from contracts.errors import FieldError, Reason, ValidationFailed
-from contracts.fields.text import tidy_name
+from contracts.fields.names import tidy_parts
 from contracts.kit.values import Country, patched, require_fields
 from contracts.person import PersonInput, PersonView, Relation, Sex
 from contracts.snapshot import ClearPerson
@@ -54,19 +54,17 @@ class PersonDetails(FullName):
         self, typed: PersonInput, citizenship: Country | UnsetType | None
     ) -> "PersonDetails":
         details = patched(self, typed)
-        # Identity's names are stored untidied. A form that sends one back renames nobody.
-        echoed = {
-            part: stored
-            for part, stored in asdict(self.name).items()
-            if stored and tidy_name(stored) == getattr(details, part)
-        }
-        details = replace(details, **echoed)
         return details if citizenship is UNSET else replace(details, citizenship=citizenship)
 
     def renamed(self, sent: FullName) -> "PersonDetails":
-        """Take identity's name as it is. A blank part is an absent one."""
-        parts = {part: getattr(sent, part) for part in FullName.__struct_fields__}
-        return replace(self, **{k: v if tidy_name(v or "") else None for k, v in parts.items()})
+        return replace(self, **tidy_parts(sent))
+
+    def spelled_as(self, stored: FullName) -> "PersonDetails":
+        """Take back the parts of the name that only tidy the stored ones."""
+        same = [
+            part for part, tidied in tidy_parts(stored).items() if tidied == getattr(self, part)
+        ]
+        return replace(self, **{part: getattr(stored, part) for part in same})
 
     def disclosed(self, person_id: UUID, version: int, relation: Relation) -> ClearPerson:
         return ClearPerson(

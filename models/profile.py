@@ -11,7 +11,7 @@ from peewee import BigIntegerField, BooleanField, TextField
 
 from contracts.access import Author, Guard
 from contracts.errors import Blocked, Erased, UserTypeNotAllowed
-from contracts.fields.text import spelling_of
+from contracts.fields.names import PARTS, spelling_of
 from contracts.identity import UNKNOWN, ManagedBy, UserStatus, UserType, UserUpserted
 from contracts.kit.clock import now
 from contracts.kit.values import Value, differences, patched
@@ -30,7 +30,7 @@ class FullName(Value):
     @property
     def spelling(self) -> list[str]:
         """Equal for two ways to write the same name."""
-        return [spelling_of(part) for part in (self.last_name, self.first_name, self.middle_name)]
+        return [spelling_of(getattr(self, part), none) for part, none in PARTS.items()]
 
     @property
     def whole(self) -> str:
@@ -47,7 +47,7 @@ class FullName(Value):
 
 
 class Replica(FullName):
-    """What identity says of the user, as it sent it."""
+    """What identity says of the user, tidied but never refused."""
 
     email: str | None = None
     phone: str | None = None
@@ -125,7 +125,7 @@ class Profile(Aggregate, KeyHolder):
 
     def follow(self, user: UserUpserted, *, blocked: bool) -> list[str]:
         """Take identity's state, and name the fields that changed."""
-        replica = patched(Replica(), user)
+        replica = patched(Replica(), user.tidied())
         if blocked:
             replica = replace(replica, status=UserStatus.BLOCKED.value)
         changed = differences(replace(self.decrypted, status=self._shown_status), replica)

@@ -56,6 +56,9 @@ class Requisites:
     def active(self) -> list[Template]:
         return [template for template in self.all if template.is_active]
 
+    def get(self, template_id: UUID) -> Template:
+        return find(self.all, template_id)
+
     def create(self, new: NewTemplate) -> Template:
         require_room("templates", self.active, MAX_TEMPLATES)
         require_room("templatesWithArchived", self.all, MAX_WITH_ARCHIVED)
@@ -181,7 +184,7 @@ class Requisites:
         return Contacts(given.email or account.email, given.phone or account.phone, given.address)
 
     def _editable(self, template_id: UUID) -> Template:
-        template = find(self.all, template_id)
+        template = self.get(template_id)
         template.require_version(self._author)
         template.require_active()
         return template

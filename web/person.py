@@ -32,7 +32,7 @@ ROUTES = (
     query(PERSONS, list_persons, needs=Permission.PERSONAL_VIEW, takes=ListQuery()),
     query(PERSON, get_person, needs=Permission.PERSONAL_VIEW),
     command("POST", PERSONS, CREATE_PERSON, needs=Permission.PERSONAL_MANAGE),
-    command("PATCH", PERSON, UPDATE_PERSON, needs=Permission.PERSONAL_MANAGE),
+    command("PATCH", PERSON, UPDATE_PERSON, needs=Permission.PERSONAL_MANAGE, shown=get_person),
     command("POST", f"{PERSON}/archive", ARCHIVE_PERSON, needs=Permission.PERSONAL_MANAGE),
     command("POST", f"{PERSON}/restore", RESTORE_PERSON, needs=Permission.PERSONAL_MANAGE),
     command("POST", f"{PERSON}/consent", GIVE_CONSENT, needs=Permission.PERSONAL_MANAGE),

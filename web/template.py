@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from contracts.access import Permission
 from contracts.fields.listing import ListQuery
 from contracts.kit.values import Items
@@ -6,6 +8,7 @@ from contracts.template import (
     CREATE_TEMPLATE,
     SET_DEFAULT_TEMPLATE,
     UPDATE_TEMPLATE,
+    StoredTemplate,
     TemplateView,
 )
 from models.account import Account
@@ -24,10 +27,14 @@ def list_requisite_templates(account: Account, include_archived: bool) -> Items[
     return Items([account.requisites.view(template) for template in templates])
 
 
+def _stored(account: Account, template_id: UUID) -> StoredTemplate:
+    return account.requisites.get(template_id).stored()
+
+
 ROUTES = (
     query(TEMPLATES, list_requisite_templates, needs=MANAGE, takes=ListQuery()),
     command("POST", TEMPLATES, CREATE_TEMPLATE, needs=MANAGE),
-    command("PATCH", TEMPLATE, UPDATE_TEMPLATE, needs=MANAGE),
+    command("PATCH", TEMPLATE, UPDATE_TEMPLATE, needs=MANAGE, shown=_stored),
     command("POST", f"{TEMPLATE}/default", SET_DEFAULT_TEMPLATE, needs=MANAGE),
     command("POST", f"{TEMPLATE}/archive", ARCHIVE_TEMPLATE, needs=MANAGE),
 )

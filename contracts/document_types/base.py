@@ -7,9 +7,13 @@ from typing import Any, ClassVar
 
 from marshmallow import validates_schema
 
+from contracts.document_types.misread import was_read_as
+from contracts.document_types.numbers import Number
 from contracts.errors import Reason
 from contracts.fields import Text
+from contracts.fields.absence import NONE
 from contracts.fields.schema import Input, camel_case, refuse
+from contracts.fields.text import Stored, tidy
 from contracts.kit.values import Words
 
 # The stored form: camelCase names, normalised values, ISO dates, absent fields left out.
@@ -62,8 +66,19 @@ class DocumentType(Input):
 
     @classmethod
     def merge(cls, stored: Fields, changes: Mapping[str, object]) -> Fields:
-        """Apply a PATCH, in which null clears a field, and check the result as a whole."""
-        return cls.clean({**stored, **changes})
+        """Apply a PATCH, in which null clears a field, and check the result as a whole.
+
+        A text or a number that it leaves or repeats is not read again, as the rules may be newer.
+        """
+        typed = {**stored, **changes}
+        for field in _schema(cls).fields.values():
+            name = str(field.data_key)
+            old, new = text_of(stored, name), typed.get(name)
+            if old and isinstance(new, str) and isinstance(field, Text | Number):
+                is_misread = isinstance(field, Number) and was_read_as(new, old)
+                if old in (new, tidy(new)) or is_misread:
+                    typed[name] = Stored(old)
+        return cls.clean(typed)
 
     @classmethod
     def full_number(cls, values: Fields) -> str | None:
@@ -109,7 +124,7 @@ class DocumentType(Input):
 
 def issuer(*, required: bool = False) -> Text:
     """The `issuedBy` field."""
-    return Text(300, required=required, allow_none=not required, metadata={"example": "МВД"})
+    return Text(300, NONE, required=required, allow_none=not required, metadata={"example": "МВД"})
 
 
 def text_of(values: Fields, name: str) -> str:

@@ -3,25 +3,36 @@
 import re
 
 from contracts.document_types.base import DocumentType, issuer
+from contracts.document_types.captions import without_captions
 from contracts.document_types.numbers import TO_CYRILLIC, TO_LATIN, Digits, Number
+from contracts.errors import Reason
 from contracts.fields import Name, PastDate
-from contracts.fields.text import plain
+from contracts.fields.absence import NONE
+from contracts.fields.schema import refuse
 from contracts.kit.values import Words
 
 _ROMAN = "(?=[IVXLC])C{0,3}(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})"
-_PARTS = re.compile(r"(\w{1,15}?)[ ./-]*(\w\w)[ №.]*")
-# A Russian keyboard has no I or V, and a printed I passes for a small L.
+_PARTS = re.compile(r"[ .:]*(\w{1,15}?)[ ./-]*(\w\w)(?: No?|[ №.,])*")
+# A Russian keyboard has no I or V, and a printed I passes for a small L or a 1.
 _STAND_INS = str.maketrans(
-    {"П": "II", "п": "II", "Ш": "III", "ш": "III", "У": "V", "у": "V", "l": "I"}
+    {"П": "II", "п": "II", "Ш": "III", "ш": "III", "У": "V", "у": "V", "l": "I", "1": "I"}
+)
+
+IN_DIGITS = Reason(
+    "Write the series' number in Roman numerals, with Latin letters, as in II or XI.",
+    "Число в серии напишите римскими цифрами, латинскими буквами, например II или XI.",
+    "AmbiguousNumber",
 )
 
 
 class CertificateSeries(Number):
-    def parse(self, text: str) -> str:
-        parts = _PARTS.fullmatch(plain(text))
+    def spelled(self, typed: str) -> str:
+        parts = _PARTS.fullmatch(without_captions(typed))
         numeral, letters = parts.groups() if parts else ("", "")
+        if numeral.isdecimal() and numeral not in ("1", "111"):  # 11 may be II or XI
+            raise refuse(IN_DIGITS)
         numeral = numeral.translate(_STAND_INS).upper().translate(TO_LATIN)
-        return self.matched(f"{numeral}-{letters.upper().translate(TO_CYRILLIC)}")
+        return f"{numeral}-{letters.upper().replace('0', 'O').translate(TO_CYRILLIC)}"
 
 
 class _Certificate(DocumentType):
@@ -51,8 +62,8 @@ class BirthCertificateRu(_Certificate):
     label = Words("Russian birth certificate", "Свидетельство о рождении")
     proves_identity = True
 
-    mother = Name(200, allow_none=True, metadata={"example": "Образцова Проба Образцовна"})
-    father = Name(200, allow_none=True, metadata={"example": "Образцов Образец Образцович"})
+    mother = Name(200, NONE, allow_none=True, metadata={"example": "Образцова Проба Образцовна"})
+    father = Name(200, NONE, allow_none=True, metadata={"example": "Образцов Образец Образцович"})
 
 
 class MarriageCertificateRu(_Certificate):

@@ -10,7 +10,7 @@ from contracts.document_types.numbers import TO_LATIN, FreeNumber, bare
 from contracts.errors import Reason
 from contracts.fields import AnyDate, PastDate, Text
 from contracts.fields.schema import WRONG_TYPE, refuse
-from contracts.fields.text import tidy
+from contracts.fields.text import Stored, tidy
 from contracts.kit.values import Words
 
 MAX_EXTRAS, MAX_NAME, MAX_TEXT = 20, 100, 1000
@@ -79,10 +79,10 @@ class Custom(DocumentType):
 
     @classmethod
     def merge(cls, stored: Fields, changes: Mapping[str, object]) -> Fields:
-        old, new = stored.get("extra"), changes.get("extra")
+        old, new = stored.get("extra"), changes.get("extra", {})
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             named = set(map(tidy, new))
-            kept = {name: text for name, text in old.items() if name not in named}
+            kept = {name: Stored(text) for name, text in old.items() if name not in named}
             changes = {**changes, "extra": {**kept, **new}}
         return super().merge(stored, changes)
 

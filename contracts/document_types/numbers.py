@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from contracts.document_types.captions import without_any_caption, without_captions
 from contracts.errors import Reason
+from contracts.fields.absence import NO_NUMBER
 from contracts.fields.schema import refuse
 from contracts.fields.text import ParsedText, Text, plain
 from contracts.kit.values import Words
@@ -20,8 +22,8 @@ NOT_LATIN = Reason(
     "InvalidCharacter",
 )
 UNCLEAR_NO = Reason(
-    "Leave out “No”, or write NO if those letters are part of the number.",
-    "Уберите «No» или напишите NO, если эти буквы входят в номер.",
+    "Leave out “No”, “N” and other words. Write the number's own letters in capitals, unspaced.",
+    "Уберите «No», «N» и другие слова. Буквы самого номера напишите заглавными, без пробела.",
     "AmbiguousNumber",
 )
 WRONG_CHECK_DIGIT = Reason(
@@ -29,21 +31,27 @@ WRONG_CHECK_DIGIT = Reason(
     "Контрольные цифры не сходятся: проверьте, нет ли опечатки.",
     "InvalidChecksum",
 )
-ONLY_ZEROS = Reason(
-    "A number of zeros only is never issued.", "Номер из одних нулей не выдаётся.", "Placeholder"
+PLACEHOLDER = Reason(
+    "Such a number is never issued: copy the one in the document.",
+    "Такие номера не выдаются: перепишите номер из документа.",
+    "Placeholder",
 )
 
 # Twins by shape, not by sound: people copy what they see.
 _CYRILLIC, _LATIN = "АВЕКМНОРСТУХ", "ABEKMHOPCTYX"
 TO_LATIN = str.maketrans(_CYRILLIC + "ІЈЅҮԚԜ", _LATIN + "IJSYQW")
 TO_CYRILLIC = str.maketrans(_LATIN, _CYRILLIC)
+_TO_DIGITS = str.maketrans("OI", "01")
 
 _SEPARATORS = re.compile("[ №#.,:/_-]")
-# Captions that get copied with digits: before them, or between a series and a number.
-_CAPTION = re.compile("^(?:СЕРИЯ|ИНН|ИИН|СНИЛС)?(?:([0-9]{4})?(?:НОМЕР|NO|N[°º]?))?")
-# Among letters, only what cannot be a series counts as a caption.
-_PLAIN_CAPTION = re.compile(r"\b(?:серия|номер|no[.:]|n[°º])", re.IGNORECASE)
-_BARE_NO = re.compile(r"\bNo\b")
+# These may be a series too.
+_BARE_NO = re.compile(r"\bN[or]\b")
+_MAYBE_CAPTION = re.compile(
+    "^[NnНн][ .]+([A-Za-zА-я]{2}|([0-9] ?){9})"  # a series N has at most 8 digits after it
+    "|(?<![A-Za-z0-9])([A-Za-z]{5,}|[A-Z][a-z]{3,})[ .:#№]|[A-Za-z]{3}:"
+)
+_JOINED_CAPTION = re.compile("^(PASSPORT(NO)?)+")
+_MOST_TYPED = 200
 
 
 def mask(number: str) -> str:
@@ -71,11 +79,17 @@ class FreeNumber(Text):
 
     not_text = SEND_AS_TEXT
 
+    def __init__(self, max_length: int, **kwargs: Any) -> None:
+        super().__init__(max_length, NO_NUMBER, **kwargs)
+
 
 class Number(ParsedText[str]):
     """Latin letters and digits that match `pattern`, which `shape` puts into words."""
 
     not_text = SEND_AS_TEXT
+    none = NO_NUMBER
+    # What people type to get past a form.
+    placeholder = re.compile("[A-Z]*0*")
 
     def __init__(self, pattern: str, shape: Words, example: str, **kwargs: Any) -> None:
         self.pattern, self.shape, self.example = re.compile(pattern), shape, example
@@ -88,13 +102,20 @@ class Number(ParsedText[str]):
         }
 
     def parse(self, text: str) -> str:
-        uncaptioned, bare = _BARE_NO.subn("", _PLAIN_CAPTION.sub("", plain(text)))
-        number = compact(uncaptioned).translate(TO_LATIN)
-        if bare and number.isdigit():
+        number = self.matched(self.spelled(plain(text)) if len(text) <= _MOST_TYPED else "")
+        if self.placeholder.fullmatch(number):
+            raise refuse(PLACEHOLDER)
+        return number
+
+    def spelled(self, typed: str) -> str:
+        """The number alone, in its stored letters. It may still not match."""
+        uncaptioned, bare = _BARE_NO.subn("", without_captions(typed))
+        number = _JOINED_CAPTION.sub("", compact(uncaptioned).translate(TO_LATIN))
+        if (bare and number.isdigit()) or _MAYBE_CAPTION.search(uncaptioned):
             raise refuse(UNCLEAR_NO)
         if any(character.isalpha() and not character.isascii() for character in number):
             raise refuse(NOT_LATIN)
-        return self.matched(number)
+        return number
 
     def matched(self, number: str) -> str:
         if not self.pattern.fullmatch(number):
@@ -104,21 +125,31 @@ class Number(ParsedText[str]):
         return number
 
 
+class FixedNumber(Number):
+    """One whose digits always stand where the example's do. An O or an I there is a 0 or a 1."""
+
+    def spelled(self, typed: str) -> str:
+        number = super().spelled(typed)
+        if len(number) != len(self.example):
+            return number
+        places = zip(number, self.example, strict=True)
+        return "".join(c.translate(_TO_DIGITS) if like.isdigit() else c for c, like in places)
+
+
 class Digits(Number):
     """A number with no letters in it."""
 
-    def parse(self, text: str) -> str:
-        return self.matched(digits_of(text))
+    placeholder = re.compile("0{6,}")  # shorter ones are series
+
+    def spelled(self, typed: str) -> str:
+        return digits_of(typed)
 
 
 def digits_of(text: str) -> str:
     """What is left of a typed number without separators and captions. It may hold anything."""
-    return _CAPTION.sub(r"\1", compact(text), count=1)
+    return compact(without_any_caption(plain(text))).translate(TO_LATIN).translate(_TO_DIGITS)
 
 
-def require_checksum(number: str, *, holds: bool) -> None:
-    # Zeros satisfy every weighted sum, so they are what people type to get past a form.
-    if not number.strip("0"):
-        raise refuse(ONLY_ZEROS)
+def require_checksum(*, holds: bool) -> None:
     if not holds:
         raise refuse(WRONG_CHECK_DIGIT)

@@ -1,5 +1,6 @@
 """The Russian internal passport, whose expiry follows from its holder's age."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
@@ -37,6 +38,10 @@ OTHER_SERIES = Reason(
 )
 
 
+class PassportNumber(Digits):
+    placeholder = re.compile("([0-9]{4})?0{6}")
+
+
 class DivisionCode(Digits):
     def parse(self, text: str) -> str:
         digits = super().parse(text)
@@ -58,7 +63,7 @@ class PassportRu(DocumentType):
     unreviewed = frozenset({"birthPlace", "registrationAddress"})
 
     series = Digits("[0-9]{4}", Words("4 digits", "4 цифры"), "4509", allow_none=True)
-    number = Digits(
+    number = PassportNumber(
         "[0-9]{6}|[0-9]{10}",
         Words("6 digits, or 10 with the series", "6 цифр или 10 вместе с серией"),
         "123456",

@@ -1,17 +1,23 @@
 """Passports that print their own expiry date."""
 
+import re
+from typing import Any
+
 from contracts.document_types.base import DocumentType, Fields, issuer, text_of
-from contracts.document_types.numbers import Digits, Number, require_checksum, weighted_sum
+from contracts.document_types.misread import meant_by
+from contracts.document_types.numbers import (
+    Digits,
+    FixedNumber,
+    Number,
+    require_checksum,
+    weighted_sum,
+)
 from contracts.document_types.passport_ru import FULL_LENGTH, PassportRu
 from contracts.errors import Reason
 from contracts.fields import AnyDate, PastDate
 from contracts.kit.values import Words
 
 _IIN_WEIGHTS = (range(1, 12), (*range(3, 12), 1, 2))
-_FREE_FORM = (
-    "[A-Z0-9]{1,25}",
-    Words("1 to 25 Latin letters and digits", "от 1 до 25 латинских букв и цифр"),
-)
 _RUSSIAN_INTERNATIONAL = Words("Russian international passport", "Загранпаспорт гражданина РФ")
 
 IS_INTERNAL = Reason(
@@ -21,21 +27,28 @@ IS_INTERNAL = Reason(
 )
 
 
-class PassportBy(DocumentType):
+class _Passport(DocumentType):
+    is_passport = proves_identity = True
+
+    @classmethod
+    def duplicate_key(cls, values: Fields) -> str | None:
+        return meant_by(text_of(values, "number"))
+
+
+class PassportBy(_Passport):
     """A Belarusian passport."""
 
     label = Words("Belarusian passport", "Паспорт гражданина Беларуси")
     implied_country = "BY"
-    is_passport = proves_identity = True
 
-    number = Number(
+    number = FixedNumber(
         "[A-Z]{2}[0-9]{7}",
         Words("2 letters and 7 digits", "2 буквы и 7 цифр"),
         "MP1234567",
         required=True,
     )
     # The check digit and the birth date inside it are unreliable, so neither is checked.
-    personal_number = Number(
+    personal_number = FixedNumber(
         "[0-9]{7}[A-Z][0-9]{3}[A-Z]{2}[0-9]",
         Words(
             "7 digits, a letter, 3 digits, 2 letters and a digit",
@@ -51,17 +64,26 @@ class PassportBy(DocumentType):
 
 def _check_iin(iin: str) -> None:
     first, second = (weighted_sum(iin[:11], weights) % 11 for weights in _IIN_WEIGHTS)
-    require_checksum(iin, holds=int(iin[11]) == (second if first == 10 else first))
+    require_checksum(holds=int(iin[11]) == (second if first == 10 else first))
 
 
-class PassportKz(DocumentType):
+class KazakhNumber(Number):
+    def spelled(self, typed: str) -> str:
+        # A passport's N, as it sounds and as its key types in the Russian layout.
+        return (
+            super()
+            .spelled(re.sub(r"(?<![^\W_])[НнТт](?=[ -]*[0-9OО])", "N", typed))
+            .replace("O", "0")
+        )
+
+
+class PassportKz(_Passport):
     """A Kazakh passport or identity card."""
 
     label = Words("Kazakh passport or ID card", "Паспорт или удостоверение личности Казахстана")
     implied_country = "KZ"
-    is_passport = proves_identity = True
 
-    number = Number(
+    number = KazakhNumber(
         "[A-Z][0-9]{7,8}|[0-9]{9}",
         Words(
             "a letter and 7 or 8 digits, or an ID card's 9 digits",
@@ -81,16 +103,36 @@ class PassportKz(DocumentType):
     expires_at = AnyDate(required=True)
     issued_by = issuer()
 
+    @classmethod
+    def duplicate_key(cls, values: Fields) -> str | None:
+        # Release 0.1.0 stored a Cyrillic Н or Т as its twin.
+        return re.sub("^[HT]", "N", meant_by(text_of(values, "number")))
 
-class _AnyCountryPassport(DocumentType):
+
+class AnyCountryNumber(Number):
+    placeholder = re.compile(r"[A-Z]*0*|(.)\1{5,}")
+
+    def __init__(self, example: str, **kwargs: Any) -> None:
+        shape = Words("1 to 25 Latin letters and digits", "от 1 до 25 латинских букв и цифр")
+        super().__init__("[A-Z0-9]{1,25}", shape, example, **kwargs)
+
+
+class CisNumber(AnyCountryNumber):
+    """Once its digits have begun, it has no letter O."""
+
+    def spelled(self, typed: str) -> str:
+        number = super().spelled(typed)
+        return re.sub("[0-9][0-9O]*$", lambda digits: digits[0].replace("O", "0"), number)
+
+
+class _AnyCountryPassport(_Passport):
     needs_country = True
-    is_passport = proves_identity = True
 
-    number = Number(*_FREE_FORM, "AA1234567", required=True)
+    number = AnyCountryNumber("AA1234567", required=True)
     issued_at = PastDate(required=True)
     expires_at = AnyDate(allow_none=True)
     issued_by = issuer()
-    personal_number = Number(*_FREE_FORM, "31234567890123", allow_none=True)
+    personal_number = AnyCountryNumber("31234567890123", allow_none=True)
 
     @classmethod
     def label_for(cls, values: Fields, iso_code2: str | None) -> Words:
@@ -113,6 +155,8 @@ class PassportCis(_AnyCountryPassport):
     """A passport of a CIS country that has no type of its own."""
 
     label = Words("Passport of a CIS country", "Паспорт страны СНГ")
+
+    number = CisNumber("AA1234567", required=True)
 
 
 class PassportForeign(_AnyCountryPassport):

@@ -21,7 +21,7 @@ class PersonalInn(Digits):
     def matched(self, number: str) -> str:
         if len(number) == 10 and number.isdecimal():
             raise refuse(COMPANY_INN)
-        require_checksum(super().matched(number), holds=inn.is_valid(number))
+        require_checksum(holds=inn.is_valid(super().matched(number)))
         return number
 
 
@@ -37,7 +37,7 @@ class Inn(DocumentType):
 def _check_snils(snils: str) -> None:
     body, check = snils[:9], int(snils[9:])
     expected = weighted_sum(body, range(9, 0, -1)) % 101 % 100
-    require_checksum(snils, holds=int(body) <= LAST_UNCHECKED_SNILS or check == expected)
+    require_checksum(holds=int(body) <= LAST_UNCHECKED_SNILS or check == expected)
 
 
 class Snils(DocumentType):

@@ -19,8 +19,8 @@ E = TypeVar("E", bound=StrEnum)
 NOT_AN_ID = Reason("An id is a UUID.", "Идентификатор должен быть UUID.", "InvalidFormat")
 NOT_WHOLE = Reason("Send a whole number.", "Передайте целое число.", "WrongType")
 NOT_A_LOCALE = Reason(
-    "Give a language code with an optional region, such as ru or ru-RU.",
-    "Укажите код языка и, если нужно, региона, например ru или ru-RU.",
+    "Give a language code with an optional script and region, such as ru, ru-RU or uz-Latn-UZ.",
+    "Укажите код языка и, если нужно, письменности и региона, например ru, ru-RU или uz-Latn-UZ.",
     "InvalidFormat",
 )
 NOT_A_ZONE = Reason(
@@ -30,7 +30,7 @@ NOT_A_ZONE = Reason(
 )
 
 _UUID = re.compile("[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
-_LOCALE = re.compile("([a-z]{2,3})(?:[-_ ]([a-z]{2}|[0-9]{3}))?")
+_LOCALE = re.compile("([a-z]{2,3})(?:[-_ ]([a-z]{4}))?(?:[-_ ]([a-z]{2}|[0-9]{3}))?")
 
 
 class Id(ParsedText[UUID]):
@@ -107,13 +107,26 @@ class Count(fields.Field[int]):
 
 class Locale(ParsedText[str]):
     def describe(self) -> dict[str, object]:
-        return {"description": "An ISO 639 language with an optional region.", "example": "ru-RU"}
+        return {
+            "description": "An ISO 639 language with an optional script and region.",
+            "example": "ru-RU",
+        }
 
     def parse(self, text: str) -> str:
         found = _LOCALE.fullmatch(plain(text).lower())
-        if not found or not _is_language(found[1]) or (found[2] and not _is_region(found[2])):
+        language, script, region = found.groups("") if found else ("", "", "")
+        is_known = language and _is_language(language)
+        if (
+            not is_known
+            or (script and not _is_script(script))
+            or (region and not _is_region(region))
+        ):
             raise refuse(NOT_A_LOCALE)
-        return f"{found[1]}-{found[2].upper()}" if found[2] else found[1]
+        return "-".join(filter(None, (language, script.title(), region.upper())))
+
+
+def _is_script(code: str) -> bool:
+    return pycountry.scripts.get(alpha_4=code) is not None
 
 
 def _is_language(code: str) -> bool:

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from marshmallow import fields
 
 from contracts.errors import Reason
+from contracts.fields.absence import NONE, Phrases, says_none
 from contracts.fields.schema import REQUIRED, refuse
 
 T = TypeVar("T")
@@ -19,33 +20,45 @@ UNPRINTABLE = Reason(
     "В тексте есть управляющий или повреждённый символ.",
     "InvalidCharacter",
 )
-NO_LETTER = Reason(
-    "A name needs at least one letter.", "В имени нужна хотя бы одна буква.", "InvalidFormat"
-)
-NOT_A_NAME = Reason(
-    "A name takes letters, spaces, hyphens and apostrophes, but no digits or symbols.",
-    "В имени допустимы буквы, пробелы, дефисы и апострофы, но не цифры и другие знаки.",
-    "InvalidCharacter",
+BROKEN_WORD = Reason(
+    "A word is broken by a line's end, as copied from a PDF: type a hyphen there, or join it.",
+    "При копировании из PDF в слово попал знак переноса: поставьте там дефис или уберите знак.",
+    "AmbiguousHyphen",
 )
 
 # Fillers and variation selectors show nothing, though Unicode does not class them as formatting.
 _BLANKS = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
 # Between Arabic or Indic letters a joiner is part of the spelling.
-_JOINERS = "\u200c\u200d"
-_STRAY_JOINER = re.compile(f"(?<![\u0620-\u0dff])[{_JOINERS}]|[{_JOINERS}](?![\u0620-\u0dff])")
+JOINERS = "\u200c\u200d"
+_STRAY_JOINER = re.compile(f"(?<![\u0620-\u0dff])[{JOINERS}]|[{JOINERS}](?![\u0620-\u0dff])")
 _MAX_MARKS = 30  # on one letter; Unicode's own bound for stream-safe text
 _MINUS_SIGNS = "\u02d7\u2043\u2212\u2500\u2796"
-_APOSTROPHES = re.compile("[`´‘’‛′ʹʻʼʽ＇]")
-_NAME_PUNCTUATION = " -.,()/'`´‘’′·・་׳״"
+# PDF viewers copy a hyphen at a line's end as one of these, whether or not the word has it.
+_LINE_END = "[\x02\ufffe]"
+_TRUE_HYPHEN = re.compile(
+    f"(?<=[a-zа-яё]){_LINE_END} ?(?=[A-ZА-ЯЁ])|(?<=[0-9]){_LINE_END} ?|{_LINE_END} ?(?=[0-9])"
+)
+_SURELY_TIDY = re.compile("[!-~А-яЁё№]++(?: [!-~А-яЁё№]++)*+")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe]")
+_SOFT_HYPHEN = re.compile("(?<=[а-яё])\u00ad(?=[А-ЯЁ])")
 
 
 def tidy(text: str) -> str:
     """NFC without invisible marks, with single spaces inside and none outside."""
-    seen = "".join(c for c in text if c in _JOINERS or unicodedata.category(c) != "Cf")
+    if _SURELY_TIDY.fullmatch(text):
+        return text
+    text = _SOFT_HYPHEN.sub("-", text)
+    seen = "".join(c for c in text if c in JOINERS or unicodedata.category(c) != "Cf")
     seen = _STRAY_JOINER.sub("", _BLANKS.sub("", seen))
     if _piles_up_marks(seen):
         return "\0"  # which every field refuses; sorting the marks takes quadratic time
-    return " ".join(unicodedata.normalize("NFC", seen).split())
+    return _TRUE_HYPHEN.sub("-", " ".join(unicodedata.normalize("NFC", seen).split()))
+
+
+def scrubbed(text: str) -> str:
+    """Tidy text that cannot be refused: what `tidy` leaves for a field to refuse is taken out."""
+    text = _UNPRINTABLE.sub(lambda found: " " * found[0].isspace(), re.sub(_LINE_END, "-", text))
+    return text if (tidied := tidy(text)) == "\0" else tidied
 
 
 def _piles_up_marks(text: str) -> bool:
@@ -59,7 +72,7 @@ def plain(text: str) -> str:
 
 
 def _plain_character(character: str) -> str:
-    if _is_dash(character):
+    if is_dash(character):
         return "-"
     if character.isdecimal():
         return str(int(character))
@@ -69,24 +82,8 @@ def _plain_character(character: str) -> str:
     return character
 
 
-def tidy_name(text: str) -> str:
-    return "".join("-" if _is_dash(c) else c for c in tidy(text))
-
-
-def spelling_of(name: str | None) -> str:
-    """Equal for two ways to write one name: other apostrophes, dashes, spaces or Unicode forms."""
-    tidied = tidy_name(name or "")
-    if name and tidied == "\0":  # it stands for any text that cannot be tidied
-        return name
-    return _APOSTROPHES.sub("'", tidied).replace(" -", "-").replace("- ", "-")
-
-
-def _is_dash(character: str) -> bool:
+def is_dash(character: str) -> bool:
     return character in _MINUS_SIGNS or unicodedata.category(character) == "Pd"
-
-
-def _tidy_or_none(value: object) -> object:
-    return (tidy(value) or None) if isinstance(value, str) else value
 
 
 def preferably(**canonical: object) -> dict[str, object]:
@@ -94,14 +91,23 @@ def preferably(**canonical: object) -> dict[str, object]:
     return {"anyOf": [canonical, {"description": "Another spelling of the same value."}]}
 
 
+class Stored:
+    """A value that was accepted once. A field gives it back unread."""
+
+    def __init__(self, value: str) -> None:
+        self.value = value
+
+
 class ParsedText(fields.Field[T], ABC):
     """A string, tidied before it is parsed. A blank one counts as null."""
 
     not_text = NOT_TEXT
+    # Where it is set, a dash, an empty input mask and these words count as null too.
+    none: Phrases | None = None
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.pre_load = [_tidy_or_none, *self.pre_load]
+        self.pre_load = [self._tidy_or_none, *self.pre_load]
         self.metadata = {"type": "string", **self.describe(), **self.metadata}
 
     @abstractmethod
@@ -112,21 +118,33 @@ class ParsedText(fields.Field[T], ABC):
     def parse(self, text: str) -> T:
         """Turn tidy, non-empty text into the value, or raise `refuse(...)`."""
 
+    def is_absent(self, text: str) -> bool:
+        return self.none is not None and says_none(plain(text), self.none)
+
+    def _tidy_or_none(self, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        text = tidy(value)
+        is_printable = not _UNPRINTABLE.search(text)
+        return None if not text or (is_printable and self.is_absent(text)) else text
+
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> T:
         if value is None:
             raise refuse(REQUIRED)
+        if isinstance(value, Stored):
+            return cast(T, value.value)
         if not isinstance(value, str):
             raise refuse(self.not_text)
-        if any(unicodedata.category(character) in ("Cc", "Cs") for character in value):
-            raise refuse(UNPRINTABLE)
+        if found := _UNPRINTABLE.search(value):
+            raise refuse(BROKEN_WORD if re.match(_LINE_END, found[0]) else UNPRINTABLE)
         return self.parse(value)
 
 
 class Text(ParsedText[str]):
     """One line of free text. Markup stays text: escaping is for whoever displays it."""
 
-    def __init__(self, max_length: int, **kwargs: Any) -> None:
-        self.max_length = max_length
+    def __init__(self, max_length: int, none: Phrases | None = None, **kwargs: Any) -> None:
+        self.max_length, self.none = max_length, none
         super().__init__(**kwargs)
 
     def describe(self) -> dict[str, object]:
@@ -146,34 +164,8 @@ class Text(ParsedText[str]):
 
 
 def birth_place() -> Text:
-    return Text(300, allow_none=True, metadata={"example": "г. Москва"})
+    return Text(300, NONE, allow_none=True, metadata={"example": "г. Москва"})
 
 
 def address() -> Text:
-    return Text(500, allow_none=True, metadata={"example": "г. Москва, ул. Примерная, д. 1"})
-
-
-class Name(Text):
-    """A person's name or a part of it, in any script. Its case and apostrophes are kept."""
-
-    def __init__(self, max_length: int = 100, **kwargs: Any) -> None:
-        super().__init__(max_length, **kwargs)
-
-    def describe(self) -> dict[str, object]:
-        return {
-            "description": f"A name in any script, of up to {self.max_length} characters.",
-            "example": "Анна",
-        }
-
-    def parse(self, text: str) -> str:
-        name = tidy_name(super().parse(text))
-        # Modifier letters, such as the Ukrainian apostrophe, make no name by themselves.
-        if not any(c.isalpha() and unicodedata.category(c) != "Lm" for c in name):
-            raise refuse(NO_LETTER)
-        if not all(map(_fits_a_name, name)):
-            raise refuse(NOT_A_NAME)
-        return name
-
-
-def _fits_a_name(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LM" or character in _NAME_PUNCTUATION + _JOINERS
+    return Text(500, NONE, allow_none=True, metadata={"example": "г. Москва, ул. Примерная, д. 1"})

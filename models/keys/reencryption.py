@@ -18,7 +18,15 @@ from models.account import lock_account
 from models.keys.key_version import KeyVersion
 from models.ledger.position import Position
 from models.orm.catalog import load_account, sealed_tables
-from models.orm.sealed import AccountRow, HolderSealed, KeyHolder, MasterSealed, Sealed, UnderMaster
+from models.orm.sealed import (
+    AccountRow,
+    HolderSealed,
+    KeyHolder,
+    MasterSealed,
+    Sealed,
+    UnderMaster,
+    is_unpadded,
+)
 
 
 class Moved(Value):
@@ -152,7 +160,7 @@ def _owner(table: type[Sealed]) -> Any:
 
 def _stale_among(rows: Sequence[Sealed], active: int) -> int:
     return sum(
-        getattr(row, "key_version", None) not in (None, active) or _is_unpadded(row) for row in rows
+        getattr(row, "key_version", None) not in (None, active) or is_unpadded(row) for row in rows
     )
 
 
@@ -165,11 +173,6 @@ def _causes(table: Any, old: list[int]) -> list[Expression]:
 def _unpadded(table: type[UnderMaster]) -> Any:
     """A padded data key is a new one, so whatever it encrypts is padded too."""
     return fn.substr(table.under_master(), 1, 1) == UNPADDED
-
-
-def _is_unpadded(row: Sealed) -> bool:
-    sealed = getattr(row, row.under_master().name) if isinstance(row, UnderMaster) else None
-    return bool(sealed and sealed.startswith(UNPADDED))
 
 
 def _rekey(holder: KeyHolder, rows: list[Sealed]) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 from peewee import IntegerField, Model
 
 from contracts.access import Author
-from infra.cipher import KEY_BYTES, NAME_ROOM, Cipher, Ciphertext, unreadable
+from infra.cipher import KEY_BYTES, NAME_ROOM, UNPADDED, Cipher, Ciphertext, unreadable
 from infra.database import Lock, holds_lock
 from infra.keyring import MasterKey
 from infra.keys import bound_keys
@@ -262,3 +262,8 @@ class HolderSealed(AccountRow):
         if not self.holder or (self.holder._meta.table_name, self.holder.id) != self.holder_place:
             raise RuntimeError("only the declared holder's key may encrypt a row")
         super().write(column, value)
+
+
+def is_unpadded(row: Sealed) -> bool:
+    sealed = getattr(row, row.under_master().name) if isinstance(row, UnderMaster) else None
+    return bool(sealed and sealed.startswith(UNPADDED))

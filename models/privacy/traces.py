@@ -12,7 +12,7 @@ from contracts.ages import YOUTH, years_after
 from contracts.document_types.base import Fields, date_of, text_of
 from contracts.document_types.certificates import MarriageCertificateRu
 from contracts.errors import RecordUnreadable
-from contracts.fields.text import spelling_of
+from contracts.fields.names import spelling_of
 from contracts.subject import Trace, TraceCause
 from models.document import Document
 from models.orm.catalog import Rows

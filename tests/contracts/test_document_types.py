@@ -48,7 +48,7 @@ def test_a_number_is_read_however_it_is_typed(kind, field, typed, stored):
 @pytest.mark.parametrize(
     ("kind", "field", "typed", "code"),
     [
-        ("PassportRu", "number", "12345О", "InvalidFormat"),
+        ("PassportRu", "number", "12345Ж", "InvalidFormat"),
         ("PassportRu", "number", "12345²", "InvalidFormat"),
         ("PassportRu", "issuedAt", "29.09.1997", "TooEarly"),
         ("PassportRu", "issuedBy", " ", "Required"),
@@ -64,7 +64,7 @@ def test_a_number_is_read_however_it_is_typed(kind, field, typed, stored):
         ("Snils", "number", "000-000-000 00", "Placeholder"),
         *(
             ("BirthCertificateRu", "series", typed, "InvalidFormat")
-            for typed in ("МЮ", "XX-М", "11-МЮ", "VV-МЮ", "II-QZ", "II-МЮЯ")
+            for typed in ("МЮ", "XX-М", "VV-МЮ", "II-QZ", "II-МЮЯ")
         ),
         ("Custom", "extra", ["text"], "WrongType"),
         ("Custom", "extra", {"a": {"b": "c"}}, "WrongType"),

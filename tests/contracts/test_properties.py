@@ -1,3 +1,5 @@
+from uuid import UUID
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -6,25 +8,24 @@ from stdnum.ru.inn import calc_personal_check_digits
 
 from contracts import fields
 from contracts.document_types import DOCUMENT_TYPES
+from contracts.document_types.numbers import Number
 from contracts.errors import Reason
+from contracts.fields.names import mended, spelling_of
 from contracts.fields.text import tidy
+from contracts.identity import UserUpserted
 from tests.contracts import support
-
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
+from tests.support.typing_slips import ANY_TEXT, mistyped, retyped, seeded
 
 FIELDS = [
     *(fields.Text(40), fields.Name(), fields.PastDate(), fields.AnyDate(), fields.Phone()),
     *(fields.Email(), fields.Id(), fields.Locale(), fields.TimeZone()),
+    *(
+        field
+        for kind in DOCUMENT_TYPES.values()
+        for field in kind().fields.values()
+        if isinstance(field, Number)
+    ),
 ]
-AWKWARD = " \n\u00a0\u200b\u200c\u200d\u202a\u0306\u0654\ufe0f\ud800–№.1１иАاßİ"
-ANY_TEXT = st.text(st.sampled_from(AWKWARD) | st.characters(), max_size=30)
-
-
-@st.composite
-def retyped(draw, text):
-    """The same value with invisible marks inside it and white space around it."""
-    marks, spaces = st.text("\u200b\u202a\u00ad\ufeff", max_size=1), st.text(" \n\u00a0")
-    return draw(spaces) + "".join(character + draw(marks) for character in text) + draw(spaces)
 
 
 @settings(seeded, max_examples=500)
@@ -32,19 +33,30 @@ def retyped(draw, text):
 @example("и\u200b\u0306 ا\u200c\u200dا\u200c\u0654")
 def test_tidying_twice_changes_nothing(text):
     assert tidy(tidy(text)) == tidy(text)
+    assert mended(mended(text)) == mended(text)
+
+
+@settings(seeded, max_examples=300)
+@given(ANY_TEXT | mistyped("Пробников") | mistyped("8 900 123-45-67") | mistyped("a@b.example"))
+def test_an_event_is_tidied_once_and_for_all_and_names_the_same_person(text):
+    once = UserUpserted(UUID(int=1), 1, "", "", "", text, text, text, text, text).tidied()
+
+    assert once.tidied() == once
+    assert once.last_name is None or spelling_of(once.last_name) == spelling_of(text)
 
 
 @pytest.mark.parametrize("field", FIELDS, ids=lambda field: type(field).__name__)
 @seeded
 @given(data=st.data())
 def test_any_text_is_refused_with_a_reason_or_read_to_a_fixed_point(field, data):
-    text = data.draw(ANY_TEXT | retyped(field.metadata["example"]))
+    usual = field.metadata["example"]
+    text = data.draw(ANY_TEXT | retyped(usual) | mistyped(usual))
     try:
         once = field.deserialize(text)
     except ValidationError as error:
         reasons = error.messages
     else:
-        assert field.deserialize(str(once)) == once
+        assert once is None or field.deserialize(str(once)) == once
         return
     assert [type(reason) for reason in reasons] == [Reason]
 

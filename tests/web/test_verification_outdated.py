@@ -51,9 +51,8 @@ CHANGES = {
 
 def tell(stack, user, **fields):
     """Have identity change the user."""
-    version = user.profile()["version"]
     stack.publish(user_upserted(user.id, 2, **fields))
-    assert user.profile()["version"] > version
+    assert stack.sql("SELECT identity_version FROM profile WHERE id = %s", user.id) == [(2,)]
 
 
 def add_kazakh_passport(user, number, expires_at):

@@ -18,7 +18,7 @@ from models.messaging.identity import require_not_blocked
 from models.privacy.audit import Audit
 from web.pipeline import reading
 from web.pipeline.answers import accept, answer
-from web.pipeline.route import Call, Route
+from web.pipeline.route import Call, Route, Shown
 from web.tokens.caller import Needs
 
 # Finds the account that a call is about. It runs inside a transaction.
@@ -106,9 +106,18 @@ def audited(
 
 
 def command(
-    method: str, path: str, declared: Command[Any, Any], *, needs: Needs, of: Whose = the_caller
+    method: str,
+    path: str,
+    declared: Command[Any, Any],
+    *,
+    needs: Needs,
+    of: Whose = the_caller,
+    shown: Shown | None = None,
 ) -> Route:
-    """A write, run by the actor of the same declaration."""
+    """A write, run by the actor of the same declaration.
+
+    With `shown`, which reads the record, text that comes back unchanged is neither checked nor set.
+    """
 
     def find_account(call: Call) -> UUID:
         with transaction(read_only=True):
@@ -139,6 +148,7 @@ def command(
         body=declared.body,
         headers=("Idempotency-Key", "If-Match", "Prefer"),
         own_guard=declared.guard if of is the_caller else None,
+        shown=shown,
         answer=respond,
     )
     if odd := declared.path_fields ^ set(map(snake_case, route.path_ids)):

@@ -8,19 +8,31 @@ from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
+import msgspec
 from aiohttp.web import Request, Response
 
 from contracts.access import Author, Guard, Role
-from contracts.errors import Forbidden, RecordNotFound, Unavailable, ValidationFailed
+from contracts.errors import (
+    Forbidden,
+    RecordNotFound,
+    RecordUnreadable,
+    Unavailable,
+    ValidationFailed,
+)
 from contracts.fields.schema import Input, snake_case
+from contracts.kit.values import Value
 from infra.database import transaction
 from models.account import Account
 from models.messaging.identity import require_not_blocked
 from web.paths import INTERNAL, SELF
 from web.pipeline import reading
 from web.pipeline.answers import OPERATION, TRACEPARENT
+from web.pipeline.echoes import has_untidy_text, without_echoes
 from web.pipeline.runtime import RUNTIME, Runtime
 from web.tokens.caller import Caller, Needs
+
+# Reads the caller's record that a PATCH changes, by the ids in the path.
+Shown = Callable[..., Value]
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +60,7 @@ class Route:
     query: Input | None = None
     headers: tuple[str, ...] = ()
     own_guard: Guard | None = None  # where the account is the caller's
+    shown: Shown | None = None
 
     @cached_property
     def area(self) -> str:
@@ -86,7 +99,7 @@ class Route:
                 await runtime.rate_limit.count(caller.id)
         try:
             # This holds no place, or a few slow senders could take them all.
-            values = await self._values(request, runtime)
+            values = await self._values(request, runtime, author)
         except ValidationFailed:
             # Someone who may not call at all should hear that, not what to correct.
             with suppress(Unavailable):
@@ -104,7 +117,7 @@ class Route:
             elif author.role is not Role.SERVICE:
                 require_not_blocked(UUID(author.id))
 
-    async def _values(self, request: Request, runtime: Runtime) -> dict[str, Any]:
+    async def _values(self, request: Request, runtime: Runtime, author: Author) -> dict[str, Any]:
         try:
             values: dict[str, Any] = {
                 snake_case(name): UUID(request.match_info[name]) for name in self.path_ids
@@ -116,8 +129,19 @@ class Route:
         if self.body:
             limits = runtime.services.settings.limits
             typed = await reading.json_body(request, limits, required=self.requires_body)
+            if self.shown and has_untidy_text(self.body, typed):
+                read = partial(_read_own, self.shown, values, runtime, author)
+                typed = without_echoes(self.body, typed, await runtime.reads.run(read))
             values |= self.body.read(typed)
         return values
+
+
+def _read_own(shown: Shown, ids: dict[str, Any], runtime: Runtime, author: Author) -> object:
+    with suppress(RecordNotFound, RecordUnreadable), transaction(read_only=True):
+        settings = runtime.services.settings
+        account = Account.for_reading(settings, UUID(author.id), author, Guard.INVESTOR)
+        return msgspec.to_builtins(shown(account, **ids))
+    return None
 
 
 def _refuse_foreign_page(request: Request, runtime: Runtime) -> None:

@@ -38,7 +38,7 @@ def test_an_upsert_creates_the_profile_and_its_self(stack, user, tell):
     tell(user_upserted(user.id, LastName="о'Образцов 2-й ", Phone="8 (900) 000"))
 
     profile, (oneself,) = user.profile(), persons(user)
-    assert (profile["lastName"], profile["phone"]) == ("о'Образцов 2-й ", "8 (900) 000")
+    assert (profile["lastName"], profile["phone"]) == ("о'Образцов 2-й", "8 (900) 000")
     assert (oneself["id"], oneself["relation"]) == (profile["selfPersonId"], "Self")
     assert oneself["lastName"] == profile["lastName"]
     (event,) = stack.read(key=oneself["id"])
