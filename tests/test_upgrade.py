@@ -231,3 +231,61 @@ def test_the_last_releases_erasures_are_entered_and_reach_a_backup_from_before_t
     refused(parent.get(f"/persons/{spouse}"), 404, "RECORD_NOT_FOUND")
     assert f"scans/{kept.file_id}.png" in export(stack, whole.id).files
     assert (standing.statuses(), fault_of(stack)) == (("Verified", "Approved"), None)
+
+
+def test_what_the_last_release_stored_untidily_is_saved_found_and_stays_approved(stack):
+    owner, managed, stranger = stack.new_investor(), stack.user(), stack.new_investor()
+    external = {"ContactsManagedBy": "External", "LastName": " Тест\u006fв", "MiddleName": "-"}
+    stack.publish(user_upserted(managed.id, **external))
+    eventually(managed.profile)
+    own = f"/persons/{owner.self_id}"
+    form = {"lastName": "Пр\u006fбников", "firstName": "Тестоff", "middleName": "нет"}
+    succeeded(owner.patch(own, form))
+    typed = {"number": "сер. KA № 4820571", "personalNumber": "n/a", "issuedAt": "2020-01-15"}
+    passport = {"type": "PassportCis", "countryId": str(country_id("UZ")), "fields": typed}
+    zeros = passport | {"fields": typed | {"number": "0000000"}}
+    ids = [succeeded(owner.post(f"{own}/documents", each))["id"] for each in (passport, zeros)]
+    contacts = {"contacts": {"email": "тест@example.org", "address": "-"}}
+    template = owner.add_template(document_ids=ids, **contacts)
+    approvals = [
+        kyc.approved(application, stack.staff("reviewer"))
+        for application in (kyc.submitted(owner, *ids), kyc.submitted(managed))
+    ]
+    person = succeeded(owner.get(own))
+    documents = succeeded(stack.crm().snapshot(owner.id, template["id"]))["documents"]
+    assert [each["fields"]["number"] for each in documents] == ["CEPKA4820571", "0000000"]
+
+    stack.stop(*PROCESSES)
+    stack.run("migrate")
+    del stack.env["PYTHONPATH"]
+    stack.start("web", "worker", "identity")
+
+    assert as_known(succeeded(owner.patch(own, form)), person) == person
+    saved = succeeded(owner.patch(f"/requisite-templates/{template['id']}", contacts))
+    assert (saved["version"], saved["contacts"]) == (1, template["contacts"])
+    for each, sent in zip(documents, (passport, zeros), strict=True):
+        for fields in {}, sent["fields"], each["fields"]:
+            path = f"{own}/documents/{each['id']}"
+            assert succeeded(owner.patch(path, {"fields": fields}))["changedFields"] == []
+    tidy = passport | {"fields": typed | {"number": "KA4820571"}}
+    for each in passport, tidy:
+        refused(owner.post(f"{own}/documents", each), 409, "DOCUMENT_DUPLICATE")
+
+    mended = succeeded(owner.patch(own, {"lastName": "Пробников", "middleName": None}))
+    assert (mended["lastName"], mended["middleName"]) == ("Пробников", None)
+    theirs = f"/persons/{managed.self_id}"
+    for name in {"lastName": external["LastName"], "middleName": "-"}, {"lastName": "Тестов"}:
+        assert succeeded(managed.patch(theirs, name))["lastName"] == external["LastName"]
+    stack.publish(user_upserted(managed.id, 2, **external))
+    eventually(lambda: succeeded(managed.get(theirs))["lastName"] == "Тестов")
+    assert [each.statuses() for each in approvals] == [("Verified", "Approved")] * 2
+    deal = succeeded(stack.crm().snapshot(owner.id, template["id"]))
+    assert deal["verificationStatus"] == "Verified"
+
+    stack.run("reencrypt")
+    refused(owner.post(f"{own}/documents", tidy), 409, "DOCUMENT_DUPLICATE")
+    copy = succeeded(stranger.post(f"/persons/{stranger.self_id}/documents", tidy))["id"]
+    reviewer = stack.staff("reviewer")
+    request = kyc.taken(kyc.submitted(stranger, copy), reviewer)
+    shown = succeeded(reviewer.get(f"{request.path}/snapshot"))["documents"]
+    assert [each["otherAccounts"] for each in shown] == [0, 1]
