@@ -4,39 +4,46 @@ import re
 
 
 def _words(*listed: str) -> str:
-    return "|".join(word.strip() for line in listed for word in line.split(","))
+    words = (word.strip() for line in listed for word in line.split(","))
+    return "|".join(sorted(words, key=len, reverse=True))
 
-
-_START, _END = r"(?<![^\W\d_])", r"(?![^\W\d_])"
 
 # No series is spelled so.
 _CYRILLIC = _words(
-    "паспорта?( гражданина)?( рф)?, загранпаспорта?, пашпарта?, документа?, удостоверения?",
-    "удостоверение, личности, свидетельств[оа], о рождении, вид на жительство, внж",
-    "сер, серии, серія, серыя, ном, нумар, личный, персональный, идентификационный",
-    "инн, иин, жсн, снилс, пин, пинфл, код, подр, подразделения, к ?/ ?п",
-    "актовая, запись, записи, акта",
+    "паспорта?( гражданина)?( рф)?, загранпаспорта?, пашпарта?, документа?, удостоверени[ея]",
+    "личности, свидетельств[оа], о рождении, вид на жительство, внж",
+    "серия и номер, сер, серии, серія, серыя, ном, нумар",
+    "личный, персональный, идентификационный, страховой, инн, иин, жсн, снилс, пин, пинфл",
+    r"код, подр, подразд, подразделения, к ?[/\\] ?п, актовая, запись, записи, акта, а/з",
 )
 # A Latin word needs a gap after it, since its letters may as well be the number's.
-_LATIN = _words(
-    "passport, passeport, reisepass, pasaporte, passaporto, pasport, pass, document",
-    "series, serie, seria, serial, number, numero, nummer, personal, pinfl, idnp, pesel",
+_DOCUMENT = _words(
+    "passport, passeport, reisepass, pasaporte, pasaport, passaporto, pasport, pass, document, doc"
 )
-_SHORT = _words("no, nr, num, ser, doc, pin, iin, inn, tin")
+_PART = _words(
+    "series, serie, serial, seria, ser, number, numero, nummer, num, nro",
+    "personal, code, pinfl, pin, iin, inn, tin, fin, ssn, cnp, idnp, idno, pesel",
+)
+LATIN_CAPTIONS = f"{_DOCUMENT}|{_PART}"
 
+_START, _END, _LETTER = r"(?<![^\W\d_])", r"(?![^\W\d_])", r"[^\W\d_]"
 _CAPTIONS = re.compile(
-    rf"{_START}(({_CYRILLIC}){_END}|серия|номер"
-    rf"|({_LATIN})([ -]*(no|nr))?(?=[ .:#№/-])|({_SHORT}) ?[.:]|n[°º])"
-    # Between a series and its digits.
-    rf"|(?<=\w\w) +[nн](?=[ .]*\d)|(?<=[^\W\d_]{{2}}) +(no|nr)(?= *\d)",
+    # ID before seven digits is a Kyrgyz series.
+    # After another word, as in "US passport", the document's name stays and is refused.
+    rf"(^({_DOCUMENT})([ .-]+id(?! *\d{{7}}$))?|{_START}({_PART}))([ .-]*(no|nr))?(?=[ .:#№/-])"
+    rf"|{_START}(({_CYRILLIC}){_END}|серия|номер|n[oоr] ?[.:]|n[°º])"
+    rf"|^(с\.|n[or] ) *(?={_LETTER})",
     re.IGNORECASE,
 )
+_AFTER_SERIES = re.compile(
+    rf"^[ .:№#]*(?:(\w\w) +[nн]|({_LETTER}{{2}}),? +n[or])(?=[ .]*\d[\d ]{{4,}}$)", re.IGNORECASE
+)
 # Where no letter belongs to the number, any of these is a caption too.
-_AMONG_DIGITS = re.compile(rf"{_START}({_LATIN}|{_SHORT}|к\.? ?п|[nнсc]){_END}", re.IGNORECASE)
+_AMONG_DIGITS = re.compile(rf"{_START}({LATIN_CAPTIONS}|n[or]?|к\.? ?п|[нсc]){_END}", re.IGNORECASE)
 
 
 def without_captions(text: str) -> str:
-    return _CAPTIONS.sub(" ", text).strip()
+    return _AFTER_SERIES.sub(r"\1\2 ", _CAPTIONS.sub(" ", text)).strip(" .:")
 
 
 def without_any_caption(text: str) -> str:

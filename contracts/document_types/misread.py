@@ -2,14 +2,15 @@
 
 import re
 
-from contracts.document_types.numbers import TO_LATIN, compact
+from contracts.document_types.captions import LATIN_CAPTIONS
+from contracts.document_types.numbers import TO_DIGITS, TO_LATIN, compact
 from contracts.fields.text import plain, tidy
 
 _DROPPED = re.compile(r"\b((?i:серия|номер|no[.:]|n[°º])|No\b)")
-# CEP and HOM are сер. and ном. in Latin twins.
+# CEP, HOM and H are сер., ном. and н in Latin twins.
 _JOINED = re.compile(
-    "^((PASS(E?PORT)?|REISEPASS|DOCUMENT|SERIES|NUMBER)(NO|NR)?|SER|CEP|HOM|NR)+(?=.{6})"
-    "|(?<=[A-Z0-9]{2})(N[OR]?|HOM|NUMBER)(?=[0-9]{6,}$)"
+    f"^({LATIN_CAPTIONS.upper()}|CEP|HOM|N[OR])+(?=.{{6}})"
+    "|(?<=[A-Z0-9]{2})((N[OR]|HOM|NUMBER)(?=[0-9]{6,}$)|[NH](?=[0-9]{7,}$))"
 )
 
 
@@ -20,4 +21,4 @@ def was_read_as(typed: str, stored: str) -> bool:
 
 def meant_by(number: str) -> str:
     """Equal for a number and its misreadings. It is for finding duplicates, and is never shown."""
-    return _JOINED.sub("", number).replace("O", "0")
+    return _JOINED.sub("", number).translate(TO_DIGITS)

@@ -41,16 +41,17 @@ PLACEHOLDER = Reason(
 _CYRILLIC, _LATIN = "АВЕКМНОРСТУХ", "ABEKMHOPCTYX"
 TO_LATIN = str.maketrans(_CYRILLIC + "ІЈЅҮԚԜ", _LATIN + "IJSYQW")
 TO_CYRILLIC = str.maketrans(_LATIN, _CYRILLIC)
-_TO_DIGITS = str.maketrans("OI", "01")
+TO_DIGITS = str.maketrans("OI", "01")
 
 _SEPARATORS = re.compile("[ №#.,:/_-]")
 # These may be a series too.
-_BARE_NO = re.compile(r"\bN[or]\b")
+_BARE_NO = re.compile(r"\bN[oоr]\b|^n[or]\b")
 _MAYBE_CAPTION = re.compile(
     "^[NnНн][ .]+([A-Za-zА-я]{2}|([0-9] ?){9})"  # a series N has at most 8 digits after it
-    "|(?<![A-Za-z0-9])([A-Za-z]{5,}|[A-Z][a-z]{3,})[ .:#№]|[A-Za-z]{3}:"
+    "|(?<![A-Za-z0-9])[A-Za-z]{4,}[ .:#№]|[A-Za-z]{3}:| [A-Za-z]{4,}$|[0-9],? от "
 )
-_JOINED_CAPTION = re.compile("^(PASSPORT(NO)?)+")
+# Only these cannot begin a number even with no gap after them.
+_JOINED_CAPTION = re.compile("^(PASSPORT(NO)?|PINFL)+")
 _MOST_TYPED = 200
 
 
@@ -89,7 +90,7 @@ class Number(ParsedText[str]):
     not_text = SEND_AS_TEXT
     none = NO_NUMBER
     # What people type to get past a form.
-    placeholder = re.compile("[A-Z]*0*")
+    placeholder = re.compile(r"[A-Z0]+|(.)\1{8,}")
 
     def __init__(self, pattern: str, shape: Words, example: str, **kwargs: Any) -> None:
         self.pattern, self.shape, self.example = re.compile(pattern), shape, example
@@ -109,9 +110,9 @@ class Number(ParsedText[str]):
 
     def spelled(self, typed: str) -> str:
         """The number alone, in its stored letters. It may still not match."""
-        uncaptioned, bare = _BARE_NO.subn("", without_captions(typed))
+        uncaptioned, dropped = _BARE_NO.subn("", without_captions(typed))
         number = _JOINED_CAPTION.sub("", compact(uncaptioned).translate(TO_LATIN))
-        if (bare and number.isdigit()) or _MAYBE_CAPTION.search(uncaptioned):
+        if (dropped and number.isdigit()) or _MAYBE_CAPTION.search(uncaptioned):
             raise refuse(UNCLEAR_NO)
         if any(character.isalpha() and not character.isascii() for character in number):
             raise refuse(NOT_LATIN)
@@ -133,7 +134,7 @@ class FixedNumber(Number):
         if len(number) != len(self.example):
             return number
         places = zip(number, self.example, strict=True)
-        return "".join(c.translate(_TO_DIGITS) if like.isdigit() else c for c, like in places)
+        return "".join(c.translate(TO_DIGITS) if like.isdigit() else c for c, like in places)
 
 
 class Digits(Number):
@@ -147,7 +148,7 @@ class Digits(Number):
 
 def digits_of(text: str) -> str:
     """What is left of a typed number without separators and captions. It may hold anything."""
-    return compact(without_any_caption(plain(text))).translate(TO_LATIN).translate(_TO_DIGITS)
+    return compact(without_any_caption(plain(text))).translate(TO_LATIN).translate(TO_DIGITS)
 
 
 def require_checksum(*, holds: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from contracts.document_types.base import DocumentType, Fields, issuer, text_of
 from contracts.document_types.misread import meant_by
 from contracts.document_types.numbers import (
+    TO_DIGITS,
     Digits,
     FixedNumber,
     Number,
@@ -70,11 +71,8 @@ def _check_iin(iin: str) -> None:
 class KazakhNumber(Number):
     def spelled(self, typed: str) -> str:
         # A passport's N, as it sounds and as its key types in the Russian layout.
-        return (
-            super()
-            .spelled(re.sub(r"(?<![^\W_])[НнТт](?=[ -]*[0-9OО])", "N", typed))
-            .replace("O", "0")
-        )
+        latin = re.sub(r"(?<![^\W_])[НнТт](?=[ -]*[0-9OО])", "N", typed)
+        return super().spelled(latin).translate(TO_DIGITS)
 
 
 class PassportKz(_Passport):
@@ -110,19 +108,28 @@ class PassportKz(_Passport):
 
 
 class AnyCountryNumber(Number):
-    placeholder = re.compile(r"[A-Z]*0*|(.)\1{5,}")
+    placeholder = re.compile(r"[A-Z0]+|(.)\1{5,}")
+    # The part in which a letter can only be a mistyped digit.
+    digits = re.compile("^[0-9][0-9O]{5,}$")
 
     def __init__(self, example: str, **kwargs: Any) -> None:
         shape = Words("1 to 25 Latin letters and digits", "от 1 до 25 латинских букв и цифр")
         super().__init__("[A-Z0-9]{1,25}", shape, example, **kwargs)
 
+    def spelled(self, typed: str) -> str:
+        return self.digits.sub(lambda part: part[0].translate(TO_DIGITS), super().spelled(typed))
+
 
 class CisNumber(AnyCountryNumber):
-    """Once its digits have begun, it has no letter O."""
+    """Up to two letters, and then digits."""
 
+    digits = re.compile("([0-9]|(?<=^[A-Z]{2})[OI])[0-9OI]*$")
+
+
+class PersonalNumber(AnyCountryNumber):
     def spelled(self, typed: str) -> str:
-        number = super().spelled(typed)
-        return re.sub("[0-9][0-9O]*$", lambda digits: digits[0].replace("O", "0"), number)
+        # In a document's own number, ID may be the series.
+        return super().spelled(re.sub("(?i)^(personal )?id[ .:]+", "", typed))
 
 
 class _AnyCountryPassport(_Passport):
@@ -132,7 +139,7 @@ class _AnyCountryPassport(_Passport):
     issued_at = PastDate(required=True)
     expires_at = AnyDate(allow_none=True)
     issued_by = issuer()
-    personal_number = AnyCountryNumber("31234567890123", allow_none=True)
+    personal_number = PersonalNumber("31234567890123", allow_none=True)
 
     @classmethod
     def label_for(cls, values: Fields, iso_code2: str | None) -> Words:

@@ -42,7 +42,7 @@ class Applicant(Value):
 
 _ISSUE = {"issuedAt": "2024-03-12", "issuedBy": "Office of Specimens"}
 _RUSSIAN = {"series": "0000", "number": "000101", **_ISSUE, "divisionCode": "000-001"}
-_BELARUSIAN = {"number": "XX0000102", "personalNumber": "0000000X000XX0", **_ISSUE}
+_BELARUSIAN = {"number": "XX0000102", "personalNumber": "0000102X000XX0", **_ISSUE}
 _KAZAKH = {"number": "X00000103", "iin": "000000000010", **_ISSUE}
 _FAR_OFF = {"expiresAt": "2064-03-12"}
 # Two applicants hold this number and one licence has expired, so that both warnings can be seen.

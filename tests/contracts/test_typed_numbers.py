@@ -25,6 +25,32 @@ def given(where, typed):
                 *("Pass-Nr. KA4820571", "N° KA4820571", "#KA4820571", f"KA 482{CYRILLIC_O}571"),
             )
         ),
+        *(
+            ("PassportCis.number", f"{caption}KA 4820571", "KA4820571")
+            for caption in (
+                "Doc No. ",
+                "Passport ID ",
+                "NO ",
+                "nr ",
+                "Nro. ",
+                "ser ",
+                "с. ",
+                "N\u043e. ",
+            )
+        ),
+        ("PassportCis.number", "KA O48257I", "KA0482571"),
+        ("PassportForeign.number", "48257O13O", "482570130"),
+        *(
+            ("PassportCis.personalNumber", f"{caption}3O708840123456", "30708840123456")
+            for caption in ("INN ", "Personal ID ", "Personal code ", "PINFL")
+        ),
+        *(
+            (f"{kind}.number", f"{caption} N04820571", "N04820571")
+            for kind in ("PassportKz", "PassportForeign")
+            for caption in ("номер", "паспорт", "Passport", "Passport No")
+        ),
+        ("PassportBy.personalNumber", "4070884 Н 001 РВ 1", "4070884H001PB1"),
+        ("PassportRu.number", "серия и номер 4509 482571", "482571"),
         ("PassportCis.personalNumber", "ПИНФЛ: 30708840123456", "30708840123456"),
         ("PassportCis.personalNumber", "Personal No. 30708840123456", "30708840123456"),
         ("PassportBy.personalNumber", "идентификационный № 4070884K0O1PBI", "4070884K001PB1"),
@@ -73,6 +99,12 @@ def test_a_number_is_read_without_what_came_with_it(where, typed, stored):
             ("PassportForeign.number", typed, "Placeholder")
             for typed in ("0", "AA 0000000", "XXXXXXX", "999999999", "test")
         ),
+        *(
+            ("PassportForeign.number", typed, "AmbiguousNumber")
+            for typed in ("US passport 482057130", "no 482057130", "KA 4820571 от 12.03.2015")
+        ),
+        ("PassportBy.personalNumber", "0000000A000AA0", "Placeholder"),
+        ("PassportKz.number", "111111111", "Placeholder"),
         ("PassportForeign.personalNumber", "00000000000000", "Placeholder"),
         *(("PassportRu.number", each, "Placeholder") for each in ("000000", "4509 000000")),
         ("PassportRu.divisionCode", "000-000", "Placeholder"),
@@ -95,6 +127,9 @@ def test_a_doubtful_number_is_refused_with_the_cause(where, typed, code):
         ("PassportCis", "сер. KA № 4820571", "CEPKA4820571"),
         ("PassportCis", "KA N 4820571", "KAN4820571"),
         ("PassportCis", "KA482O571", "KA482O571"),
+        ("PassportCis", "KA Н 4820571", "KAH4820571"),
+        ("PassportForeign", "Pasaporte No. G4820571", "PASAPORTEG4820571"),
+        ("PassportForeign", "Seria KA nr 4820571", "SERIAKANR4820571"),
         ("PassportKz", "Н04820571", "H04820571"),
     ],
 )
