@@ -10,7 +10,7 @@ import msgspec
 from marshmallow import ValidationError
 from msgspec.structs import replace
 
-from contracts.fields import Email, Phone
+from contracts.fields import Choice, Email, Phone
 from contracts.fields.names import tidy_parts
 from contracts.fields.text import ParsedText, scrubbed, tidy
 from contracts.kit.values import Value
@@ -91,10 +91,10 @@ _TYPES: dict[str, type[UserUpserted | UserBlocked]] = {
     "pin.identity.user-upserted": UserUpserted,
     "pin.identity.user-blocked": UserBlocked,
 }
-_ENUMS: dict[str, type[StrEnum]] = {
-    "usertype": UserType,
-    "contactsmanagedby": ManagedBy,
-    "status": UserStatus,
+_ENUMS: dict[str, Choice[Any]] = {
+    "usertype": Choice(UserType),
+    "contactsmanagedby": Choice(ManagedBy),
+    "status": Choice(UserStatus),
 }
 
 
@@ -147,9 +147,11 @@ def _text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
-def _member(members: type[StrEnum], value: object) -> object:
-    word = tidy(value).lower() if isinstance(value, str) else None
-    return next((member.value for member in members if member.lower() == word), value)
+def _member(field: Choice[Any], value: object) -> object:
+    try:
+        return field.deserialize(value).value
+    except ValidationError:
+        return value
 
 
 def _leniently(field: ParsedText[str], text: str | None) -> str | None:
@@ -171,8 +173,8 @@ def _surprises(
     known = set(kind.__struct_encode_fields__)
     found = [
         f"unknown {name}"
-        for name, members in _ENUMS.items()
-        if name in known and payload.get(name) not in list(members)
+        for name, field in _ENUMS.items()
+        if name in known and payload.get(name) not in field.values
     ]
     if _text(envelope.get("version")) != str(ENVELOPE_VERSION):
         found.append("another envelope version")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from contracts.consent import NO_CONSENT, Consent, ConsentStatus
 from contracts.errors import FieldError, Reason, ValidationFailed
-from contracts.fields.names import tidy_parts
+from contracts.fields.names import PARTS, tidy_parts
 from contracts.kit.values import Country, patched, require_fields
 from contracts.person import PersonInput, PersonView, Relation, Sex
 from contracts.snapshot import ClearPerson
@@ -60,10 +60,9 @@ class PersonDetails(FullName):
         return replace(self, **tidy_parts(sent))
 
     def spelled_as(self, stored: FullName) -> "PersonDetails":
-        """Take back the parts of the name that only tidy the stored ones."""
-        same = [
-            part for part, tidied in tidy_parts(stored).items() if tidied == getattr(self, part)
-        ]
+        """Take back the parts of the name that only respell the stored ones."""
+        parts = zip(PARTS, self.spelling, stored.spelling, strict=True)
+        same = [part for part, ours, theirs in parts if ours == theirs]
         return replace(self, **{part: getattr(stored, part) for part in same})
 
     def disclosed(self, person_id: UUID, version: int, relation: Relation) -> ClearPerson:

@@ -9,15 +9,20 @@ from confusable_homoglyphs.utils import load
 LATIN = re.compile("[A-Za-zÀ-ÖØ-öø-\u02af\u1e00-\u1eff]")
 CYRILLIC = re.compile("[\u0400-\u0481\u048a-\u052f]")
 
-# What a stray letter may become, likeliest first. Serbian ј for a stray j would be no mending.
-_LATIN_TARGETS = "abcdefghijklmnopqrstuvwxyzə"
-_CYRILLIC_TARGETS = "абвгдежзиклмнопрстуфхцчшщъыьэюяієәғқңөұүһ"
+# What a stray letter may become, likeliest first. Serbian ј for a stray j would be no mending,
+# and r and г are alike in few typefaces.
+_LATIN_TARGETS = "abcdefghijklmnopqstuvwxyzə"
+_CYRILLIC_TARGETS = "абвдежзиклмнопрстуфхцчшщъыьэюяієәғқңөұүһ"
 # Unicode's list lacks these, or pairs them only through a third letter.
 _MORE_LATIN, _MORE_CYRILLIC = "IkəɵƟæÆ", "ІкәөӨӕӔ"
 
 
 def is_mixed(text: str) -> bool:
     return bool(LATIN.search(text) and CYRILLIC.search(text))
+
+
+def looks_latin(word: str) -> bool:
+    return not CYRILLIC.search(word.translate(_twins()[0]))
 
 
 def in_one_alphabet(word: str) -> str:
@@ -30,8 +35,8 @@ def in_one_alphabet(word: str) -> str:
     as_latin, as_cyrillic = letters.translate(to_latin), letters.translate(to_cyrillic)
     lead = len(LATIN.findall(letters)) - len(CYRILLIC.findall(letters))
     may_be_latin, may_be_cyrillic = not CYRILLIC.search(as_latin), not LATIN.search(as_cyrillic)
-    # Most letters of a Russian word have twins, so one j must not turn Сергей into Ceprej.
-    if may_be_latin and (lead > 0 or (lead == 0 and not may_be_cyrillic)):
+    # Many Russian words have twins for all their letters, so a count must not turn Вера into Bepa.
+    if may_be_latin and not may_be_cyrillic and lead >= 0:
         return unicodedata.normalize("NFC", as_latin)
     if may_be_cyrillic and (lead < 0 or not may_be_latin):
         return unicodedata.normalize("NFC", as_cyrillic)

@@ -53,20 +53,20 @@ class Choice(ParsedText[E]):
 
     def __init__(self, enum_class: type[E], **kwargs: Any) -> None:
         self._members = {member.casefold(): member for member in enum_class}
-        self._values = [member.value for member in enum_class]
+        self.values = [member.value for member in enum_class]
         super().__init__(**kwargs)
 
     def describe(self) -> dict[str, object]:
         return {
-            **preferably(enum=self._values),
-            "description": f"One of {', '.join(self._values)}, in any case.",
-            "example": self._values[0],
+            **preferably(enum=self.values),
+            "description": f"One of {', '.join(self.values)}, in any case.",
+            "example": self.values[0],
         }
 
     def parse(self, text: str) -> E:
-        if (member := self._members.get(text.casefold())) is not None:
+        if (member := self._members.get(plain(text).casefold().removesuffix("."))) is not None:
             return member
-        listed = ", ".join(self._values)
+        listed = ", ".join(self.values)
         raise refuse(
             Reason(f"Choose one of: {listed}.", f"Допустимые значения: {listed}.", "InvalidChoice")
         )

@@ -1,5 +1,6 @@
 """E-mail and web addresses, as people type them."""
 
+import re
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,9 +9,9 @@ from marshmallow import ValidationError, validate
 
 from contracts.errors import Reason
 from contracts.fields.absence import NO_NUMBER
-from contracts.fields.alphabets import CYRILLIC, in_one_alphabet, is_mixed
+from contracts.fields.alphabets import CYRILLIC, in_one_alphabet, is_mixed, looks_latin
 from contracts.fields.schema import refuse
-from contracts.fields.text import Text, preferably
+from contracts.fields.text import Text, plain, preferably
 
 NOT_AN_EMAIL = Reason(
     "An e-mail address needs a name, the @ sign and a domain, with no spaces.",
@@ -27,6 +28,8 @@ NOT_A_URL = Reason(
     "Укажите полный адрес страницы, начиная с https://, без пробелов и пароля.",
     "InvalidFormat",
 )
+
+_DOMAIN_WORD = re.compile("[^.-]+")
 
 
 class Email(Text):
@@ -46,25 +49,27 @@ class Email(Text):
         return "@" not in text and super().is_absent(text)
 
     def parse(self, text: str) -> str:
-        mailbox, _, domain = super().parse(text).rpartition("@")
+        mailbox, _, domain = plain(super().parse(text)).rpartition("@")
         if " " in text or "." not in domain:
             raise refuse(NOT_AN_EMAIL)
         mailbox = in_one_alphabet(mailbox)
-        labels = [in_one_alphabet(label).lower() for label in domain.split(".")]
-        if _mixes_alphabets(mailbox, labels):
+        domain = _DOMAIN_WORD.sub(lambda word: in_one_alphabet(word[0]), domain).lower()
+        if _mixes_alphabets(mailbox, domain):
             raise refuse(MIXED_EMAIL)
         try:
-            return validate.Email()(super().parse(f"{mailbox}@{'.'.join(labels)}"))
+            return validate.Email()(super().parse(f"{mailbox}@{domain}"))
         except ValidationError:
             raise refuse(NOT_AN_EMAIL) from None
 
 
-def _mixes_alphabets(mailbox: str, labels: list[str]) -> bool:
+def _mixes_alphabets(mailbox: str, domain: str) -> bool:
     """A Cyrillic mailbox or zone exists only with a Cyrillic name, as in анна@пример.рф."""
-    *_, name, zone = labels
+    *_, name, zone = domain.split(".")
     if CYRILLIC.search(mailbox + zone) and not CYRILLIC.search(name):
         return True
-    return any(map(is_mixed, (mailbox, *labels)))
+    if CYRILLIC.search(name) and zone.isascii() and looks_latin(name):
+        return True
+    return any(map(is_mixed, (mailbox, *_DOMAIN_WORD.findall(domain))))
 
 
 class Url(Text):

@@ -58,12 +58,13 @@ TOO_LATE = Reason(f"The date is after {LATEST.year}.", f"Дата позже {LA
 IN_FUTURE = Reason("The date is in the future.", "Эта дата ещё не наступила.", "InFuture")
 
 _FILLERS = {
-    *("г", "гг", "год", "года", "го", "е", "р", "року", "ж", "жыл", "жылғы"),
+    *("г", "гг", "год", "года", "го", "е", "р", "року", "ж", "жыл", "жылы", "жылғы", "yil"),
     *("st", "nd", "rd", "th", "of", "月", "월"),
 }
 _WORD = re.compile(r"[0-9]+|[^\W0-9_]+")
 _TIME = re.compile(
-    r"(?:t|,? )(?P<clock>[0-9]{1,2}:[0-9:.,]+(?: ?[ap]m)?) ?(?:z|utc|[-+][0-9]{2}:?(?:[0-9]{2})?)?$"
+    r"(?:t|,? )(?P<clock>[0-9]{1,2}:[0-9:.,]+(?: ?[ap]m)?) ?"
+    r"(?:z|utc|gmt|[-+][0-9]{2}:?(?:[0-9]{2})?)?$"
 )
 _MIDNIGHT = re.compile("[0:.,]+(?: ?am)?|12:[0:.,]+ ?am")
 _SLASHED = re.compile(r"(?<![0-9])([0-9]{1,2}) ?/ ?([0-9]{1,2})[ /.,]+[0-9]{4}")
@@ -86,7 +87,8 @@ _LAYOUTS = (
 _WITH_SHORT_YEAR = re.compile(
     f"([0-9]{{1,2}} {_MONTHS}|{_NAME} [0-9]{{1,2}}) [0-9]{{2}}|[0-9]{{6}}"
 )
-_WITHOUT_DAY = re.compile(f"({_NAME} ){{0,3}}([0-9]{{1,2}} )?(19|20)[0-9]{{2}}( [0-9]{{1,2}})?")
+_WITHOUT_DAY = re.compile(f"(({_NAME} ){{0,3}}|[0-9]{{1,2}} )(19|20)[0-9]{{2}}( [0-9]{{1,2}})?")
+_O_FOR_ZERO = re.compile(r"(?<=[0-9])[oо](?![^\W0-9])|(?<![^\W0-9])[oо](?=[0-9])")
 _LONGEST = 100
 
 
@@ -130,12 +132,14 @@ class PastDate(AnyDate):
 def _read_date(text: str) -> date:
     if len(text) > _LONGEST:
         raise refuse(NOT_A_DATE)
-    typed = _without_midnight(plain(text).lower())
+    typed = _without_midnight(_O_FOR_ZERO.sub("0", plain(text).lower()))
     words = " ".join(word for word in _WORD.findall(typed) if word not in _FILLERS)
     if _UNKNOWN.search(typed) and re.search("[0-9]", typed):
         raise refuse(PARTIAL)
     for layout in _LAYOUTS:
         if found := layout.fullmatch(words):
+            if " " in found["month"] and found["month"][0].isdecimal() and "/" not in typed:
+                break  # a span of days
             day = _calendar_day(int(found["year"]), _month(found["month"]), int(found["day"]))
             if _SLASHED.search(typed) and day.month != day.day <= 12:
                 raise refuse(EITHER_ORDER)

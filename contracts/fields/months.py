@@ -13,6 +13,8 @@ from contracts.fields.alphabets import in_one_alphabet
 # A passport in any other language prints the English or French name beside its own.
 LANGUAGES = ("ru", "be", "kk", "uk", "uz", "az", "hy", "ka", "en", "fr", "de", "es")
 SHORTEST = 3
+# Kazakh June, or MAY in Cyrillic twins.
+UNCLEAR = "мау"
 
 
 def month_named(word: str) -> int | None:
@@ -30,7 +32,11 @@ def _months() -> dict[str, int]:
                 for length in range(SHORTEST, len(word) + 1):
                     meanings[word[:length]].add(month)
         clear_caches()  # Babel would keep over a megabyte for each language
-    return {word: months.pop() for word, months in meanings.items() if len(months) == 1}
+    return {
+        word: months.pop()
+        for word, months in meanings.items()
+        if len(months) == 1 and word != UNCLEAR
+    }
 
 
 def _folded(word: str) -> str:

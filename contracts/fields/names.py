@@ -8,7 +8,7 @@ from contracts.errors import Reason
 from contracts.fields.absence import NEVER_A_NAME, NONE, Phrases, says_none
 from contracts.fields.alphabets import in_one_alphabet, is_mixed
 from contracts.fields.schema import refuse
-from contracts.fields.text import JOINERS, Text, is_dash, plain, scrubbed, tidy
+from contracts.fields.text import JOINERS, Text, plain, scrubbed, tidy
 
 NO_LETTER = Reason(
     "A name needs at least one letter.", "В имени нужна хотя бы одна буква.", "InvalidFormat"
@@ -27,8 +27,9 @@ MIXED_NAME = Reason(
 # The words for "none" in each part of a name.
 PARTS = {"last_name": NEVER_A_NAME, "first_name": NEVER_A_NAME, "middle_name": NONE}
 
-_APOSTROPHES = "`´‘’‛′ʹʻʼʽ＇"
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(_APOSTROPHES, "'"))
+_APOSTROPHES = "`´‘’‛′ʹʻʼʽʾʿꞌ＇"
+# Chechen and Avar names have a stroke, for which keyboards offer only І.
+_ONE_WAY = str.maketrans(dict.fromkeys(_APOSTROPHES, "'") | {"Ӏ": "І", "ӏ": "І"})
 _PUNCTUATION = f" -.,()/'{_APOSTROPHES}·・་׳״{JOINERS}"
 _WORD = re.compile(r"[^ .,()/-]+")
 # Only on vowels: on г and к the same accent makes Macedonian letters.
@@ -37,10 +38,10 @@ _NEEDS_NOTHING = re.compile("[А-яЁё]+|[A-Za-z]+")
 
 
 def mended(text: str) -> str:
-    """Tidy, with hyphens for dashes, one alphabet in each word, and no stress marks."""
+    """Tidy and plain, with one alphabet in each word, and no stress marks."""
     if _NEEDS_NOTHING.fullmatch(text):
         return text
-    name = "".join("-" if is_dash(c) else c for c in tidy(text))
+    name = plain(tidy(text))
     name = _WORD.sub(lambda word: in_one_alphabet(word[0]), name)
     return unicodedata.normalize("NFC", _STRESS.sub(r"\1", unicodedata.normalize("NFD", name)))
 
@@ -50,7 +51,7 @@ def taken_as_name(text: str | None, none: Phrases) -> str | None:
     name = mended(scrubbed(text or ""))
     if name == "\0":  # it stands for any text that cannot be tidied
         return text
-    return name if name and not says_none(plain(name), none) else None
+    return name if name and not says_none(name, none) else None
 
 
 def tidy_parts(named: object) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def tidy_parts(named: object) -> dict[str, Any]:
 def spelling_of(text: str | None, none: Phrases = frozenset()) -> str:
     """Equal for two ways to write one name. Which apostrophe is used makes no difference."""
     name = taken_as_name(text, none) or ""
-    return name.translate(_ONE_APOSTROPHE).replace(" -", "-").replace("- ", "-")
+    return name.translate(_ONE_WAY).replace(" -", "-").replace("- ", "-")
 
 
 class Name(Text):

@@ -32,7 +32,7 @@ MAYBE_RUSSIAN = Reason(
     "AmbiguousPhone",
 )
 
-_EMPTY_MASK = re.compile(r"(?:8|\+ ?([0-9]{1,3})?)?[-_ ().xXхХ]*")
+_EMPTY_MASK = re.compile(r"(?:\+? ?[78]|\+ ?([0-9]{1,3})?)?[-_ ().*xXхХ]*")
 _GROUP = re.compile("[0-9]+")
 # Anything shorter may be a Russian mobile number with a digit too many.
 _FOREIGN_WITHOUT_PLUS = re.compile("37[34][0-9]{8}|[1-69][0-9]{11,}")

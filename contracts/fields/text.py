@@ -40,19 +40,25 @@ _TRUE_HYPHEN = re.compile(
 )
 _SURELY_TIDY = re.compile("[!-~А-яЁё№]++(?: [!-~А-яЁё№]++)*+")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe]")
-_SOFT_HYPHEN = re.compile("(?<=[а-яё])\u00ad(?=[А-ЯЁ])")
+# Others copy each hyphen as a soft one. No word is broken there, so in this word they are true.
+_TRUE_SOFT_HYPHEN = re.compile("(?:[а-яё]|[a-z]{3})\u00ad[A-ZА-ЯЁ]|[0-9]\u00ad[0-9]")
+_HYPHEN_AND_BREAK = re.compile(r"(?<=\w-)\r?\n(?=\w)")
 
 
 def tidy(text: str) -> str:
     """NFC without invisible marks, with single spaces inside and none outside."""
     if _SURELY_TIDY.fullmatch(text):
         return text
-    text = _SOFT_HYPHEN.sub("-", text)
+    text = re.sub(r"\S+", _with_true_hyphens, _HYPHEN_AND_BREAK.sub("", text))
     seen = "".join(c for c in text if c in JOINERS or unicodedata.category(c) != "Cf")
     seen = _STRAY_JOINER.sub("", _BLANKS.sub("", seen))
     if _piles_up_marks(seen):
         return "\0"  # which every field refuses; sorting the marks takes quadratic time
     return _TRUE_HYPHEN.sub("-", " ".join(unicodedata.normalize("NFC", seen).split()))
+
+
+def _with_true_hyphens(word: re.Match[str]) -> str:
+    return word[0].replace("\u00ad", "-") if _TRUE_SOFT_HYPHEN.search(word[0]) else word[0]
 
 
 def scrubbed(text: str) -> str:
@@ -72,7 +78,7 @@ def plain(text: str) -> str:
 
 
 def _plain_character(character: str) -> str:
-    if is_dash(character):
+    if _is_dash(character):
         return "-"
     if character.isdecimal():
         return str(int(character))
@@ -82,7 +88,7 @@ def _plain_character(character: str) -> str:
     return character
 
 
-def is_dash(character: str) -> bool:
+def _is_dash(character: str) -> bool:
     return character in _MINUS_SIGNS or unicodedata.category(character) == "Pd"
 
 

@@ -10,7 +10,8 @@ from contracts import fields
 from contracts.document_types import DOCUMENT_TYPES
 from contracts.document_types.numbers import Number
 from contracts.errors import Reason
-from contracts.fields.names import mended, spelling_of
+from contracts.fields.absence import NONE
+from contracts.fields.names import spelling_of, taken_as_name
 from contracts.fields.text import tidy
 from contracts.identity import UserUpserted
 from tests.contracts import support
@@ -33,7 +34,8 @@ FIELDS = [
 @example("и\u200b\u0306 ا\u200c\u200dا\u200c\u0654")
 def test_tidying_twice_changes_nothing(text):
     assert tidy(tidy(text)) == tidy(text)
-    assert mended(mended(text)) == mended(text)
+    once = taken_as_name(text, NONE)
+    assert taken_as_name(once, NONE) == once
 
 
 @settings(seeded, max_examples=300)

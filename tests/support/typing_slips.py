@@ -1,5 +1,7 @@
 """Generated text with the slips that people make."""
 
+import re
+
 from hypothesis import settings
 from hypothesis import strategies as st
 
@@ -29,4 +31,6 @@ def mistyped(draw, text):
 def retyped(draw, text):
     """The same value with invisible marks inside it and white space around it."""
     marks, spaces = st.text("\u200b\u202a\u00ad\ufeff", max_size=1), st.text(" \n\u00a0")
-    return draw(spaces) + "".join(character + draw(marks) for character in text) + draw(spaces)
+    marked = "".join(character + draw(marks) for character in text)
+    # Between digits a soft hyphen is a true one.
+    return draw(spaces) + re.sub("(?<=[0-9])\u00ad", "", marked) + draw(spaces)

@@ -92,6 +92,14 @@ def test_only_the_records_own_name_passes_unchecked(stack):
     }
 
 
+def test_another_spelling_of_a_name_under_review_is_no_edit(stack):
+    user = announced(stack, LastName="O'Test")
+    path = kyc.submitted(user).person_path
+
+    assert succeeded(user.patch(path, {"lastName": "O’Test"}))["lastName"] == "O'Test"
+    refused(user.patch(path, {"lastName": "OTest"}), 409, "VERIFICATION_IN_PROGRESS")
+
+
 def test_identity_respelling_a_name_changes_nothing(stack, reviewer):
     managed = {"ContactsManagedBy": "External", "FirstName": "Алёна", "MiddleName": None}
     user = announced(stack, **managed)

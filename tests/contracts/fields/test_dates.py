@@ -22,7 +22,7 @@ DATE = AnyDate(allow_none=True)
         *("07 AUG/AOÛT 1984", "07 AUG / AOUT 1984", "07 СЕР/AUG 1984", "07AUG/AGO1984"),
         *("07 LÚN/AUG 1984", "07 8月/AUG 1984", "07 AUG/AUG/AOÛT 1984", "07 ТАМ/AUG 1984"),
         *("7 жніўня 1984 г.", "7 жнiўня 1984", "7 серпня 1984 року", "1984 жылғы 7 тамыз"),
-        *("1984/08/07", "07_08_1984"),
+        *("1984/08/07", "07_08_1984", "O7.О8.1984", "1984-yil 7-avgust"),
     ],
 )
 def test_a_date_is_read_as_it_is_written(typed):
@@ -71,7 +71,10 @@ def test_slashes_pass_where_the_order_is_clear_or_does_not_matter():
             (each, "PartialDate")
             for each in ("XX XXX 1984", "1_.08.1984", "07.08.19__", "--.--.1984")
         ),
-        *((each, "InvalidFormat") for each in ("07 JUI 1984", "7 8 около 1984", "вчера")),
+        *(
+            (each, "InvalidFormat")
+            for each in ("07 JUI 1984", "7 8 около 1984", "вчера", "7-8 августа 1984", "7 МАУ 1984")
+        ),
     ],
 )
 def test_what_is_not_one_certain_day_is_refused_with_the_cause(typed, code):

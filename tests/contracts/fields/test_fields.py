@@ -55,6 +55,8 @@ ACCEPTED = [
     (ID, f" {str(SOME_ID).upper()} ", SOME_ID),
     (ID, SOME_ID.hex, SOME_ID),
     (CHOICE, " aRCHIVED ", Status.ARCHIVED),
+    *((CHOICE, text, Status.ACTIVE) for text in ("Ａｃｔｉｖｅ", "Active.")),
+    (NAME, "Ｔｅｓｔ", "Test"),
     (COUNT, 1, 1),
     (COUNT, 5, 5),
     (LOCALE, "RU_ru", "ru-RU"),

@@ -38,6 +38,7 @@ def latin_for(name, **twins):
         ("Хӕтӕг", {"ӕ": "æ"}),
         ("Вера", {"В": "B"}),  # every letter has a twin, so the greater part decides
         ("Мар’яна", {"М": "M", "а": "a", "р": "p"}),
+        ("Егор", {"Е": "E", "о": "o", "р": "p"}),
         ("Specimen", {"e": "е", "c": "с"}),
         ("Noël", {"ë": "ё"}),
         ("Məmmədli", {"ə": "ә"}),
@@ -52,7 +53,7 @@ def test_a_twin_from_the_other_alphabet_is_swapped_back(name, twins):
 
 
 @pytest.mark.parametrize(
-    "typed", ["Пробниkоv", "Тестоff", "Сергеj", latin_for("Сара", С="C", р="p")]
+    "typed", ["Пробниkоv", "Тестоff", "Сергеj", latin_for("Вера", е="e", р="p", а="a")]
 )
 def test_a_mix_that_no_twin_mends_is_refused(typed):
     assert refusals(stored, typed) == {"lastName": "MixedAlphabets"}
@@ -77,7 +78,21 @@ def test_stress_marks_are_dropped(typed, name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("Нет", "нет", "Null", "None", "Ли", "Na", "No", "О", "Ю", "Nil"),
+        *(
+            "Нет",
+            "нет",
+            "Null",
+            "None",
+            "Ли",
+            "Na",
+            "No",
+            "О",
+            "Ю",
+            "Nil",
+            "Б.Н.",
+            "N.A.",
+            "Неизвестна",
+        ),
         *("Тестова-Smith", "Cox-Орехова", "Анна Maria", "Ѓорѓиевски", "Ќосев", "Nguyễn", "Bézier"),
         *("Їжак", "Ўладзь", "Gʻulomov", "O‛Test"),
     ],
