@@ -57,9 +57,9 @@ wrap_unpacked() {
     return 1
 }
 
-# from_conda_forge PACKAGE PROGRAM
+# from_conda_forge PACKAGE PROGRAM...
 from_conda_forge() {
-    local prefix=$CACHE/conda/$1
+    local prefix=$CACHE/conda/$1 program
     if ! have micromamba; then
         optional "$2" "Put it on PATH, or install micromamba so that it can come from conda-forge."
         return
@@ -69,7 +69,9 @@ from_conda_forge() {
     if micromamba create --yes --quiet --prefix "$prefix" --override-channels \
         --channel conda-forge "$1" >/dev/null; then
         mkdir -p "$CACHE/bin"
-        ln -sf "../conda/$1/bin/$2" "$CACHE/bin/$2"
+        for program in "${@:2}"; do
+            ln -sf "../conda/$1/bin/$program" "$CACHE/bin/$program"
+        done
     else
         optional "$2" "micromamba could not install $1 on this machine."
     fi
