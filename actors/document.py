@@ -20,7 +20,7 @@ from models.account import Account
 
 
 def _country(document: NewDocument | DocumentChanges, services: Services, _: UUID) -> AskedCountry:
-    return ask_country(services, document.country_id)
+    return ask_country(services, document.country_id, "countryId")
 
 
 @asking_actor(ADD_DOCUMENT, _country)

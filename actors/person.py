@@ -21,7 +21,7 @@ from models.account import Account
 
 
 def _citizenship(person: PersonInput, services: Services, _: UUID) -> AskedCountry:
-    return ask_country(services, person.citizenship_country_id)
+    return ask_country(services, person.citizenship_country_id, "citizenshipCountryId")
 
 
 @asking_actor(CREATE_PERSON, _citizenship)

@@ -8,10 +8,11 @@ from msgspec import UNSET, UnsetType
 
 from contracts.document_types import DOCUMENT_TYPES, Fields
 from contracts.fields import Choice, Id
+from contracts.fields.listing import ListQuery
 from contracts.fields.schema import REQUIRED, Input, Variants, refuse
 from contracts.kit.command import Command, Lane
-from contracts.kit.values import Status, Value
-from contracts.person import OnPerson
+from contracts.kit.values import Status, Value, Words
+from contracts.person import OnPerson, PersonView
 
 TypeName = StrEnum("TypeName", {name: name for name in DOCUMENT_TYPES})  # type: ignore[misc]
 
@@ -24,13 +25,17 @@ class ScanView(Value):
 
 
 class DocumentView(Value):
-    """A document without its values. `personVersion` is what `If-Match` takes."""
+    """A document without its values. `personVersion` is what `If-Match` takes.
+
+    `title` follows the profile's locale, and `titles` has it in each language.
+    """
 
     id: UUID
     person_version: int
     type: str
     status: Status
     title: str
+    titles: Words
     country_id: UUID | None
     country_iso_code2: str | None
     number_mask: str | None
@@ -42,6 +47,20 @@ class DocumentView(Value):
 
 class ChangedDocumentView(DocumentView):
     changed_fields: list[str]
+
+
+class ListedPerson(PersonView):
+    """It has `documents` only with `include=documents`."""
+
+    documents: list[DocumentView] | UnsetType = UNSET
+
+
+class Included(StrEnum):
+    DOCUMENTS = "documents"
+
+
+class PersonsQuery(ListQuery):
+    include = Choice(Included, load_default=None)
 
 
 class OnDocument(OnPerson):

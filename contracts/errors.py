@@ -179,22 +179,22 @@ class LimitReached(Problem):
 
 class SelfExists(Problem):
     code = "PROFILE_SELF_EXISTS"
-    title = Words("The account already has a Self person.", "Персона «Я» уже есть.")
+    title = Words("Your own details are already in the profile.", "Ваши данные уже есть в профиле.")
 
 
 class PersonArchived(Problem):
     code = "PROFILE_PERSON_ARCHIVED"
-    title = Words("The person is archived.", "Персона в архиве.")
+    title = Words("This person is archived.", "Данные этого человека в архиве.")
 
 
 class PersonNotArchived(Problem):
     code = "PROFILE_PERSON_NOT_ARCHIVED"
-    title = Words("The person is not archived.", "Персона не в архиве.")
+    title = Words("This person is not archived.", "Данные этого человека не в архиве.")
 
 
 class PersonIncomplete(Problem):
     code = "PROFILE_PERSON_INCOMPLETE"
-    title = Words("The person has no name yet.", "У персоны не заполнено имя.")
+    title = Words("The person has no name yet.", "Не указаны фамилия и имя человека.")
 
 
 class ConsentWithdrawn(Problem):
@@ -209,7 +209,7 @@ class ConsentWithdrawn(Problem):
 
 class UsedInTemplate(Problem):
     code = "PROFILE_USED_IN_TEMPLATE"
-    title = Words("A requisite template uses this record.", "Запись входит в шаблон реквизитов.")
+    title = Words("A template for deals uses this record.", "Запись входит в шаблон реквизитов.")
 
     def __init__(self, template_ids: Sequence[UUID]) -> None:
         super().__init__(extra={"templateIds": [str(each) for each in template_ids]})
@@ -217,7 +217,7 @@ class UsedInTemplate(Problem):
 
 class CountryUnknown(Problem):
     status, code = 422, "PROFILE_COUNTRY_UNKNOWN"
-    title = Words("The country is not in the handbook.", "Такой страны нет в справочнике.")
+    title = Words("The country is not on our list.", "Такой страны нет в списке.")
 
 
 class DocumentArchived(Problem):
@@ -355,7 +355,7 @@ class IdentityUnavailable(Unavailable):
 
 class HandbookUnavailable(Unavailable):
     code = "PROFILE_HANDBOOK_UNAVAILABLE"
-    title = Words("The country handbook is unavailable.", "Справочник стран недоступен.")
+    title = Words("The list of countries is unavailable.", "Список стран недоступен.")
 
 
 class StorageUnavailable(Unavailable):

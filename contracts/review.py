@@ -14,7 +14,7 @@ from contracts.fields import Choice, Id, Text
 from contracts.fields.listing import PageQuery
 from contracts.fields.schema import Input, refuse
 from contracts.kit.command import Command
-from contracts.kit.values import Stamped, Value
+from contracts.kit.values import Stamped, Value, Words
 from contracts.scan import PageView
 from contracts.snapshot import ClearDocument, ClearPerson
 from contracts.verification import (
@@ -64,6 +64,7 @@ class ReviewedDocument(ClearDocument):
     """`otherAccounts` counts the other accounts that hold this document on their `Self`."""
 
     title: str
+    titles: Words
     scans: list[LinkedScan]
     other_accounts: int
 

@@ -38,8 +38,8 @@ ChosenCountry = Country | UnsetType | None
 DOCUMENT_FIELDS = "fields"
 
 SELF_IS_FIXED = Reason(
-    "A relation cannot be changed to or from Self.",
-    "Персону «Я» нельзя сделать другой, а другую — персоной «Я».",
+    "Your own details cannot become someone else's, nor theirs yours.",
+    "Свои данные нельзя сделать данными другого человека, и наоборот.",
     FIXED.code,
 )
 

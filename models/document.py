@@ -19,7 +19,7 @@ from contracts.errors import (
 )
 from contracts.fields.schema import REQUIRED
 from contracts.kit.clock import today
-from contracts.kit.values import Country, Language, Status, Value
+from contracts.kit.values import Country, Language, Status, Value, Words
 from contracts.snapshot import ClearDocument
 from infra.cipher import DOCUMENT_ROOM, unreadable
 from infra.keys import bound_keys
@@ -90,9 +90,10 @@ class DocumentDetails(Value):
             return None
         return is_past(expiry)
 
-    def title(self, language: Language) -> str:
-        label = self.kind.label_for(self.values, self.iso_code2)
-        return self.kind.own_title(self.values) or label.spoken(language)
+    @property
+    def titles(self) -> Words:
+        own = self.kind.own_title(self.values)
+        return Words(own, own) if own else self.kind.label_for(self.values, self.iso_code2)
 
     def disclosed(self, document_id: UUID, birth_date: date | None) -> ClearDocument:
         expiry = self.expiry(birth_date), self.is_expired(birth_date)
@@ -193,7 +194,8 @@ class Document(HolderSealed):
             person_version=person_version,
             type=self.decrypted.type,
             status=self.status,
-            title=self.decrypted.title(language),
+            title=self.decrypted.titles.spoken(language),
+            titles=self.decrypted.titles,
             country_id=self.decrypted.country.id if self.decrypted.country else None,
             country_iso_code2=self.decrypted.iso_code2,
             number_mask=mask(number) if number else None,

@@ -17,7 +17,7 @@ from models.person import Person
 from models.person_details import NO_NAME, PersonDetails
 from models.profile import FullName
 
-NO_SELF = Reason("Add your Self person.", "Добавьте персону «Я».", "NoSelf")
+NO_SELF = Reason("Add your own details first.", "Сначала добавьте свои данные.", "NoSelf")
 NO_BIRTH_DATE = Reason("Give your birth date.", "Укажите дату рождения.", "Required")
 NO_PASSPORT = Reason("Include a passport.", "Добавьте в заявку паспорт.", "NoPassport")
 EXPIRED = Reason(

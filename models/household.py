@@ -25,11 +25,19 @@ from models.orm.statements import compiled, rows_with
 from models.person import Person
 from models.person_details import PersonDetails
 from models.profile import Profile
+from models.scan import Scan, ScanState
 
 MAX_PERSONS = 20
 
 NO_SUCH_PERSON = Reason(
-    "Choose one of your active persons.", "Выберите одну из своих действующих персон.", "NotActive"
+    "Choose someone from your profile who is not archived.",
+    "Выберите человека из своего профиля, не из архива.",
+    "NotActive",
+)
+SAME_NUMBER = Reason(
+    "A document with this number is already in your profile.",
+    "Документ с таким номером уже есть в вашем профиле.",
+    "Duplicate",
 )
 
 
@@ -74,7 +82,8 @@ class Household:
         person.require_archived()
         self._require_place(person.relation)
         held = [document.decrypted for document in person.active_documents]
-        self._refuse_among(self.active, [each for each in held if not each.kind.is_shared])
+        if self._is_held(self.active, [each for each in held if not each.kind.is_shared]):
+            raise DocumentDuplicate
         person.status = Status.ACTIVE
 
     def load_documents(self) -> None:
@@ -83,26 +92,34 @@ class Household:
         for person in self.all:
             person.documents = person.holding(d for d in documents if d.person_id == person.id)
 
+    def load_scans(self) -> None:
+        """Everybody's, in one statement."""
+        scans = _scans_of(self._profile.id)
+        for person in self.all:
+            person.scans = person.holding(each for each in scans if each.person_id == person.id)
+
     def refuse_duplicates(
         self, holder: Person, details: DocumentDetails, *, ignoring: UUID | None = None
     ) -> None:
-        self._refuse_among([holder] if details.kind.is_shared else self.active, [details], ignoring)
+        if self._is_held([holder] if details.kind.is_shared else self.active, [details], ignoring):
+            raise DocumentDuplicate(FieldError("fields.number", SAME_NUMBER))
 
-    def _refuse_among(
+    def _is_held(
         self, persons: list[Person], candidates: list[DocumentDetails], ignoring: UUID | None = None
-    ) -> None:
+    ) -> bool:
         """Compare under each stored hash's own key version, so it holds through a rotation."""
         identities = [identity for details in candidates for identity in details.identities]
         if not identities:
-            return
+            return False
         holders = {person.id: person for person in persons}
         for other in _fingerprints_of(self._profile.id):
             if other.key_version and other.id != ignoring and other.person_id in holders:
                 master = bound_keys().version(other.key_version)
                 if other.fingerprint in [master.fingerprint(each) for each in identities]:
-                    raise DocumentDuplicate
+                    return True
                 if _unhashed_identity(holders[other.person_id], other.id) in identities:
-                    raise DocumentDuplicate
+                    return True
+        return False
 
     def _require_place(self, relation: Relation) -> None:
         if relation is Relation.SELF and self.oneself:
@@ -138,6 +155,11 @@ def count_other_holders(owner_id: UUID, details: DocumentDetails) -> int:
 @compiled
 def _persons_of(owner_id: UUID) -> "ModelSelect[Person]":
     return Person.select().where(Person.owner_id == owner_id, Person.erased_at.is_null())
+
+
+@compiled
+def _scans_of(owner_id: UUID) -> "ModelSelect[Scan]":
+    return Scan.select().where(Scan.owner_id == owner_id, Scan.state == ScanState.ATTACHED)
 
 
 @compiled

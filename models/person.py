@@ -39,8 +39,8 @@ MAX_DOCUMENTS = 20
 MAX_SCANS = 10
 
 NO_SUCH_DOCUMENT = Reason(
-    "Choose among this person's active documents.",
-    "Выберите действующие документы этой персоны.",
+    "Choose among this person's documents that are not archived.",
+    "Выберите документы этого человека, не из архива.",
     "NotActive",
 )
 

@@ -17,7 +17,7 @@ PERSON, DOCUMENTS, BASIS = (
 )
 SAME_PERSON = Reason(
     "A representative must be another person.",
-    "Представителем должна быть другая персона.",
+    "Представителем должен быть другой человек.",
     "SamePerson",
 )
 NOT_ADULT = Reason(

@@ -9,8 +9,10 @@ from msgspec.structs import asdict, replace
 from contracts.access import Author
 from contracts.deal import Basis, DealWarning, Gap
 from contracts.errors import (
+    FieldError,
     ManagedExternally,
     PersonIncomplete,
+    Reason,
     RecordUnreadable,
     TemplateNameTaken,
     UsedInTemplate,
@@ -37,6 +39,12 @@ from models.representative import Changes, choose_representative
 from models.template import Template, TemplateDetails
 
 MAX_TEMPLATES = 20
+
+SAME_NAME = Reason(
+    "You already have a template with this name: choose another.",
+    "У вас уже есть шаблон с таким названием: выберите другое.",
+    "Duplicate",
+)
 
 
 class Requisites:
@@ -210,7 +218,7 @@ class Requisites:
     def _fill(self, template: Template, details: TemplateDetails) -> None:
         taken = (other.decrypted.name.casefold() for other in self.active if other is not template)
         if details.name.casefold() in taken:
-            raise TemplateNameTaken
+            raise TemplateNameTaken(FieldError("name", SAME_NAME))
         template.fill(details)
 
     def _mark_default(self, template: Template, is_default: bool) -> None:

@@ -10,6 +10,7 @@ from web.pipeline.declare import audited, named_by
 def view_any_profile(account: Account) -> AccountView:
     """What a user sees of their account, without scan links. Audited."""
     account.persons.load_documents()
+    account.persons.load_scans()
     persons = [
         PersonWithDocuments(
             **asdict(person.view()),

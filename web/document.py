@@ -3,10 +3,18 @@ from uuid import UUID
 from contracts.access import Permission
 from contracts.document import ADD_DOCUMENT, ARCHIVE_DOCUMENT, UPDATE_DOCUMENT, DocumentView
 from contracts.fields.listing import ListQuery
+from contracts.forms import DocumentTypeView, document_forms
 from contracts.kit.values import Items
 from models.account import Account
-from web.paths import DOCUMENT, DOCUMENTS
+from web.paths import DOCUMENT, DOCUMENTS, SELF
+from web.pipeline import reading
 from web.pipeline.declare import command, query
+from web.pipeline.route import Call
+
+
+def list_document_types(call: Call) -> Items[DocumentTypeView]:
+    """Each type of document with the fields of its form, worded by `Accept-Language`."""
+    return Items(document_forms(reading.language(call.request)))
 
 
 def list_person_documents(
@@ -19,6 +27,7 @@ def list_person_documents(
 
 
 ROUTES = (
+    query(f"{SELF}/document-types", list_document_types, needs=None, of=None),
     query(DOCUMENTS, list_person_documents, needs=Permission.DOCUMENTS_VIEW, takes=ListQuery()),
     command("POST", DOCUMENTS, ADD_DOCUMENT, needs=Permission.DOCUMENTS_MANAGE),
     command("PATCH", DOCUMENT, UPDATE_DOCUMENT, needs=Permission.DOCUMENTS_MANAGE),

@@ -1,7 +1,9 @@
 from uuid import UUID
 
+from msgspec.structs import asdict
+
 from contracts.access import Permission
-from contracts.fields.listing import ListQuery
+from contracts.document import Included, ListedPerson, PersonsQuery
 from contracts.kit.values import Items
 from contracts.person import (
     ARCHIVE_PERSON,
@@ -13,14 +15,31 @@ from contracts.person import (
     PersonView,
 )
 from models.account import Account
+from web.document import list_person_documents
 from web.paths import PERSON, PERSONS
 from web.pipeline.declare import command, query
+from web.pipeline.route import Call
 
 
-def list_persons(account: Account, include_archived: bool) -> Items[PersonView]:
-    """My persons, oldest first."""
+def list_persons(
+    call: Call, account: Account, include_archived: bool, include: Included | None
+) -> Items[ListedPerson]:
+    """My persons, oldest first. `include=documents` also needs the permission to view those."""
     persons = account.persons.all if include_archived else account.persons.active
-    return Items([person.view() for person in persons])
+    if not include:
+        return Items([ListedPerson(**asdict(person.view())) for person in persons])
+    call.caller.require(Permission.DOCUMENTS_VIEW)
+    account.persons.load_documents()
+    account.persons.load_scans()
+    return Items(
+        [
+            ListedPerson(
+                **asdict(person.view()),
+                documents=list_person_documents(account, person.id, include_archived).items,
+            )
+            for person in persons
+        ]
+    )
 
 
 def get_person(account: Account, person_id: UUID) -> PersonView:
@@ -29,7 +48,7 @@ def get_person(account: Account, person_id: UUID) -> PersonView:
 
 
 ROUTES = (
-    query(PERSONS, list_persons, needs=Permission.PERSONAL_VIEW, takes=ListQuery()),
+    query(PERSONS, list_persons, needs=Permission.PERSONAL_VIEW, takes=PersonsQuery()),
     query(PERSON, get_person, needs=Permission.PERSONAL_VIEW),
     command("POST", PERSONS, CREATE_PERSON, needs=Permission.PERSONAL_MANAGE),
     command("PATCH", PERSON, UPDATE_PERSON, needs=Permission.PERSONAL_MANAGE, shown=get_person),

@@ -1,6 +1,7 @@
 from contracts.access import Guard, Permission
 from contracts.kit.command import Lane
 from contracts.kit.values import Items
+from contracts.labels import Labels, labels_in
 from contracts.profile import UPDATE_SETTINGS, CountryView, ProfileView
 from models.account import Account
 from web.paths import SELF
@@ -19,8 +20,14 @@ def list_countries(call: Call) -> Items[CountryView]:
     return Items(call.runtime.services.handbook.countries(reading.language(call.request)))
 
 
+def get_labels(call: Call) -> Labels:
+    """The words to show for the values of enums, by `Accept-Language`."""
+    return labels_in(reading.language(call.request))
+
+
 ROUTES = (
     query(f"{SELF}/me", get_my_profile, needs=Permission.PERSONAL_VIEW, guard=Guard.EXISTS),
     command("PATCH", f"{SELF}/me/settings", UPDATE_SETTINGS, needs=Permission.PERSONAL_MANAGE),
     query(f"{SELF}/countries", list_countries, needs=None, of=None, lane=Lane.HANDBOOK),
+    query(f"{SELF}/labels", get_labels, needs=None, of=None),
 )

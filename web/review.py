@@ -97,7 +97,8 @@ def _reviewed(
     ]
     return ReviewedDocument(
         **asdict(document.disclosed(evidence.person.birth_date)),
-        title=details.title(reading.language(call.request)),
+        title=details.titles.spoken(reading.language(call.request)),
+        titles=details.titles,
         scans=scans,
         other_accounts=count_other_holders(owner_id, details),
     )

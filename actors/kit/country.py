@@ -5,10 +5,12 @@ from uuid import UUID
 
 from msgspec import UnsetType
 
-from contracts.errors import CountryUnknown, HandbookUnavailable
+from contracts.errors import CountryUnknown, FieldError, HandbookUnavailable, Reason
 from contracts.kit.values import Country
 from infra.services import Services
 from models.account import ChosenCountry
+
+NOT_LISTED = Reason("Choose a country from the list.", "Выберите страну из списка.", "NotListed")
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,14 @@ class AskedCountry:
         return self.answer
 
 
-def ask_country(services: Services, country_id: UUID | UnsetType | None) -> AskedCountry:
+def ask_country(
+    services: Services, country_id: UUID | UnsetType | None, field: str
+) -> AskedCountry:
     if not isinstance(country_id, UUID):
         return AskedCountry(country_id, country_id)
     try:
         return AskedCountry(country_id, services.handbook.resolve(country_id))
-    except (CountryUnknown, HandbookUnavailable) as refusal:
+    except CountryUnknown:
+        return AskedCountry(country_id, CountryUnknown(FieldError(field, NOT_LISTED)))
+    except HandbookUnavailable as refusal:
         return AskedCountry(country_id, refusal)

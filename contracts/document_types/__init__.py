@@ -10,3 +10,7 @@ __all__ = ["DOCUMENT_TYPES", "DocumentType", "Fields", "mask"]
 
 for _module in iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
+
+for _kind in DOCUMENT_TYPES.values():
+    for _field in _kind.form_fields():
+        _kind.wording_of(str(_field.data_key))  # a field with no label fails the import

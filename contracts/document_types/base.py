@@ -6,9 +6,11 @@ from functools import cache
 from typing import Any, ClassVar
 
 from marshmallow import validates_schema
+from marshmallow.fields import Field
 
 from contracts.document_types.misread import was_read_as
 from contracts.document_types.numbers import Number
+from contracts.document_types.wording import COMMON, Wording
 from contracts.errors import Reason
 from contracts.fields import Text
 from contracts.fields.absence import NONE
@@ -49,11 +51,27 @@ class DocumentType(Input):
     names_others: ClassVar[bool] = False
     # Fields that an approval does not cover, so that they may change under it.
     unreviewed: ClassVar[frozenset[str]] = frozenset()
+    # Fields that a form asks for, though a request may give them within another.
+    required_in_forms: ClassVar[frozenset[str]] = frozenset()
+    # What a form calls the fields that `COMMON` lacks, or words otherwise.
+    wording: ClassVar[tuple[Wording, ...]] = ()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if "label" in vars(cls):
             DOCUMENT_TYPES[cls.__name__] = cls
+
+    @classmethod
+    def form_fields(cls) -> list[Field[Any]]:
+        """In the order of their declaration, which is that of the form."""
+        return list(_schema(cls).fields.values())
+
+    @classmethod
+    def wording_of(cls, name: str) -> Wording:
+        for wording in (*cls.wording, *COMMON):
+            if wording.name == name:
+                return wording
+        raise TypeError(f"{cls.__name__}: `wording` has no label for `{name}`")
 
     @classmethod
     def clean(cls, typed: object) -> Fields:
@@ -71,7 +89,7 @@ class DocumentType(Input):
         A text or a number that it leaves or repeats is not read again, as the rules may be newer.
         """
         typed = {**stored, **changes}
-        for field in _schema(cls).fields.values():
+        for field in cls.form_fields():
             name = str(field.data_key)
             old, new = text_of(stored, name), typed.get(name)
             if old and isinstance(new, str) and isinstance(field, Text | Number):

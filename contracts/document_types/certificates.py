@@ -5,6 +5,7 @@ import re
 from contracts.document_types.base import DocumentType, issuer
 from contracts.document_types.captions import without_captions
 from contracts.document_types.numbers import TO_CYRILLIC, TO_LATIN, Digits, Number
+from contracts.document_types.wording import Wording, issued_by
 from contracts.errors import Reason
 from contracts.fields import Name, PastDate
 from contracts.fields.absence import NONE
@@ -17,6 +18,7 @@ _PARTS = re.compile(r"[ .:]*(\w{1,15}?)[ ./-]*(\w\w)(?: No?|[ №.,])*")
 _STAND_INS = str.maketrans(
     {"П": "II", "п": "II", "Ш": "III", "ш": "III", "У": "V", "у": "V", "l": "I", "1": "I"}
 )
+_REGISTRY = issued_by(Words("Moscow registry office", "Отдел ЗАГС г. Москвы"))
 
 IN_DIGITS = Reason(
     "Write the series' number in Roman numerals, with Latin letters, as in II or XI.",
@@ -61,6 +63,11 @@ class BirthCertificateRu(_Certificate):
 
     label = Words("Russian birth certificate", "Свидетельство о рождении")
     proves_identity = True
+    wording = (
+        _REGISTRY,
+        Wording("mother", Words("Mother", "Мать"), Words("Anna Sample", "Образцова Анна Ивановна")),
+        Wording("father", Words("Father", "Отец"), Words("Ivan Sample", "Образцов Иван Петрович")),
+    )
 
     mother = Name(200, NONE, allow_none=True, metadata={"example": "Образцова Проба Образцовна"})
     father = Name(200, NONE, allow_none=True, metadata={"example": "Образцов Образец Образцович"})
@@ -71,5 +78,9 @@ class MarriageCertificateRu(_Certificate):
 
     label = Words("Russian marriage certificate", "Свидетельство о заключении брака")
     is_shared = is_joint = True
+    wording = (
+        _REGISTRY,
+        Wording("marriedAt", Words("Date of marriage", "Дата заключения брака")),
+    )
 
     married_at = PastDate(allow_none=True)

@@ -7,6 +7,7 @@ from marshmallow import ValidationError, fields
 
 from contracts.document_types.base import DocumentType, Fields, issuer, text_of
 from contracts.document_types.numbers import TO_LATIN, FreeNumber, bare
+from contracts.document_types.wording import NUMBER, Wording
 from contracts.errors import Reason
 from contracts.fields import AnyDate, PastDate, Text
 from contracts.fields.schema import WRONG_TYPE, refuse
@@ -61,6 +62,15 @@ class Custom(DocumentType):
 
     label = Words("Other document", "Другой документ")
     is_shared = names_others = True
+    wording = (
+        Wording(
+            "title",
+            Words("Title", "Название"),
+            Words("Driving licence", "Водительское удостоверение"),
+        ),
+        Wording("number", NUMBER.label, Words("77 AB 123456", "77 АВ 123456")),
+        Wording("extra", Words("Other details", "Дополнительно")),
+    )
 
     title = Text(200, required=True, metadata={"example": "Водительское удостоверение"})
     number = FreeNumber(100, allow_none=True, metadata={"example": "77 АВ 123456"})

@@ -10,6 +10,7 @@ from marshmallow import post_load, validates_schema
 from contracts.ages import YOUTH, years_after
 from contracts.document_types.base import DocumentType, Fields, date_of, issuer
 from contracts.document_types.numbers import Digits, digits_of
+from contracts.document_types.wording import Wording, issued_by
 from contracts.errors import Reason
 from contracts.fields import PastDate
 from contracts.fields.schema import REQUIRED, refuse
@@ -61,6 +62,11 @@ class PassportRu(DocumentType):
     is_passport = proves_identity = True
     expires_by_age = True
     unreviewed = frozenset({"birthPlace", "registrationAddress"})
+    required_in_forms = frozenset({"series"})
+    wording = (
+        issued_by(Words("Moscow police department", "ГУ МВД России по г. Москве")),
+        Wording("divisionCode", Words("Division code", "Код подразделения")),
+    )
 
     series = Digits("[0-9]{4}", Words("4 digits", "4 цифры"), "4509", allow_none=True)
     number = PassportNumber(

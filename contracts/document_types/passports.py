@@ -14,6 +14,7 @@ from contracts.document_types.numbers import (
     weighted_sum,
 )
 from contracts.document_types.passport_ru import FULL_LENGTH, PassportRu
+from contracts.document_types.wording import Wording
 from contracts.errors import Reason
 from contracts.fields import AnyDate, PastDate
 from contracts.kit.values import Words
@@ -22,7 +23,7 @@ _IIN_WEIGHTS = (range(1, 12), (*range(3, 12), 1, 2))
 _RUSSIAN_INTERNATIONAL = Words("Russian international passport", "Загранпаспорт гражданина РФ")
 
 IS_INTERNAL = Reason(
-    "A Russian passport with ten digits is the internal one: enter it as PassportRu.",
+    "A Russian passport with ten digits is the internal one: choose “Russian passport”.",
     "Российский паспорт с десятью цифрами — внутренний: выберите тип «Паспорт гражданина РФ».",
     "WrongType",
 )
@@ -80,6 +81,7 @@ class PassportKz(_Passport):
 
     label = Words("Kazakh passport or ID card", "Паспорт или удостоверение личности Казахстана")
     implied_country = "KZ"
+    wording = (Wording("iin", Words("IIN", "ИИН")),)
 
     number = KazakhNumber(
         "[A-Z][0-9]{7,8}|[0-9]{9}",

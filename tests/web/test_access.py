@@ -35,6 +35,8 @@ OPERATIONS = {
     "updateMySettings": Rule("personal.manage-self", {"locale": "en"}),
     "listMyAccessLog": Rule("personal.view-self"),
     "listCountries": Rule(None),
+    "listDocumentTypes": Rule(None),
+    "getLabels": Rule(None),
     "getCommand": Rule(None),
     "listPersons": Rule("personal.view-self"),
     "getPerson": Rule("personal.view-self"),
