@@ -41,6 +41,8 @@ class Settings:
     metrics_host: str
     metrics_port: int
     cors_origins: list[str]
+    frame_origins: list[str]
+    consent_url: str | None
     tokens: TokenSettings
     limits: Limits
     handbook: HandbookSettings

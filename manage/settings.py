@@ -10,10 +10,12 @@ from urllib.parse import unquote, urlsplit
 import click
 import psycopg2
 from environs import Env, EnvError
+from marshmallow import ValidationError
 from marshmallow.validate import Range
 from psycopg2.extensions import parse_dsn
 from redis.connection import parse_url
 
+from contracts.fields import Url
 from infra.handbook import HandbookSettings, open_handbook
 from infra.kafka import KafkaOptions, check_options
 from infra.keyring import KeyFile, KeySource
@@ -32,6 +34,7 @@ KAFKA_PREFIXES = (
 KUBERNETES_JWT = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 
 _NAME = re.compile(r"\b(PIN_|VAULT_|PORT\b)")
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
 
 env = Env()
 
@@ -53,7 +56,9 @@ def read_settings() -> Settings:
             port=port,
             metrics_host=_optional("PIN_METRICS_HOST") or "127.0.0.1",
             metrics_port=env.int("PIN_METRICS_PORT", 9400, validate=Range(0, 65000)),
-            cors_origins=_origins(),
+            cors_origins=_origins("PIN_CORS_ORIGINS"),
+            frame_origins=_origins("PIN_FRAME_ORIGINS"),
+            consent_url=_consent_url(),
             tokens=_tokens(),
             limits=_limits(),
             handbook=_handbook(),
@@ -194,14 +199,19 @@ def _jwks() -> str:
     return location
 
 
-def _origins() -> list[str]:
-    listed = (_optional("PIN_CORS_ORIGINS") or "").replace(",", " ").lower().split()
+def _origins(name: str) -> list[str]:
+    listed = (_optional(name) or "").replace(",", " ").lower().split()
     origins = [origin.rstrip("/") for origin in listed]
-    with _naming_the_setting("PIN_CORS_ORIGINS"):
-        parts = [urlsplit(origin) for origin in origins]
-    if any(not each.netloc or each.path for each in parts):
-        raise BadSetting("PIN_CORS_ORIGINS must list origins such as https://app.example.com.")
-    return origins
+    if not all(_ORIGIN.fullmatch(origin) for origin in origins):
+        raise BadSetting(f"{name} must list origins such as https://app.example.com.")
+    # A browser names an origin without its scheme's own port.
+    return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", each) for each in origins]
+
+
+def _consent_url() -> str | None:
+    if not _optional("PIN_CONSENT_URL"):
+        return None
+    return _checked("PIN_CONSENT_URL", Url().deserialize, "an http(s) URL")
 
 
 def _optional(name: str) -> str | None:
@@ -219,7 +229,7 @@ def _checked(name: str, parse: Callable[[str], object], expected: str) -> str:
     value = _required(name)
     try:
         parse(value)
-    except (ValueError, psycopg2.Error):
+    except (ValueError, ValidationError, psycopg2.Error):
         raise BadSetting(f"{name} must be {expected}.") from None
     return value
 
