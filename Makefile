@@ -36,13 +36,15 @@ bench: ## Measure the service against its targets
 	.venv/bin/python -m benchmarks $(ARGS)
 
 lint: ## Check style, types and the direction of imports
-	@scripts/setup python test-tools
+	@scripts/setup python test-tools node-tools
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+	npm run --silent lint
 
-pin: ## Recompile the pinned requirements from setup.cfg
-	@scripts/setup python uv
+pin: ## Recompile the pinned requirements, and bundle the pages' library
+	@scripts/setup python uv node-tools
+	npm run --silent bundle >web/static/vendor/lit.js
 	.venv/bin/$(COMPILE) -o requirements.txt $(ARGS)
 	.venv/bin/$(COMPILE) --extra test -c requirements.txt -o requirements-test.txt $(ARGS)

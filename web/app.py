@@ -25,10 +25,10 @@ from web import (
 )
 from web.pipeline.answers import boundary
 from web.pipeline.runtime import RUNTIME, Runtime
-from web.site import files
-from web.site.consoles import console_routes
+from web.site import assets, files
 from web.site.health import Health
 from web.site.openapi import documentation_routes
+from web.site.pages import page_routes
 from web.tokens.auth import MAX_TOKEN_BYTES
 
 FEATURES = (
@@ -62,9 +62,9 @@ def build_app(runtime: Runtime) -> Application:
     app.add_routes(files.ROUTES)
     _allow_origins(app, settings.cors_origins)
     app.add_routes(Health(runtime).routes())
+    app.add_routes(assets.ROUTES)
     app.add_routes(documentation_routes(ROUTES))
-    app.add_routes(console_routes("review", scans_from=settings.public_url))
-    app.add_routes(console_routes("ops"))
+    app.add_routes(page_routes(settings))
     return app
 
 
@@ -101,9 +101,8 @@ async def _serve(services: Services, stopping: Event) -> None:
 
 
 def _allow_origins(app: Application, origins: list[str]) -> None:
-    options = aiohttp_cors.ResourceOptions(
-        allow_headers="*", expose_headers=("ETag", "Location", "Retry-After"), max_age=600
-    )
+    exposed = "ETag", "Idempotent-Replayed", "Location", "Retry-After"
+    options = aiohttp_cors.ResourceOptions(allow_headers="*", expose_headers=exposed, max_age=600)
     cors = aiohttp_cors.setup(app, defaults=dict.fromkeys(origins, options))
     for each in list(app.router.routes()):
         cors.add(each)

@@ -1,59 +1,101 @@
-"""The staff's consoles. A page holds no data: its scripts call the API like any client."""
+"""The pages. None holds data: their scripts call the API like any client."""
 
+import json
+from collections.abc import Mapping, Sequence
+from html import escape
 from urllib.parse import urlsplit
 
 from aiohttp.web import Request, Response, RouteDef, get
 
+from infra.settings import Settings
+from web.site.assets import scripts_in
+
 # Not a file under static/, where it would also be served without its policy.
+# Its addresses are relative, so that a gateway may mount the service under any path.
 PAGE = """<!doctype html>
-<html lang="en">
+<html lang="en" data-settings="{settings}">
   <head>
     <meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>pin-profile</title>
-    <link rel="icon" href="/static/shell/icon.svg">
-    <link rel="stylesheet" href="/static/shell/tokens.css">
-    <link rel="stylesheet" href="/static/shell/shell.css">
-    <link rel="stylesheet" href="/static/{name}/style.css">
-    <script type="module" src="/static/{name}/main.js"></script>
+    <link rel="icon" href="{static}/shell/icon.svg">
+    <link rel="stylesheet" href="{static}/shell/tokens.css">
+    <link rel="stylesheet" href="{static}/shell/shell.css">
+    <link rel="stylesheet" href="{static}/{name}/style.css">
+    <script type="module" src="{static}/{name}/main.js"></script>
+    {preloads}
   </head>
   <body><noscript>This page needs JavaScript. Для этой страницы нужен JavaScript.</noscript></body>
 </html>
 """
 
 
-def console_routes(name: str, *, scans_from: str | None = None) -> list[RouteDef]:
-    """Serve `static/<name>/main.js` and `style.css` as the page `/<name>`.
+def page_routes(settings: Settings) -> list[RouteDef]:
+    links = [_origin(settings.public_url)]
+    hosts = settings.frame_origins
+    return [
+        *_page(
+            "account",
+            {"connect-src": links, "img-src": links, "frame-ancestors": hosts},
+            {"frameOrigins": hosts, "consentUrl": settings.consent_url},
+        ),
+        *_page("review", {"img-src": links}, {}),
+        *_page("ops", {}, {}),
+    ]
 
-    The page may show images from its own origin, and from that of the address `scans_from`.
+
+def _page(
+    name: str, origins: Mapping[str, Sequence[str]], settings: Mapping[str, object]
+) -> list[RouteDef]:
+    """Serve `static/<name>/main.js` and `style.css` as `/<name>`.
+
+    `origins` widen its policy, and its scripts can read `settings`.
     """
-    page = PAGE.format(name=name)
     headers = {
-        "Content-Security-Policy": _policy(scans_from),
+        "Content-Security-Policy": _policy(origins),
         "Cross-Origin-Opener-Policy": "same-origin",
         "Referrer-Policy": "no-referrer",
     }
 
-    async def serve(_: Request) -> Response:
-        return Response(text=page, content_type="text/html", headers=headers)
+    def route(path: str, static: str) -> RouteDef:
+        # Or a phone would learn of each import only from the script before it.
+        preloads = "".join(
+            f'<link rel="modulepreload" href="{static}/{script}">'
+            for script in scripts_in("vendor", "shell", name)
+        )
+        page = PAGE.format(
+            name=name, static=static, preloads=preloads, settings=escape(json.dumps(settings))
+        )
 
-    return [get(f"/{name}", serve), get(f"/{name}/", serve)]
+        async def serve(_: Request) -> Response:
+            return Response(text=page, content_type="text/html", headers=headers)
+
+        return get(path, serve)
+
+    return [route(f"/{name}", "static"), route(f"/{name}/", "../static")]
 
 
-def _policy(scans_from: str | None) -> str:
-    url = urlsplit(scans_from or "")
-    scans = f"'self' {url.scheme}://{url.netloc}" if scans_from else "'self'"
-    directives = {
-        "default-src": "'none'",
-        "script-src": "'self'",
-        "style-src": "'self'",
-        "connect-src": "'self'",
-        "img-src": scans,
-        "base-uri": "'none'",
-        "form-action": "'none'",
-        "frame-ancestors": "'none'",
-        # With these two, the browser itself refuses to turn a string into markup.
-        "require-trusted-types-for": "'script'",
-        "trusted-types": "'none'",
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _policy(origins: Mapping[str, Sequence[str]]) -> str:
+    own = ["'self'"]
+    directives: dict[str, list[str]] = {
+        "default-src": [],
+        "script-src": own,
+        "style-src": own,
+        "connect-src": own,
+        "img-src": own,
+        "base-uri": [],
+        "form-action": [],
+        "frame-ancestors": [],
+        # With these two, the browser turns no string into markup but the templates in our scripts.
+        "require-trusted-types-for": ["'script'"],
+        "trusted-types": ["lit-html"],
     }
-    return "; ".join(f"{name} {sources}" for name, sources in directives.items())
+    return "; ".join(
+        " ".join([name, *([*sources, *origins.get(name, ())] or ["'none'"])])
+        for name, sources in directives.items()
+    )

@@ -1,24 +1,40 @@
 // The API client. It resolves with the body of a success and throws `ApiError` for the rest.
 
-import { language, words } from "./language.js";
+import { language, say } from "./language.js";
 import { token } from "./stored.js";
+
+export const SELF = "/api/v1/profile";
 
 const ATTEMPTS = 3;
 const ANSWER_MS = 40_000;
-const NO_ANSWER = words("The service does not answer.", "Сервис не отвечает.");
+// A gateway may have mounted the service under a path.
+const ROOT = new URL("../..", import.meta.url).pathname.slice(0, -1);
 
 let clockOffset = 0;
 
 /** The server's time in milliseconds, so that a wrong clock here ages nothing. */
 export const now = () => Date.now() + clockOffset;
 
+/** An `Idempotency-Key`. `randomUUID` would need HTTPS. */
+export function newKey() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 export class ApiError extends Error {
-  /** `status` is 0 when no answer came. */
+  /**
+   * @param {number} status It is 0 when no answer came.
+   * @param {Record<string, any> | null} [problem]
+   */
   constructor(status, problem) {
-    const causes = (problem?.errors ?? []).map((each) => each.message);
-    super([problem?.title ?? NO_ANSWER(), ...causes].join(" "));
+    /** @type {{field: string, code: string, message: string}[]} */
+    const errors = problem?.errors ?? [];
+    const title = problem?.title ?? say("The service does not answer.", "Сервис не отвечает.");
+    super([title, ...errors.map((each) => each.message)].join(" "));
     this.status = status;
     this.problem = problem ?? {};
+    this.errors = errors;
+    /** @type {string | undefined} */
     this.code = this.problem.code;
   }
 
@@ -27,69 +43,129 @@ export class ApiError extends Error {
   }
 }
 
-export class Api {
-  /** Every call ends when `signal` aborts. */
-  constructor(signal) {
+/**
+ * In a `catch`: go on only with the API's errors.
+ * @param {unknown} error
+ * @returns {asserts error is ApiError}
+ */
+export function expected(error) {
+  if (!(error instanceof ApiError)) throw error;
+}
+
+/**
+ * @typedef {object} Write
+ * @property {unknown} [body]
+ * @property {string} [key] Pass the same one again while the outcome is unknown.
+ * @property {number} [version] For `If-Match`.
+ * @property {() => void} [onAccepted] Told when the command is stored but not yet done.
+ */
+
+export class Client {
+  /**
+   * @param {AbortSignal} signal Every call ends when it aborts.
+   * @param {() => Promise<unknown>} [renew] Tries to replace a token that was refused.
+   */
+  constructor(signal, renew) {
     this.signal = signal;
+    this.renew = renew;
   }
 
+  /**
+   * @param {string} path
+   * @param {Record<string, unknown>} query
+   * @returns {Promise<any>}
+   */
   async get(path, query = {}) {
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const search = given.length ? `?${new URLSearchParams(given)}` : "";
-    return (await this.#send("GET", path + search)).body;
+    const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+    return (await this.#send("GET", given.length ? `${path}?${search}` : path)).body;
   }
 
-  /** Run a command to its outcome. `onAccepted` is told when it is stored but not yet done. */
-  async post(path, body, onAccepted) {
-    const bytes = crypto.getRandomValues(new Uint8Array(16));
-    const key = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-    const send = () => this.#send("POST", path, body, { "Idempotency-Key": key });
-    const answer = await this.#persist(send, ATTEMPTS);
+  /**
+   * Run a command to its outcome.
+   * @param {string} method
+   * @param {string} path
+   * @param {Write} write
+   * @returns {Promise<any>}
+   */
+  async write(method, path, { body, key = newKey(), version, onAccepted } = {}) {
+    const headers = { "Idempotency-Key": key, ...(version && { "If-Match": `"${version}"` }) };
+    const answer = await persist(() => this.#send(method, path, body, headers), ATTEMPTS);
     if (answer.status !== 202) return answer.body;
     onAccepted?.();
-    return this.#outcome(answer.headers.get("Location"));
+    return this.#outcome(`${SELF}/commands/${answer.body.commandId}`);
   }
 
+  /** @param {string} path */
   async #outcome(path) {
     for (let wait = 200; ; wait = Math.min(2 * wait, 3000)) {
       await pause(wait);
-      const command = await this.#persist(() => this.get(path), Infinity);
+      const command = await persist(() => this.get(path), Infinity);
       if (command.status === "Pending") continue;
       if (command.httpStatus >= 400) throw new ApiError(command.httpStatus, command.body);
       return command.body;
     }
   }
 
-  async #persist(call, attempts) {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await call();
-      } catch (error) {
-        if (!error.isPassing || attempt >= attempts) throw error;
-        await pause(Math.min(500 * attempt, 5000));
-      }
+  /**
+   * @param {string} method
+   * @param {string} path
+   * @param {unknown} [json]
+   * @param {Record<string, string>} [headers]
+   */
+  async #send(method, path, json, headers) {
+    const used = token.get();
+    let answer = await this.#fetch(method, path, json, headers);
+    if (answer.status === 401) {
+      if (token.get() === used) await this.renew?.();
+      if (token.get() !== used) answer = await this.#fetch(method, path, json, headers);
     }
+    if (answer.status < 200 || answer.status > 299) throw new ApiError(answer.status, answer.body);
+    return answer;
   }
 
-  async #send(method, path, json, extraHeaders) {
-    const headers = { "Accept-Language": language(), ...extraHeaders };
-    if (token.get()) headers.Authorization = `Bearer ${token.get()}`;
-    if (json) headers["Content-Type"] = "application/json";
+  /**
+   * @param {string} method
+   * @param {string} path
+   * @param {unknown} json
+   * @param {Record<string, string>} [extraHeaders]
+   */
+  async #fetch(method, path, json, extraHeaders) {
+    const headers = new Headers({ "Accept-Language": language(), ...extraHeaders });
+    if (token.get()) headers.set("Authorization", `Bearer ${token.get()}`);
+    if (json) headers.set("Content-Type", "application/json");
     const signal = AbortSignal.any([this.signal, AbortSignal.timeout(ANSWER_MS)]);
-    const options = { method, headers, signal, body: JSON.stringify(json), redirect: "manual" };
-    const response = await fetch(path, options).catch(() => null);
+    const options = { method, headers, signal, body: JSON.stringify(json) };
+    const response = await fetch(ROOT + path, { ...options, redirect: "manual" }).catch(() => null);
     const body = await response?.json().catch(() => null);
     this.signal.throwIfAborted();
     // The API never redirects; a proxy does, to its own sign-in.
-    if (response?.type === "opaqueredirect") throw new ApiError(401);
-    if (!response || (response.ok && !body)) throw new ApiError(0);
-    const serverTime = Date.parse(response.headers.get("Date"));
+    if (response?.type === "opaqueredirect") return { status: 401, body: null };
+    if (!response || (response.ok && !body)) return { status: 0, body: null };
+    const serverTime = Date.parse(response.headers.get("Date") ?? "");
     if (serverTime) clockOffset = serverTime - Date.now();
-    if (!response.ok) throw new ApiError(response.status, body);
-    return { status: response.status, headers: response.headers, body };
+    return { status: response.status, body };
   }
 }
 
+/**
+ * @template T
+ * @param {() => Promise<T>} call
+ * @param {number} attempts
+ */
+async function persist(call, attempts) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      expected(error);
+      if (!error.isPassing || attempt >= attempts) throw error;
+      await pause(Math.min(500 * attempt, 5000));
+    }
+  }
+}
+
+/** @param {number} milliseconds */
 function pause(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }

@@ -1,8 +1,8 @@
-// What stands in for a console that cannot open: the sign-in form, or the reason.
+// What stands in for a page that cannot open: the sign-in form, or the reason.
 
-import { el } from "./dom.js";
-import { words } from "./language.js";
+import { say } from "./language.js";
 import { token } from "./stored.js";
+import { html } from "./view.js";
 import { button, notice } from "./widgets.js";
 
 /** Keep the token of a link such as /review#token=…, and take it out of the address bar. */
@@ -14,55 +14,62 @@ export function takeLinkedToken() {
   return true;
 }
 
-/** `wasSignedIn` says whether the refused call had a token. `retry` opens the console again. */
+/**
+ * @param {import("./api.js").ApiError} error
+ * @param {{permission?: string, wasSignedIn: boolean, retry: () => void}} context
+ *   `wasSignedIn` says whether the refused call had a token. `retry` opens the page again.
+ * @returns {Shown}
+ */
 export function gate(error, { permission, wasSignedIn, retry }) {
   if (error.status === 401) {
-    const refused = words(
+    const refused = say(
       "The token has expired or is not valid. Enter a new one.",
       "Токен истёк или недействителен. Введите новый.",
     );
-    const first = words(
+    const first = say(
       "Paste your access token. It is kept in this tab only.",
       "Вставьте токен доступа. Он хранится только в этой вкладке.",
     );
-    return notice(words("Sign in", "Вход"), wasSignedIn ? refused : first, tokenForm(retry));
+    return notice(say("Sign in", "Вход"), wasSignedIn ? refused : first, tokenForm(retry));
   }
-  if (error.status === 403) {
-    const lacks = words(`You need the permission ${permission}.`, `Нужно право ${permission}.`);
+  if (error.status === 403 || error.status === 410) {
+    const lacks = say(`You need the permission ${permission}.`, `Нужно право ${permission}.`);
     const why = error.code === "PROFILE_FORBIDDEN" ? lacks : error.message;
-    return notice(words("No access", "Нет доступа"), why, tokenForm(retry));
+    return notice(say("No access", "Нет доступа"), why, tokenForm(retry));
   }
   return notice(
-    words("The service is unavailable", "Сервис недоступен"),
-    [error.message, " ", words("This page keeps trying.", "Страница повторит попытку сама.")],
-    button(words("Try now", "Повторить сейчас"), { kind: "primary", onclick: retry }),
+    say("The service is unavailable", "Сервис недоступен"),
+    `${error.message} ${say("This page keeps trying.", "Страница повторит попытку сама.")}`,
+    button(say("Try now", "Повторить сейчас"), retry, { kind: "primary" }),
   );
 }
 
-/** People paste a token with "Bearer", quotes, line breaks or a variable's name around it. */
-function tokenIn(text) {
+/**
+ * People paste a token with "Bearer", quotes, line breaks or a variable's name around it.
+ * @param {string} text
+ */
+export function tokenIn(text) {
   const joined = text.replace(/bearer\s/i, ":").replace(/[\s\p{Cf}]/gu, "");
   return joined.split(/[^\w.-]/).findLast((part) => /^[\w-]+(\.[\w-]+){2}$/.test(part)) ?? null;
 }
 
-function tokenForm(retry) {
-  const input = el("input", {
-    type: "password",
-    required: true,
-    autocomplete: "off",
-    oninput: () => input.setCustomValidity(""),
-  });
-  const onsubmit = (event) => {
+/** @param {() => void} retry */
+export function tokenForm(retry) {
+  /** @param {SubmitEvent & {target: {token: HTMLInputElement}}} event */
+  const submit = (event) => {
     event.preventDefault();
+    const input = event.target.token;
     token.set(tokenIn(input.value));
     if (token.get()) return retry();
-    input.setCustomValidity(words("This is not a token.", "Это не токен.")());
+    input.setCustomValidity(say("This is not a token.", "Это не токен."));
     input.reportValidity();
   };
-  return el(
-    "form.sign-in",
-    { onsubmit },
-    el("label.stacked", {}, words("Access token", "Токен доступа"), input),
-    button(words("Sign in", "Войти"), { kind: "primary", type: "submit" }),
-  );
+  /** @param {{target: HTMLInputElement}} event */
+  const forgive = (event) => event.target.setCustomValidity("");
+  return html`<form class="sign-in" @submit=${submit}>
+    <label class="stacked">${say("Access token", "Токен доступа")}
+      <input name="token" type="password" required autocomplete="off" @input=${forgive}>
+    </label>
+    ${button(say("Sign in", "Войти"), "submit", { kind: "primary" })}
+  </form>`;
 }

@@ -1,18 +1,27 @@
 // Keyboard shortcuts, and the dialog that lists them.
 
-import { el } from "./dom.js";
-import { words } from "./language.js";
+import { say } from "./language.js";
 import { preference } from "./stored.js";
-import { dialog } from "./widgets.js";
+import { html } from "./view.js";
+import { ask } from "./widgets.js";
 
+/** @type {Record<string, string>} */
 const SYMBOLS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", "=": "+" };
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 
 // Speech input and screen readers send single letters too, so these can be switched off.
 const switchedOff = preference("shortcuts-off");
 
-/** The key as shortcuts name it. On a Russian layout, it is the Latin letter on the same key. */
-export function keyOf(event) {
+/**
+ * Only one that `repeats` fires while its key is held.
+ * @typedef {{keys: string[], label: () => string, run: (key: string) => unknown, repeats?: boolean}} Shortcut
+ */
+
+/**
+ * The key as shortcuts name it. On a Russian layout, it is the Latin letter on the same key.
+ * @param {KeyboardEvent} event
+ */
+function keyOf(event) {
   const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
   if (event.code === "Slash" && event.shiftKey) return "?";
   if (place && /^[^ -~]$/u.test(event.key)) return place;
@@ -20,15 +29,19 @@ export function keyOf(event) {
 }
 
 /**
- * Listen until `signal` aborts, and return the help dialog.
- *
- * A shortcut is {keys, label, run(key), repeats}. Only one that `repeats` fires while its key is
- * held. Inside an element with `data-scrolls`, the arrows keep their usual meaning.
+ * Listen until `signal` aborts, and return what opens the help. Inside an element with
+ * `data-scrolls`, the arrows keep their usual meaning.
+ * @param {Shortcut[]} shortcuts
+ * @param {AbortSignal} signal
  */
 export function listen(shortcuts, signal) {
-  const label = words("This list", "Этот список");
-  const all = [...shortcuts, { keys: ["?"], label, run: () => help.showModal() }];
-  const help = helpDialog(all);
+  const showHelp = () => void ask(() => help(all));
+  /** @type {Shortcut[]} */
+  const all = [
+    ...shortcuts,
+    { keys: ["?"], label: () => say("This list", "Этот список"), run: showHelp },
+  ];
+  /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     const key = keyOf(event);
     const shortcut = all.find((each) => each.keys.includes(key));
@@ -37,37 +50,34 @@ export function listen(shortcuts, signal) {
     if (shortcut.repeats || !event.repeat) shortcut.run(key);
   };
   document.addEventListener("keydown", onKey, { signal });
-  return help;
+  return showHelp;
 }
 
+/** @param {KeyboardEvent} event */
 function isSpokenFor(event) {
+  const target = /** @type {Element} */ (event.target);
   return (
     switchedOff.get() ||
     event.ctrlKey ||
     event.metaKey ||
     event.altKey ||
-    event.target.matches(TYPING) ||
+    target.matches(TYPING) ||
     document.querySelector("dialog[open]") ||
-    (event.key.startsWith("Arrow") && event.target.closest("[data-scrolls]"))
+    (event.key.startsWith("Arrow") && target.closest("[data-scrolls]"))
   );
 }
 
-function helpDialog(shortcuts) {
-  const rows = shortcuts.map(({ keys, label }) => [
-    el(
-      "dt",
-      {},
-      keys.map((key) => el("kbd", {}, key)),
-    ),
-    el("dd", {}, label),
-  ]);
-  const isOn = el("input", {
-    type: "checkbox",
-    checked: !switchedOff.get(),
-    onchange: () => switchedOff.set(isOn.checked ? null : "yes"),
-  });
-  return dialog(words("Keyboard", "Клавиатура"), [
-    el("dl.shortcuts", {}, rows),
-    el("label.choice", {}, isOn, words("Use these shortcuts", "Использовать эти клавиши")),
-  ]);
+/** @param {Shortcut[]} shortcuts */
+function help(shortcuts) {
+  const rows = shortcuts.map(
+    ({ keys, label }) =>
+      html`<dt>${keys.map((key) => html`<kbd>${key}</kbd>`)}</dt><dd>${label()}</dd>`,
+  );
+  const toggle = () => switchedOff.set(switchedOff.get() ? null : "yes");
+  const body = html`<dl class="shortcuts">${rows}</dl>
+    <label class="choice">
+      <input type="checkbox" .checked=${!switchedOff.get()} @change=${toggle}>
+      ${say("Use these shortcuts", "Использовать эти клавиши")}
+    </label>`;
+  return { title: say("Keyboard", "Клавиатура"), body };
 }

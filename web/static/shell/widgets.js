@@ -1,75 +1,124 @@
-// The parts that both consoles are made of.
+// The parts that every page is made of.
 
-import { el } from "./dom.js";
-import { words } from "./language.js";
+import { say } from "./language.js";
+import { html, keyed, nothing, redraw, repeat } from "./view.js";
 
 const TOAST_MS = { good: 4000, info: 6000, bad: 12_000 };
 
-export const toasts = el("div.toasts", { role: "status" });
+/**
+ * @typedef {object} Question
+ * @property {string} title
+ * @property {Shown} body
+ * @property {Shown} [submit] The button that says yes. Ctrl+Enter presses it too.
+ * @property {boolean} [interrupts] It may come while someone types, so only Esc or a click ends it.
+ */
 
-/** `tone` is "good", "info" or "bad". */
+/** @type {{text: Shown, tone: string}[]} */
+let toasts = [];
+/** @type {{view: () => Question, resolve: (isYes: boolean) => void} | null} */
+let asked = null;
+
+/**
+ * @param {Shown} text
+ * @param {keyof typeof TOAST_MS} tone
+ */
 export function toast(text, tone = "info") {
-  const node = el(`p.toast.${tone}`, { onclick: () => node.remove() }, text);
-  toasts.append(node);
-  if (toasts.children.length > 3) toasts.firstChild.remove();
-  setTimeout(() => node.remove(), TOAST_MS[tone]);
+  const shown = { text, tone };
+  toasts = [...toasts.slice(-2), shown];
+  setTimeout(() => removeToast(shown), TOAST_MS[tone]);
+  redraw();
 }
 
-/** A button. `key` shows its shortcut, and `kind` is "primary", "good", "bad" or "quiet". */
-export function button(label, { key, kind = "plain", ...attributes }) {
-  return el(
-    `button.${kind}`,
-    { type: "button", "aria-keyshortcuts": key, ...attributes },
-    label,
-    key && el("kbd", { "aria-hidden": "true" }, key.replace("Control", "Ctrl")),
-  );
+/**
+ * @param {Shown} label
+ * @param {((event: MouseEvent) => unknown) | "submit"} action
+ * @param {{kind?: string, key?: string, name?: string, disabled?: boolean}} options `kind` is
+ *   "primary", "good", "bad" or "quiet", `key` shows a shortcut, and `name` is what a screen reader
+ *   says in place of the label.
+ */
+export function button(label, action, { kind = "plain", key, name, disabled = false } = {}) {
+  const submits = action === "submit";
+  return html`<button type=${submits ? "submit" : "button"} class=${kind} ?disabled=${disabled}
+    aria-label=${name ?? nothing} aria-keyshortcuts=${key ?? nothing} @click=${submits ? null : action}
+    >${label}${key && html`<kbd aria-hidden="true">${key.replace("Control", "Ctrl")}</kbd>`}</button>`;
 }
 
-/** What fills an area that has nothing else to show. */
+/**
+ * What fills an area that has nothing else to show.
+ * @param {string} title
+ * @param {Shown} text
+ * @param {Shown[]} actions
+ */
 export function notice(title, text, ...actions) {
-  return el(
-    "div.notice",
-    {},
-    el("h2", { tabindex: -1 }, title),
-    text && el("p", {}, text),
-    el("div.actions", {}, actions),
-  );
+  return html`<div class="notice">
+    <h2 tabindex="-1">${title}</h2>
+    <p>${text}</p>
+    <div class="actions">${actions}</div>
+  </div>`;
 }
 
-/** A modal form, to put in the page and open with `showModal`. Ctrl+Enter submits it too. */
-export function dialog(title, body, { submit, onsubmit } = {}) {
-  const label = submit ? words("Cancel", "Отмена") : words("Close", "Закрыть");
-  const dismiss = button(label, { key: "Esc", autofocus: !submit, onclick: () => node.close() });
-  const form = el(
-    "form",
-    { autocomplete: "off" },
-    el("h2", {}, title),
-    body,
-    el("div.actions", {}, dismiss, submit),
-  );
-  const node = el("dialog", { "aria-label": title }, form);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    node.close();
-    onsubmit?.();
+/**
+ * Open a modal form in place of any other. Resolves with whether it was submitted.
+ * @param {() => Question} view
+ * @returns {Promise<boolean>}
+ */
+export function ask(view) {
+  dismissDialog();
+  return new Promise((resolve) => {
+    asked = { view, resolve };
+    redraw().then(() => document.querySelector("dialog")?.showModal());
   });
-  form.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.repeat)) return;
-    event.preventDefault();
-    if (!event.repeat) form.requestSubmit();
-  });
-  return node;
 }
 
-/** A modal for news that may come while someone types. Only Esc or a click closes it. */
-export function interruption(title, body) {
-  const node = dialog(title, body);
-  const swallow = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
+/** @param {boolean} [isYes] */
+export function dismissDialog(isYes = false) {
+  // Closed before it is removed, so that the browser gives the focus back.
+  document.querySelector("dialog")?.close();
+  asked?.resolve(isYes);
+  asked = null;
+  redraw();
+}
+
+export function overlays() {
+  const shown = repeat(
+    toasts,
+    (each) => each,
+    (each) =>
+      html`<p class="toast ${each.tone}" @click=${() => removeToast(each)}>${each.text}</p>`,
+  );
+  return html`${asked && keyed(asked, dialog(asked.view()))}
+    <div class="toasts" role="status">${shown}</div>`;
+}
+
+/** @param {unknown} shown */
+function removeToast(shown) {
+  toasts = toasts.filter((each) => each !== shown);
+  redraw();
+}
+
+/** @param {Question} question */
+function dialog({ title, body, submit, interrupts }) {
+  const own = asked;
+  /** @param {SubmitEvent} event */
+  const onSubmit = (event) => {
     event.preventDefault();
-    event.stopPropagation();
+    dismissDialog(true);
   };
   // Firefox presses a button when Space comes up, whatever became of its way down.
-  for (const type of ["keydown", "keyup"]) node.addEventListener(type, swallow, { capture: true });
-  return node;
+  /** @param {KeyboardEvent & {currentTarget: HTMLFormElement}} event */
+  const onKey = (event) => {
+    if (interrupts && ["Enter", " "].includes(event.key)) return event.preventDefault();
+    if (event.type === "keyup" || event.key !== "Enter") return;
+    if (!(event.ctrlKey || event.metaKey || event.repeat)) return;
+    event.preventDefault();
+    if (!event.repeat) event.currentTarget.requestSubmit();
+  };
+  const label = submit ? say("Cancel", "Отмена") : say("Close", "Закрыть");
+  return html`<dialog aria-label=${title} @close=${() => asked === own && dismissDialog()}>
+    <form autocomplete="off" @submit=${onSubmit} @keydown=${onKey} @keyup=${onKey}>
+      <h2>${title}</h2>
+      ${body}
+      <div class="actions">${button(label, () => dismissDialog(), { key: "Esc" })}${submit}</div>
+    </form>
+  </dialog>`;
 }
