@@ -11,6 +11,7 @@ from tests.support.clients import succeeded
 OPERATIONS = {
     "getMyProfile": (3, lambda at: at.user.get("/me")),
     "listPersons": (3, lambda at: at.user.get("/persons")),
+    "listPersonsWithDocuments": (5, lambda at: at.user.get("/persons?include=documents")),
     "listPersonDocuments": (5, lambda at: at.user.get(f"{at.person}/documents")),
     "listRequisiteTemplates": (5, lambda at: at.user.get("/requisite-templates")),
     "updatePerson": (11, lambda at: at.user.patch(at.person, {"middleName": "Пробович"})),
