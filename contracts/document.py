@@ -10,7 +10,7 @@ from contracts.document_types import DOCUMENT_TYPES, Fields
 from contracts.fields import Choice, Id
 from contracts.fields.listing import ListQuery
 from contracts.fields.schema import REQUIRED, Input, Variants, refuse
-from contracts.kit.command import Command, Lane
+from contracts.kit.command import Command, Lane, Returned
 from contracts.kit.values import Status, Value, Words
 from contracts.person import OnPerson, PersonView
 
@@ -84,6 +84,7 @@ class DocumentChanges(OnDocument):
     values: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
     type: str | None = None
     country_id: UUID | UnsetType | None = UNSET
+    returned: Returned = UNSET
 
     @property
     def lane(self) -> Lane:
@@ -141,6 +142,7 @@ UPDATE_DOCUMENT = Command(
     takes=DocumentChanges,
     gives=ChangedDocumentView,
     body=DocumentChangesSchema(),
+    fixed=frozenset({"title", "expiresAt", "numberMask"}),
 )
 ARCHIVE_DOCUMENT = Command(
     "archivePersonDocument",

@@ -6,7 +6,7 @@ from msgspec import UNSET, UnsetType
 from contracts.access import Guard
 from contracts.fields import Locale, TimeZone
 from contracts.fields.schema import Input
-from contracts.kit.command import Command, Payload
+from contracts.kit.command import Command, Payload, Returned
 from contracts.kit.values import Stamped, Value
 
 
@@ -53,6 +53,7 @@ class CountryView(Value):
 class SettingsChanges(Payload):
     locale: str | UnsetType | None = UNSET
     timezone: str | UnsetType | None = UNSET
+    returned: Returned = UNSET
 
 
 class SettingsChangesSchema(Input):
@@ -67,4 +68,5 @@ UPDATE_SETTINGS = Command(
     gives=ProfileView,
     body=SettingsChangesSchema(),
     guard=Guard.ACTIVE,
+    fixed=frozenset({"lastName", "firstName", "middleName", "email", "phone"}),
 )

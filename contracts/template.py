@@ -1,9 +1,10 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from marshmallow import fields, post_load
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from contracts.access import Permission
 from contracts.deal import Basis, DealWarning
@@ -20,6 +21,9 @@ class Contacts(Value):
     email: str | None = None
     phone: str | None = None
     address: str | None = None
+
+    def merged(self, changes: ContactChanges | None) -> "Contacts":
+        return Contacts() if changes is None else replace(self, **changes)
 
 
 class Representative(Value):
@@ -78,6 +82,11 @@ class TemplateChanges(OnTemplate):
     @property
     def also_needs(self) -> Permission | None:
         return None if self.contacts is UNSET else Permission.CONTACTS_MANAGE
+
+    def over(self, stored: StoredTemplate) -> Self:
+        if self.contacts is not UNSET and stored.contacts.merged(self.contacts) == stored.contacts:
+            return replace(self, contacts=UNSET)
+        return self
 
 
 class ContactChangesSchema(Input):

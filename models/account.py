@@ -30,6 +30,7 @@ from models.person import Person
 from models.person_details import PersonDetails
 from models.profile import Profile
 from models.requisites import Requisites
+from models.returned import require_unchanged, typed_changes
 from models.scan import Examine, Scan
 
 ChosenCountry = Country | UnsetType | None
@@ -111,6 +112,8 @@ class Account:
 
     def change_settings(self, changes: SettingsChanges) -> None:
         self.profile.require_version(self.author)
+        if changes.returned:
+            require_unchanged(changes.returned, self.view())
         if changed := self.profile.change_settings(changes):
             self.profile.store(self.author)
             self.changed_fields += changed
@@ -197,6 +200,7 @@ class Account:
         person, document = self._editable_pair(changes)
         if changes.type not in (None, document.decrypted.type):
             raise ValidationFailed(FieldError("type", FIXED))
+        changes = typed_changes(changes, document.decrypted, self.document_view(document))
         details = document.decrypted.merged(changes.values, country)
         # Typing the number again says that the document bears the present name.
         is_confirmed = "number" in changes.values and person.is_renamed_since(document)

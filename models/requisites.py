@@ -22,7 +22,6 @@ from contracts.kit.values import Status, differences
 from contracts.profile import VerificationStatus
 from contracts.snapshot import RequisiteSnapshot
 from contracts.template import (
-    ContactChanges,
     Contacts,
     NewTemplate,
     Representative,
@@ -74,7 +73,7 @@ class Requisites:
         template.holder = self._profile
         person = self._point(template, new.person_id, new.document_ids or [])
         chosen = self._represent(template, None, new.representative)
-        details = TemplateDetails(new.name, _merged(Contacts(), new.contacts), _basis(chosen))
+        details = TemplateDetails(new.name, Contacts().merged(new.contacts), _basis(chosen))
         self._require_own_contacts(person, details.contacts)
         self._fill(template, details)
         template.store(self._author)
@@ -93,7 +92,7 @@ class Requisites:
         person = self._point(template, changes.person_id or old_person, documents or [])
         new = replace(old, name=changes.name or old.name)
         if changes.contacts is not UNSET:
-            new = replace(new, contacts=_merged(old.contacts, changes.contacts))
+            new = replace(new, contacts=old.contacts.merged(changes.contacts))
 
         changed = differences(old, new)
         chosen = self._represent(template, old_representative, changes.representative)
@@ -103,7 +102,7 @@ class Requisites:
         if "personId" in changed:
             self._require_own_contacts(person, new.contacts)
         elif "contacts" in changed:
-            self._require_own_contacts(person, _merged(Contacts(), changes.contacts or None))
+            self._require_own_contacts(person, _entered(old.contacts, new.contacts))
         if changed:
             self._fill(template, replace(new, basis=_basis(chosen)))
             template.store(self._author)
@@ -230,5 +229,6 @@ def _basis(representative: Representative | None) -> Basis | None:
     return representative.basis if representative else None
 
 
-def _merged(contacts: Contacts, changes: ContactChanges | None) -> Contacts:
-    return Contacts() if changes is None else replace(contacts, **changes)
+def _entered(old: Contacts, new: Contacts) -> Contacts:
+    """Without those that only came back, as a whole form sends them."""
+    return Contacts(**{name: getattr(new, name) for name in differences(old, new)})

@@ -18,6 +18,7 @@ from models.messaging.command import once_per_key
 from models.vouching import issue_snapshot, read_snapshot, refuse_withdrawn
 from web.paths import INTERNAL
 from web.pipeline import reading
+from web.pipeline.answers import IS_REPLAY
 from web.pipeline.declare import audited, named_by, query
 from web.pipeline.route import Call
 
@@ -29,7 +30,8 @@ def get_requisite_snapshot(call: Call, account: Account, template_id: UUID) -> R
         ISSUE_SNAPSHOT, OnTemplate(template_id), account.id, call.author, key
     )
     issue = partial(issue_snapshot, account, template_id)
-    snapshot = once_per_key(invocation, issue, partial(read_snapshot, account))
+    snapshot, is_replay = once_per_key(invocation, issue, partial(read_snapshot, account))
+    call.request[IS_REPLAY] = is_replay
     refuse_withdrawn(account, snapshot)
     account.shown_ids += [snapshot.snapshot_id, template_id]
     for party in snapshot.parties:

@@ -10,6 +10,7 @@ from typing import Any, Generic, Self, TypeVar, get_args
 from uuid import UUID, uuid4
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from contracts.access import Author, Guard, Permission, Role
 from contracts.errors import Problem, Refusal
@@ -37,6 +38,13 @@ class Payload(Value):
         """A permission that these values need beyond the route's."""
         return None
 
+    def over(self, stored: Any) -> Self:
+        """Without the values behind `also_needs`, if the `stored` record has them already."""
+        return self
+
+
+# The type of a payload's `returned`: those of its command's `fixed` keys that came, as they came.
+Returned = dict[str, Any] | UnsetType
 
 P = TypeVar("P", bound=Payload)
 R = TypeVar("R", bound=Value)
@@ -53,6 +61,8 @@ class Command(Generic[P, R]):
     guard: Guard = Guard.INVESTOR
     # Whether it must not pass an earlier attaching that waits for its file to be drawn.
     follows_scans: Callable[[P], bool] = lambda _: False
+    # Keys of `gives` that a person may take for editable. They may come back, but not changed.
+    fixed: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         """Refuse a body that could give what the payload cannot take."""
@@ -64,11 +74,14 @@ class Command(Generic[P, R]):
                 raise TypeError(f"{self.name}: only the payload requires `{name}`")
             if given.allow_none and NoneType not in get_args(taken[name].type):
                 raise TypeError(f"{self.name}: only the body lets `{name}` be null")
+        if bool(self.fixed) != ("returned" in taken):
+            raise TypeError(f"{self.name}: `fixed` and the payload's `returned` need each other")
 
     @property
     def path_fields(self) -> set[str]:
         """What the payload takes and the body does not give."""
-        return set(self.takes.__struct_fields__) - set(self.body.load_fields if self.body else ())
+        given = {"returned", *(self.body.load_fields if self.body else ())}
+        return set(self.takes.__struct_fields__) - given
 
 
 class NotReady(Exception):
@@ -111,6 +124,7 @@ class Outcome(Value):
     body: str = "null"
     version: int | None = None
     refusal: Refusal | None = None
+    is_replay: bool | UnsetType = UNSET  # only ever on its way to a repeat, so never stored
 
     @classmethod
     def of(cls, result: Value, status: int = 200) -> Self:

@@ -12,6 +12,7 @@ from typing import Self
 from uuid import UUID
 
 import msgspec
+from msgspec.structs import replace
 from peewee import (
     BigIntegerField,
     BooleanField,
@@ -112,6 +113,12 @@ class CommandRow(MasterSealed):
             return None
         return Outcome.refused(Erased()) if self.content is None else self.decrypted.outcome
 
+    @property
+    def replay(self) -> Outcome | None:
+        """The outcome as a later request under the same key gets it."""
+        outcome = self.outcome
+        return outcome and replace(outcome, is_replay=True)
+
     @classmethod
     def finish(cls, invocation: Invocation, outcome: Outcome) -> bool:
         """Record the outcome, unless the command has one already. Only a success keeps its key."""
@@ -182,23 +189,28 @@ class RelatedCommands:
         """The first success under the invocation's key, if there was one."""
         if self.first and not self.is_repeat:
             raise IdempotencyKeyReused
-        return self.first.outcome if self.first else None
+        return self.first.replay if self.first else None
 
 
-def once_per_key(invocation: Invocation, make: Callable[[], V], read: Callable[[str], V]) -> V:
-    """Give a synchronous operation a command's idempotency. Call it under the account lock."""
+def once_per_key(
+    invocation: Invocation, make: Callable[[], V], read: Callable[[str], V]
+) -> tuple[V, bool]:
+    """Give a synchronous operation a command's idempotency. Call it under the account lock.
+
+    Return the result, and whether it is an earlier request's.
+    """
     if invocation.idempotency_key is None:
-        return make()
+        return make(), False
     if first := RelatedCommands(invocation).replay():
         if first.refusal:
             raise Erased
-        return read(first.body)
+        return read(first.body), True
     result = make()
     try:
         CommandRow.finish(invocation, Outcome.of(result))
     except KeyTaken:  # by a request about another account, or the lock would have held it
         raise IdempotencyKeyReused from None
-    return result
+    return result, False
 
 
 def put_keys_under(secret: bytes) -> None:

@@ -51,8 +51,11 @@ def park(invocation: Invocation, limit: int, *, sent: bool) -> UUID | Outcome:
     )
     if not related.own and sent and not CommandRow.finish(invocation, refusal):
         related = RelatedCommands(invocation)
-    answering = related.own or (related.first if related.is_repeat and not barred else None)
-    return (answering.outcome or answering.id) if answering else refusal
+    if related.own:
+        return related.own.outcome or related.own.id
+    if related.first and related.is_repeat and not barred:
+        return related.first.replay or related.first.id
+    return refusal
 
 
 def _bar(invocation: Invocation) -> Problem | None:

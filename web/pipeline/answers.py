@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
 from uuid import UUID
 
 import msgspec
@@ -35,6 +36,8 @@ from web.pipeline import reading
 
 TRACEPARENT = RequestKey("traceparent", str)
 OPERATION = RequestKey("operation", tuple[str, str])
+# Whether the answer was first given to an earlier request with the same idempotency key.
+IS_REPLAY = RequestKey("is_replay", bool)
 
 
 class FieldProblem(Value):
@@ -58,14 +61,18 @@ def answer(request: Request, outcome: Outcome) -> Response:
     if outcome.refusal:
         return _refuse(request, outcome.refusal)
     headers = {"ETag": f'"{outcome.version}"'} if outcome.version else {}
+    if outcome.is_replay or request.get(IS_REPLAY):
+        headers["Idempotent-Replayed"] = "true"
     return Response(
         status=outcome.status, text=outcome.body, content_type="application/json", headers=headers
     )
 
 
-def accept(request: Request, command_id: UUID) -> Response:
+def accept(request: Request, command_id: UUID, public_url: str) -> Response:
     response = answer(request, Outcome.of(Accepted(command_id), 202))
-    response.headers["Location"] = f"{COMMANDS}/{command_id}"
+    # Only the path: a client may have come by another host, and must keep its token there.
+    mount = urlsplit(public_url).path.rstrip("/")
+    response.headers["Location"] = f"{mount}{COMMANDS}/{command_id}"
     return response
 
 

@@ -17,7 +17,7 @@ from models.account import Account
 from models.messaging.identity import require_not_blocked
 from models.privacy.audit import Audit
 from web.pipeline import reading
-from web.pipeline.answers import accept, answer
+from web.pipeline.answers import IS_REPLAY, accept, answer
 from web.pipeline.route import Call, Route, Shown
 from web.tokens.caller import Needs
 
@@ -101,7 +101,13 @@ def audited(
         return answer(call.request, await call.runtime.writes.run(write))
 
     return handler.route(
-        method=method, path=path, needs=needs, body=body, headers=headers, answer=respond
+        method=method,
+        path=path,
+        needs=needs,
+        body=body,
+        headers=headers,
+        is_audited=True,
+        answer=respond,
     )
 
 
@@ -113,9 +119,11 @@ def command(
     needs: Needs,
     of: Whose = the_caller,
     shown: Shown | None = None,
+    read_as: type[Value] | None = None,
 ) -> Route:
     """A write, run by the actor of the same declaration.
 
+    A PATCH takes back all that it gives, or all of `read_as` where a GET gives more.
     With `shown`, which reads the record, text that comes back unchanged is neither checked nor set.
     """
 
@@ -127,6 +135,9 @@ def command(
     async def respond(call: Call) -> Response:
         request, runtime = call.request, call.runtime
         payload = declared.takes(**call.values)
+        if payload.also_needs and payload.also_needs not in call.caller.granted:
+            stored = await route.read_shown(call.values, runtime, call.author)
+            payload = payload.over(stored) if stored else payload
         if payload.also_needs:
             call.caller.require(payload.also_needs)
         key = reading.idempotency_key(request)
@@ -135,7 +146,10 @@ def command(
         invocation = Invocation.new(declared.name, payload, account_id, call.author, key)
         wait = not reading.prefers_async(request)
         result = await runtime.sender.submit(invocation, payload.lane, wait=wait)
-        return accept(request, result) if isinstance(result, UUID) else answer(request, result)
+        if not isinstance(result, UUID):
+            return answer(request, result)
+        request[IS_REPLAY] = result != invocation.id
+        return accept(request, result, runtime.services.settings.public_url)
 
     route = Route(
         method=method,
@@ -149,6 +163,8 @@ def command(
         headers=("Idempotency-Key", "If-Match", "Prefer"),
         own_guard=declared.guard if of is the_caller else None,
         shown=shown,
+        takes_back=(read_as or declared.gives) if method == "PATCH" else None,
+        fixed=declared.fixed,
         answer=respond,
     )
     if odd := declared.path_fields ^ set(map(snake_case, route.path_ids)):

@@ -5,7 +5,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields
 
-from contracts.fields import Text
+from contracts.fields import Phone, Text
 
 
 def has_untidy_text(schema: Schema, typed: object) -> bool:
@@ -13,7 +13,7 @@ def has_untidy_text(schema: Schema, typed: object) -> bool:
     for field, value in _given(schema, typed):
         if isinstance(field, fields.Nested) and has_untidy_text(field.schema, value):
             return True
-        if isinstance(field, Text) and isinstance(value, str) and value:
+        if isinstance(field, Text | Phone) and isinstance(value, str) and value:
             try:
                 if field.deserialize(value) != value:
                     return True

@@ -39,7 +39,8 @@ TOO_MANY = Reason(
 
 _KEY = re.compile(rf"[ -~]{{1,{MAX_KEY_LENGTH}}}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_VERSION_TAG = re.compile(r'(?:W/)?"?([0-9]{1,18})"?')
+_CODINGS = "(?:[-;]{1,2}(?:x-)?(?:gzip|br|brotli|zstd|deflate|compress))*"
+_VERSION_TAG = re.compile(rf'(?:W/)?"?([0-9]{{1,18}}){_CODINGS}"?{_CODINGS}', re.IGNORECASE)
 _LANGUAGE = re.compile(r"(ru|en)(?:[-_][a-z0-9]+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?", re.IGNORECASE)
 
 
@@ -68,7 +69,7 @@ def idempotency_key(request: Request) -> str | None:
 
 
 def if_match(request: Request) -> frozenset[int] | None:
-    """The versions that the client accepts. A proxy that compresses makes our tags weak."""
+    """The versions that the client accepts. A proxy that compresses weakens or suffixes a tag."""
     header = ",".join(request.headers.getall("If-Match", ())).strip()
     if header in ("", "*"):
         return None

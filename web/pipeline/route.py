@@ -60,7 +60,10 @@ class Route:
     query: Input | None = None
     headers: tuple[str, ...] = ()
     own_guard: Guard | None = None  # where the account is the caller's
+    is_audited: bool = False  # each call shows in the owner's access log
     shown: Shown | None = None
+    takes_back: type[Value] | None = None  # the view that may come whole as the body
+    fixed: frozenset[str] = frozenset()  # its keys that may come, but only unchanged
 
     @cached_property
     def area(self) -> str:
@@ -82,6 +85,14 @@ class Route:
         if self.body is None:
             return False
         return self.method != "POST" or any(each.required for each in self.body.fields.values())
+
+    @cached_property
+    def ignored(self) -> frozenset[str]:
+        """The keys of `takes_back` that only the service sets. They may come with any value."""
+        if not (self.takes_back and self.body):
+            return frozenset()
+        taken = {field.data_key for field in self.body.load_fields.values()}
+        return frozenset(self.takes_back.__struct_encode_fields__) - taken - self.fixed
 
     async def handle(self, request: Request) -> Response:
         request[OPERATION] = self.area, self.name
@@ -108,6 +119,15 @@ class Route:
         with room:
             return await self.answer(Call(request, runtime, caller, author, values))
 
+    async def read_shown(
+        self, values: dict[str, Any], runtime: Runtime, author: Author
+    ) -> Value | None:
+        """The record that a PATCH changes, if the route can read it."""
+        if not self.shown:
+            return None
+        ids = {name: values[name] for name in map(snake_case, self.path_ids)}
+        return await runtime.reads.run(partial(_read_own, self.shown, ids, runtime, author))
+
     def _check_caller(self, runtime: Runtime, author: Author) -> None:
         with transaction(read_only=True):
             if self.own_guard:
@@ -129,18 +149,22 @@ class Route:
         if self.body:
             limits = runtime.services.settings.limits
             typed = await reading.json_body(request, limits, required=self.requires_body)
+            if self.takes_back and isinstance(typed, dict):
+                if returned := {key: typed[key] for key in sorted(self.fixed & typed.keys())}:
+                    values["returned"] = returned
+                typed = {key: typed[key] for key in typed if key not in self.ignored | self.fixed}
             if self.shown and has_untidy_text(self.body, typed):
-                read = partial(_read_own, self.shown, values, runtime, author)
-                typed = without_echoes(self.body, typed, await runtime.reads.run(read))
+                shown = await self.read_shown(values, runtime, author)
+                typed = without_echoes(self.body, typed, msgspec.to_builtins(shown))
             values |= self.body.read(typed)
         return values
 
 
-def _read_own(shown: Shown, ids: dict[str, Any], runtime: Runtime, author: Author) -> object:
+def _read_own(shown: Shown, ids: dict[str, Any], runtime: Runtime, author: Author) -> Value | None:
     with suppress(RecordNotFound, RecordUnreadable), transaction(read_only=True):
         settings = runtime.services.settings
         account = Account.for_reading(settings, UUID(author.id), author, Guard.INVESTOR)
-        return msgspec.to_builtins(shown(account, **ids))
+        return shown(account, **ids)
     return None
 
 

@@ -90,6 +90,10 @@ def test_tags_are_read_as_clients_and_proxies_send_them(investor):
     path, same, _ = person(investor)
     for tag in '"1"', 'W/"1"', "1", "*", '"7", "1"':
         succeeded(investor.patch(path, same, headers={"If-Match": tag}))
+    for tag in '"1-gzip"', 'W/"1-br"', '"1-zstd"', '"1--gzip"', '"1"-gzip', '"7-br", "1-br-gzip"':
+        succeeded(investor.patch(path, same, headers={"If-Match": tag}))
+    for tag in '"2-gzip"', '"2-1"', '"1-2"', '"1-draft"', '"-gzip"':
+        refused(investor.patch(path, same, headers={"If-Match": tag}), 412, "VERSION_CONFLICT")
     for tag in '"11"', "undefined", '""', '"-1"', f'"{"9" * 400}"':
         refused(investor.patch(path, same, headers={"If-Match": tag}), 412, "VERSION_CONFLICT")
 
