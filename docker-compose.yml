@@ -26,6 +26,7 @@ x-command: &command
     PIN_JWT_AUDIENCE: pin-profile
     PIN_SERVICES: crm
     PIN_DEPLOYMENT: dev
+    PIN_CONSENT_URL: https://example.com/consent/1
     PIN_DEV_DIR: /var/lib/pin-profile
     PIN_HANDBOOK_URL: builtin
     PIN_STORAGE_URL: s3://scans/profile

@@ -28,6 +28,8 @@ curl -s {url}/internal/v1/profile/requisite-templates/{template_id}/snapshots \\
   -H 'Content-Type: application/json' -d '{{"ownerUserId": "{INVESTOR}"}}' \\
   -H 'Authorization: Bearer {identity.token("crm")}'
 
+Their own page: {url}/account#token={identity.token("investor")}
+
 KYC review: {url}/review#token={identity.token("reviewer")}
 
 Operations: {url}/ops#token={identity.token("ops")}

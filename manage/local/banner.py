@@ -26,6 +26,10 @@ curl -s {url}/internal/v1/profile/requisite-templates/{template_id}/snapshots \\
   -H 'Content-Type: application/json' -d '{{"ownerUserId": "{INVESTOR}"}}' \\
   -H 'Authorization: Bearer {identity.token("crm")}'
 
+Open the demo investor's own page:
+
+{url}/account#token={identity.token("investor")}
+
 Review the specimen requests, signed in as the demo reviewer:
 
 {url}/review#token={identity.token("reviewer")}
@@ -38,6 +42,7 @@ pin-profile is ready. Press Ctrl-C to stop.
 
   API         {url}/api/v1/profile
   API docs    {url}/docs
+  Account     {url}/account
   Operations  {url}/ops
   KYC review  {url}/review
   Settings    {folder / "env"}

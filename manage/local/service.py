@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from manage.local.family import CONSENT_TEXT
 from manage.local.identity import AUDIENCE, ISSUER, SUBJECTS
 from manage.local.process import Process
 from manage.local.system import HOST
@@ -63,6 +64,7 @@ def local_settings(
         "PIN_HANDBOOK_URL": "builtin",
         "PIN_STORAGE_URL": (folder / "storage").as_uri(),
         "PIN_DEPLOYMENT": "dev",
+        "PIN_CONSENT_URL": CONSENT_TEXT,
         "PIN_DEV_DIR": _one_word(folder),
     }
 

@@ -1,0 +1,95 @@
+// A person's consent to having their details kept and given to deals.
+
+import { labels } from "../shell/labels.js";
+import { say } from "../shell/language.js";
+import { html } from "../shell/view.js";
+import { ask, button } from "../shell/widgets.js";
+import { ofWithdrawingConsent } from "./costs.js";
+import { actions, aside, card, confirm, moment, rows } from "./parts.js";
+import { SETTINGS } from "./settings.js";
+import { account, isActive, nameOf, PERSONS } from "./store.js";
+
+/** @typedef {import("./store.js").Person} Person */
+
+/** @param {Person} person */
+export function consentCard(person) {
+  const { status, at, givenBy, textUrl } = person.consent;
+  // The investor agreed to the platform's terms on joining it.
+  const isImplied = person.relation === "Self" && status === "None";
+  const isDue = isActive(person) && !isImplied && textUrl !== SETTINGS.consentUrl;
+  const canGive = isDue && SETTINGS.consentUrl;
+  const isStuck = isActive(person) && !isImplied && status !== "Given" && !canGive;
+  const state = rows([
+    {
+      icon: isImplied || status === "Given" ? "done" : "alert",
+      tone: isImplied || status === "Given" ? "good" : "warn",
+      title: isImplied
+        ? say("Your details may be used in deals", "Ваши данные можно передавать в сделки")
+        : labels.consentStatus[status],
+      note: [givenBy && labels.giver[givenBy], at && moment(at)].filter(Boolean).join(" · "),
+    },
+  ]);
+  const giveLabel =
+    status === "Given"
+      ? say("Agree to the new text", "Согласиться с новым текстом")
+      : say("Record consent", "Оформить согласие");
+  return card(
+    say("Consent to data processing", "Согласие на обработку данных"),
+    state,
+    textUrl && textLink(textUrl),
+    isStuck
+      ? aside(
+          say("To give consent, contact support.", "Чтобы дать согласие, обратитесь в поддержку."),
+        )
+      : null,
+    actions(
+      canGive ? button(giveLabel, () => give(person, canGive), { kind: "primary" }) : null,
+      status === "Withdrawn"
+        ? null
+        : button(say("Withdraw consent", "Отозвать согласие"), () => withdraw(person)),
+    ),
+  );
+}
+
+/** @param {string} url */
+function textLink(url) {
+  return html`<a href=${url} target="_blank" rel="noopener noreferrer"
+    >${say("Read the text of the consent", "Прочитать текст согласия")}</a>`;
+}
+
+/**
+ * @param {Person} person
+ * @param {string} textUrl
+ */
+async function give(person, textUrl) {
+  const body = { givenBy: person.relation === "Self" ? "Person" : "", textUrl };
+  const givers = () =>
+    Object.entries(labels.giver).map(
+      ([value, label]) => html`<label class="choice">
+        <input type="radio" name="giver" required @change=${() => Object.assign(body, { givenBy: value })}>
+        ${label}
+      </label>`,
+    );
+  const isYes = await ask(() => ({
+    title: say("Consent to data processing", "Согласие на обработку данных"),
+    body: html`<p translate="no">${nameOf(person)}</p>
+      ${textLink(textUrl)}
+      ${
+        person.relation === "Self"
+          ? null
+          : html`<fieldset><legend>${say("Who has agreed to it?", "Кто дал согласие?")}</legend>${givers()}</fieldset>`
+      }`,
+    submit: button(say("Confirm", "Подтвердить"), "submit", { kind: "primary" }),
+  }));
+  const write = () => account.api.write("POST", `${PERSONS}/${person.id}/consent`, { body });
+  if (isYes) await account.act(write, say("Consent recorded", "Согласие записано"));
+}
+
+/** @param {Person} person */
+async function withdraw(person) {
+  const title = say("Withdraw consent?", "Отозвать согласие?");
+  if (!(await confirm(title, ofWithdrawingConsent(person), say("Withdraw", "Отозвать"), "bad")))
+    return;
+  const write = () => account.api.write("DELETE", `${PERSONS}/${person.id}/consent`);
+  await account.act(write, say("Consent withdrawn", "Согласие отозвано"));
+}

@@ -1,0 +1,252 @@
+// What was typed into a form. It stays in memory, and only there, until it is saved or discarded.
+
+import { expected, newKey } from "../shell/api.js";
+import { say } from "../shell/language.js";
+import { focus, redraw } from "../shell/view.js";
+import { keyOf } from "./places.js";
+import { account } from "./store.js";
+
+/**
+ * @typedef {{method: "POST" | "PATCH", path: string, body: object, version?: number}} Write
+ *
+ * @typedef {object} Form
+ * @property {string} title
+ * @property {Record<string, any>} saved What is stored, by the names of the inputs.
+ * @property {number} [version] Stands in for `saved` where the API does not show the values.
+ * @property {() => Write} write A POST must create its record at `path`/id.
+ * @property {() => string[]} [costs] What saving would lead to.
+ */
+
+const REUSED = "PROFILE_IDEMPOTENCY_KEY_REUSED";
+
+/** @type {Map<string, Draft>} */
+export const drafts = new Map();
+
+/** @param {import("./places.js").Place} place */
+export function draftAt(place) {
+  const draft = drafts.get(keyOf(place)) ?? new Draft(place);
+  drafts.set(keyOf(place), draft);
+  return draft;
+}
+
+export function unsavedDrafts() {
+  return [...drafts.values()].filter((draft) => draft.isDirty);
+}
+
+export class Draft {
+  /** @type {Record<string, any>} Only the inputs that were touched. The rest follow the record. */
+  typed = {};
+  /** @type {{field: string, message: string}[]} */
+  errors = [];
+  /** @type {string[]} The typed inputs whose stored value has been changed elsewhere. */
+  conflicts = [];
+  /** @type {Set<string>} The names of the inputs on the screen. */
+  inputs = new Set();
+  failure = "";
+  isSaving = false;
+  isAccepted = false;
+  /** @type {Form | undefined} As it was last drawn. */
+  form;
+  /** @type {Record<string, unknown>} What each typed input was stored as when it was touched. */
+  #seen = {};
+  // One key for all attempts, so that the service lets at most one of them through.
+  #key = newKey();
+  /** @type {Write[]} */
+  #unanswered = [];
+  /** @type {string | undefined} The record that an attempt made, though its answer was lost. */
+  #createdId;
+
+  /** @param {import("./places.js").Place} place */
+  constructor(place) {
+    this.place = place;
+  }
+
+  get isDirty() {
+    return this.changed.length > 0 || this.#unanswered.length > 0;
+  }
+
+  get changed() {
+    return Object.keys(this.typed).filter(
+      (name) => !isSame(this.typed[name], this.form?.saved[name]),
+    );
+  }
+
+  /**
+   * The inputs to send, with null for an empty one.
+   * @param {unknown} record For a new one, all that were touched: see `#send`.
+   */
+  values(record) {
+    const names = record ? this.changed : Object.keys(this.typed);
+    return Object.fromEntries(names.map((name) => [name, this.get(name) || null]));
+  }
+
+  /** @param {string} name */
+  get(name) {
+    return this.typed[name] ?? this.form?.saved[name] ?? "";
+  }
+
+  /**
+   * @param {string} name
+   * @param {unknown} value
+   */
+  set(name, value) {
+    if (this.isSaving) return;
+    if (!(name in this.typed)) this.#seen[name] = this.#stored(name);
+    this.typed[name] = value;
+    this.errors = this.errors.filter((error) => !isAt(error, name));
+    if (!this.errors.length) this.failure = "";
+  }
+
+  discard() {
+    drafts.delete(keyOf(this.place));
+  }
+
+  /**
+   * Resolves with the stored record, or with nothing if the form must stay open.
+   * @param {() => Form | undefined} describe The form, by what the page knows at that moment.
+   * @param {(costs: string[]) => Promise<boolean>} confirm
+   */
+  async save(describe, confirm) {
+    if (this.isSaving) return;
+    Object.assign(this, { isSaving: true, errors: [], conflicts: [], failure: "" });
+    const { session } = account;
+    try {
+      const write = this.#repeat(describe()) ?? (await this.#prepare(describe, confirm));
+      const record = write && (await this.#send(write));
+      if (record) await account.refresh().then(() => this.discard());
+      return record;
+    } catch (error) {
+      if (session.signal.aborted) return;
+      expected(error);
+      if (error.status === 401) return session.lockOut(error);
+      this.errors = error.errors;
+      this.failure = explain(error);
+    } finally {
+      this.isSaving = this.isAccepted = false;
+      if (this.failure) focus("[aria-invalid=true], .failure");
+      redraw();
+    }
+  }
+
+  /** @param {string} name */
+  #stored(name) {
+    return this.form?.version ?? this.form?.saved[name];
+  }
+
+  /** @param {Form} [form] */
+  #repeat(form) {
+    const last = this.#unanswered.at(-1);
+    return last && isSame(last.body, form?.write().body) ? last : undefined;
+  }
+
+  /**
+   * An edit is held against the record as it is now: another tab or a reviewer may have acted.
+   * @param {() => Form | undefined} describe
+   * @param {(costs: string[]) => Promise<boolean>} confirm
+   */
+  async #prepare(describe, confirm) {
+    await account.load();
+    const form = describe();
+    if (!form) return;
+    this.conflicts = this.changed.filter((name) => !isSame(this.#seen[name], this.#stored(name)));
+    for (const name of this.conflicts) this.#seen[name] = this.#stored(name);
+    if (this.conflicts.length) this.failure = changedElsewhere();
+    else if (!form.costs?.().length || (await confirm(form.costs()))) return form.write();
+  }
+
+  /**
+   * @param {Write} write
+   * @returns {Promise<any>}
+   */
+  async #send(write) {
+    try {
+      return await this.#attempt(write);
+    } catch (error) {
+      expected(error);
+      if (error.code !== REUSED) throw error;
+      // An earlier attempt went through after all. What was typed since is an edit of its record.
+      if (write.method === "POST") this.#createdId ??= await this.#recall(error);
+    }
+    this.#key = newKey();
+    this.#unanswered = [];
+    return this.#send(write);
+  }
+
+  /** @param {unknown} reused */
+  async #recall(reused) {
+    for (const earlier of this.#unanswered) {
+      try {
+        return (await this.#attempt(earlier)).id;
+      } catch (error) {
+        expected(error);
+        if (error.code !== REUSED) throw error;
+      }
+    }
+    throw reused;
+  }
+
+  /** @param {Write} write */
+  async #attempt(write) {
+    const { method, path, ...rest } = this.#createdId ? asEdit(write, this.#createdId) : write;
+    const others = this.#unanswered.filter((each) => each !== write);
+    const onAccepted = () => {
+      this.isAccepted = true;
+      redraw();
+    };
+    this.#unanswered = [...others, write];
+    try {
+      return await account.api.write(method, path, { ...rest, key: this.#key, onAccepted });
+    } catch (error) {
+      expected(error);
+      if (!error.isPassing && error.status !== 401) this.#unanswered = others;
+      throw error;
+    }
+  }
+}
+
+/**
+ * Whether an error is about this input, as `documentIds.0` is about `documentIds`.
+ * @param {{field: string}} error
+ * @param {string} name
+ */
+export function isAt({ field }, name) {
+  return `${field.replace(/^fields\./, "")}.`.startsWith(`${name}.`);
+}
+
+/**
+ * @param {Write} creation
+ * @param {string} id
+ * @returns {Write}
+ */
+function asEdit({ path, body }, id) {
+  return {
+    method: "PATCH",
+    path: `${path}/${id}`,
+    body: { ...body, replacesDocumentId: undefined },
+  };
+}
+
+/**
+ * @param {unknown} one
+ * @param {unknown} other
+ */
+function isSame(one, other) {
+  return JSON.stringify(one ?? "") === JSON.stringify(other ?? "");
+}
+
+function changedElsewhere() {
+  return say(
+    "This was changed in another window while you were typing. Check it, and save again.",
+    "Пока вы печатали, данные изменились в другом окне. Проверьте и сохраните ещё раз.",
+  );
+}
+
+/** @param {import("../shell/api.js").ApiError} error */
+function explain(error) {
+  if (error.status === 412) return changedElsewhere();
+  if (!error.isPassing) return error.problem.title ?? error.message;
+  return `${error.message} ${say(
+    "What you typed is still here. Save again: nothing will be saved twice.",
+    "Всё введённое осталось на месте. Сохраните ещё раз: дубликата не будет.",
+  )}`;
+}

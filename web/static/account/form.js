@@ -1,0 +1,79 @@
+// A screen that edits something: its draft, what saving will cost, and the buttons.
+
+import { say } from "../shell/language.js";
+import { html } from "../shell/view.js";
+import { button, toast } from "../shell/widgets.js";
+import { draftAt, isAt } from "./draft.js";
+import { callouts, confirm, gone, screen } from "./parts.js";
+import { back, keyOf, moveOn, place } from "./places.js";
+import { account } from "./store.js";
+
+/**
+ * @typedef {import("./draft.js").Draft} Draft
+ * @typedef {import("./places.js").Place} Place
+ *
+ * @typedef {object} Editor
+ * @property {(draft: Draft) => import("./draft.js").Form | undefined} form Nothing if it is gone.
+ * @property {(draft: Draft) => Shown} inputs
+ * @property {(record: {id: string}) => Place} [created] Where a new record is shown.
+ * @property {() => void} [onSaved]
+ */
+
+/** @param {Editor} editor */
+export function formScreen(editor) {
+  const draft = draftAt(place);
+  const describe = () => {
+    draft.form = editor.form(draft);
+    return draft.form;
+  };
+  const form = describe();
+  if (!form) return gone();
+
+  /** @param {SubmitEvent} event */
+  const submit = async (event) => {
+    event.preventDefault();
+    const record = await draft.save(describe, (costs) =>
+      confirm(say("Save these changes?", "Сохранить изменения?"), costs, say("Save", "Сохранить")),
+    );
+    if (!record) return;
+    editor.onSaved?.();
+    toast(say("Saved", "Сохранено"), "good");
+    if (keyOf(place) !== keyOf(draft.place)) return;
+    if (editor.created) moveOn(editor.created(record));
+    else back();
+  };
+
+  draft.inputs.clear();
+  const inputs = editor.inputs(draft);
+  const stray = draft.errors.filter(
+    (error) => ![...draft.inputs].some((name) => isAt(error, name)),
+  );
+  const failure = [draft.failure, ...stray.map((each) => each.message)].join(" ");
+  return screen(
+    form.title,
+    html`<form class="editor" novalidate autocomplete="off" aria-busy=${draft.isSaving} @submit=${submit}>
+      ${inputs}
+      <div class="stacked" role="status">${callouts("warn", form.costs?.() ?? [])}</div>
+      ${draft.failure ? html`<p class="failure callout bad" role="alert" tabindex="-1">${failure}</p>` : null}
+      <div class="actions wide">
+        ${button(saveLabel(draft), "submit", { kind: "primary" })}
+        ${button(say("Cancel", "Отмена"), () => cancel(draft), { disabled: draft.isSaving })}
+      </div>
+    </form>`,
+  );
+}
+
+/** @param {Draft} draft */
+function saveLabel(draft) {
+  if (draft.isAccepted) return say("Received. Saving…", "Принято. Сохраняем…");
+  return draft.isSaving ? say("Saving…", "Сохраняем…") : say("Save", "Сохранить");
+}
+
+/** @param {Draft} draft */
+async function cancel(draft) {
+  const title = say("Discard what you typed?", "Удалить введённое?");
+  if (draft.isDirty && !(await confirm(title, [], say("Discard", "Удалить"), "bad"))) return;
+  draft.discard();
+  back();
+  account.refresh();
+}

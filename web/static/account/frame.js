@@ -1,0 +1,76 @@
+// The page in a platform's frame, which hands it a token and says how it should look.
+
+import { tokenIn } from "../shell/gate.js";
+import { setLanguage } from "../shell/language.js";
+import { isFramed, token } from "../shell/stored.js";
+import { showTheme } from "../shell/theme.js";
+import { SETTINGS } from "./settings.js";
+
+const PATIENCE_MS = 10_000;
+const COLORS = {
+  accent: "--accent",
+  onAccent: "--on-solid",
+  page: "--page",
+  surface: "--surface",
+  text: "--text",
+  muted: "--muted",
+  line: "--line",
+};
+
+const answers = new EventTarget();
+/** @type {Promise<void> | null} */
+let asking = null;
+
+export let hasHostLanguage = false;
+
+/** Resolves when the platform has answered, or when waiting is no use. */
+export function askForToken() {
+  if (!isFramed) return Promise.resolve();
+  asking ??= new Promise((resolve) => {
+    // The browser delivers only the message that names the parent's own origin.
+    for (const origin of SETTINGS.frameOrigins) {
+      parent.postMessage({ type: "pin-profile:token-needed" }, origin);
+    }
+    answers.addEventListener("token", resolve, { once: true });
+    setTimeout(resolve, PATIENCE_MS);
+  }).then(() => {
+    asking = null;
+  });
+  return asking;
+}
+
+/** @param {() => void} onOtherUser Told of signing in and out too, but not of a renewed token. */
+export function listenToHost(onOtherUser) {
+  addEventListener("message", ({ source, origin, data }) => {
+    const isHost = isFramed && source === parent && SETTINGS.frameOrigins.includes(origin);
+    if (!isHost || data?.type !== "pin-profile:set") return;
+    if (typeof data.language === "string") {
+      hasHostLanguage = true;
+      setLanguage(data.language.toLowerCase(), { remember: false });
+    }
+    if ("theme" in data) showTheme(data.theme);
+    for (const [name, variable] of Object.entries(COLORS)) {
+      const color = data.colors?.[name];
+      if (CSS.supports("color", String(color)))
+        document.documentElement.style.setProperty(variable, color);
+    }
+    if (!("token" in data)) return;
+    const before = subjectOf(token.get());
+    token.set(typeof data.token === "string" ? tokenIn(data.token) : null);
+    if (before !== subjectOf(token.get())) onOtherUser();
+    answers.dispatchEvent(new Event("token"));
+  });
+}
+
+/**
+ * Not a check of the token, which is the service's work: only a way to tell two users apart.
+ * @param {string | null} jwt
+ */
+function subjectOf(jwt) {
+  try {
+    const claims = jwt?.split(".")[1].replaceAll("-", "+").replaceAll("_", "/");
+    return JSON.parse(atob(claims ?? "")).sub ?? "";
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,181 @@
+// What the page knows of the account. It is read whole, and again after every write.
+
+import { expected, SELF } from "../shell/api.js";
+import { loadLabels } from "../shell/labels.js";
+import { fullName, say } from "../shell/language.js";
+import { restart } from "../shell/shell.js";
+import { redraw } from "../shell/view.js";
+import { toast } from "../shell/widgets.js";
+
+/**
+ * @typedef {Api<"DocumentView">} Paper
+ * @typedef {Api<"PersonView"> & {documents: Paper[]}} Person
+ * @typedef {Api<"TemplateView">} Template
+ */
+
+export const PERSONS = `${SELF}/persons`;
+export const TEMPLATES = `${SELF}/requisite-templates`;
+export const REQUESTS = `${SELF}/verification-requests`;
+
+/** @type {Account} The account of whoever is signed in. */
+export let account;
+
+/** @param {import("../shell/session.js").Session} session */
+export async function openAccount(session) {
+  const opened = new Account(session, await session.api.get(`${SELF}/me`));
+  await opened.load(opened.me);
+  account = opened;
+}
+
+class Account {
+  /** @type {Person[]} With the archived, as are the templates. */
+  persons = [];
+  /** @type {Template[] | null} Null where the token does not allow them, as are the requests. */
+  templates = null;
+  /** @type {Api<"RequestView">[] | null} Newest first. */
+  requests = null;
+  isBusy = false;
+  #loads = 0;
+  #shown = 0;
+
+  /**
+   * @param {import("../shell/session.js").Session} session
+   * @param {Api<"ProfileView">} me
+   */
+  constructor(session, me) {
+    this.session = session;
+    this.api = session.api;
+    this.me = me;
+  }
+
+  /** @param {Api<"ProfileView">} [known] The profile, if it has just been read. */
+  async load(known) {
+    const turn = ++this.#loads;
+    const all = { includeArchived: true };
+    const [me, persons, templates, requests] = await Promise.all([
+      known ?? this.api.get(`${SELF}/me`),
+      this.#list(PERSONS, { ...all, include: "documents" }, "PROFILE_USER_TYPE_NOT_ALLOWED"),
+      this.#list(TEMPLATES, all, "PROFILE_USER_TYPE_NOT_ALLOWED", "PROFILE_FORBIDDEN"),
+      this.#list(REQUESTS, {}, "PROFILE_USER_TYPE_NOT_ALLOWED", "PROFILE_FORBIDDEN"),
+      loadLabels(this.api),
+    ]);
+    // A proxy that adds the token may have signed somebody else in.
+    if (me.id !== this.me.id) restart();
+    this.session.signal.throwIfAborted();
+    if (turn < this.#shown) return;
+    this.#shown = turn;
+    Object.assign(this, { me, persons: persons ?? [], templates, requests });
+  }
+
+  refresh() {
+    return this.session.refresh(() => this.load());
+  }
+
+  /**
+   * Make writes that have no form, one thing at a time. Resolves with whether they succeeded.
+   * @param {() => Promise<unknown>} write
+   * @param {string} done
+   */
+  async act(write, done) {
+    if (this.isBusy) return false;
+    this.isBusy = true;
+    redraw();
+    const isDone = await write().then(
+      () => true,
+      (error) => void this.session.report(error),
+    );
+    await this.refresh();
+    this.isBusy = false;
+    if (isDone) toast(done, "good");
+    await redraw();
+    return Boolean(isDone);
+  }
+
+  get family() {
+    return this.persons.filter(isActive);
+  }
+
+  get oneself() {
+    return this.family.find((person) => person.relation === "Self");
+  }
+
+  get activeTemplates() {
+    return (this.templates ?? []).filter(isActive);
+  }
+
+  get approval() {
+    return this.request("Approved");
+  }
+
+  get underReview() {
+    return this.request("Submitted", "InReview");
+  }
+
+  /** @param {Api<"RequestView">["status"][]} statuses */
+  request(...statuses) {
+    return this.requests?.find((each) => statuses.includes(each.status));
+  }
+
+  /** @param {string | null} [id] */
+  person(id) {
+    return this.persons.find((each) => each.id === id);
+  }
+
+  /** @param {string | null} [id] */
+  paper(id) {
+    return this.persons.flatMap((each) => each.documents).find((each) => each.id === id);
+  }
+
+  /** @param {string} [id] */
+  template(id) {
+    return this.templates?.find((each) => each.id === id);
+  }
+
+  /** @param {string} id Of a person or a document. */
+  templatesWith(id) {
+    return this.activeTemplates.filter((template) =>
+      [template, template.representative].some(
+        (party) => party && (party.personId === id || party.documentIds.includes(id)),
+      ),
+    );
+  }
+
+  /**
+   * @param {string} path
+   * @param {Record<string, unknown>} query
+   * @param {string[]} closed The codes that only mean that this part is not for this user.
+   */
+  async #list(path, query, ...closed) {
+    try {
+      return (await this.api.get(path, query)).items;
+    } catch (error) {
+      expected(error);
+      if (!closed.includes(error.code ?? "")) throw error;
+      return null;
+    }
+  }
+}
+
+/** @param {{status: string}} record */
+export function isActive(record) {
+  return record.status === "Active";
+}
+
+/** @param {Person} [person] */
+export function papersOf(person) {
+  return person?.documents.filter(isActive) ?? [];
+}
+
+/** @param {Person} [person] */
+export function nameOf(person) {
+  if (!person) return say("A person whose data was erased", "Человек, чьи данные удалены");
+  return fullName(person) || say("No name yet", "Имя не указано");
+}
+
+/**
+ * @param {{id: string}} person
+ * @param {{id: string}} paper
+ */
+export function pathOf(person, paper) {
+  return `${PERSONS}/${person.id}/documents/${paper.id}`;
+}
