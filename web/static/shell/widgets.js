@@ -1,7 +1,7 @@
 // The parts that every page is made of.
 
 import { say } from "./language.js";
-import { html, keyed, nothing, redraw, repeat } from "./view.js";
+import { find, html, keyed, nothing, redraw, repeat } from "./view.js";
 
 const TOAST_MS = { good: 4000, info: 6000, bad: 12_000 };
 
@@ -39,8 +39,16 @@ export function toast(text, tone = "info") {
 export function button(label, action, { kind = "plain", key, name, disabled = false } = {}) {
   const submits = action === "submit";
   return html`<button type=${submits ? "submit" : "button"} class=${kind} ?disabled=${disabled}
-    aria-label=${name ?? nothing} aria-keyshortcuts=${key ?? nothing} @click=${submits ? null : action}
-    >${label}${key && html`<kbd aria-hidden="true">${key.replace("Control", "Ctrl")}</kbd>`}</button>`;
+    aria-label=${name ?? nothing} title=${name ?? nothing} aria-keyshortcuts=${key ?? nothing}
+    @click=${submits ? null : action}>${label}${key && keyCap(key)}</button>`;
+}
+
+/**
+ * The key that works the control beside it.
+ * @param {string} key
+ */
+export function keyCap(key) {
+  return html`<kbd aria-hidden="true">${key.replace("Control", "Ctrl")}</kbd>`;
 }
 
 /**
@@ -66,7 +74,7 @@ export function ask(view) {
   dismissDialog();
   return new Promise((resolve) => {
     asked = { view, resolve };
-    redraw().then(() => document.querySelector("dialog")?.showModal());
+    redraw().then(showDialog);
   });
 }
 
@@ -94,6 +102,12 @@ export function overlays() {
 function removeToast(shown) {
   toasts = toasts.filter((each) => each !== shown);
   redraw();
+}
+
+function showDialog() {
+  document.querySelector("dialog")?.showModal();
+  // With nothing to say yes to, Space must close it, not tick whatever comes first.
+  if (!asked?.view().submit) find("dialog > form > .actions:last-child button")?.focus();
 }
 
 /** @param {Question} question */
