@@ -1,55 +1,64 @@
-// What an operator can do. A button names its action, so that it survives a redraw.
+// What an operator can do.
 
+import { say } from "../shell/language.js";
 import { button, toast } from "../shell/widgets.js";
-import { say } from "./text.js";
 import { OPS } from "./watch.js";
 
-const ACTIONS = {
-  replay: {
-    path: "dead-letters/replay",
-    body: (id) => (id ? { ids: [id] } : {}),
-    label: (id) => (id ? say("Replay", "Повторить") : say("Replay all", "Повторить все")),
-    told: (count) =>
-      say(
-        `Queued for replay: ${count}. A letter that fails again stays in the list.`,
-        `Отправлено на повтор: ${count}. При новой ошибке запись останется в списке.`,
-      ),
-  },
-  retry: {
-    path: "held-events/retry",
-    body: () => ({}),
-    label: () => say("Retry now", "Отправить снова"),
-    told: (count) => say(`Queued for sending: ${count}.`, `Поставлено на отправку: ${count}.`),
-  },
-  run: {
-    path: "jobs/run",
-    body: (name) => ({ name }),
-    label: () => say("Run now", "Запустить"),
-    told: (_, name) => say(`${name} is due now.`, `Задание ${name} поставлено на запуск.`),
-  },
-};
+/**
+ * @typedef {{path: string, body: object, label: string, told: (count: number) => string}} Action
+ * @typedef {(action: Action, kind?: string) => Shown} Offer Draws an action's button.
+ */
 
-export function actionButton(action, target, kind) {
-  const names = { "data-action": action, "data-target": target, "data-key": action };
-  return button(ACTIONS[action].label(target), { kind, ...names });
-}
+/** @type {(id?: string) => Action} */
+export const replay = (id) => ({
+  path: "dead-letters/replay",
+  body: id ? { ids: [id] } : {},
+  label: id ? say("Replay", "Повторить") : say("Replay all", "Повторить все"),
+  told: (count) =>
+    say(
+      `Queued for replay: ${count}. A letter that fails again stays in the list.`,
+      `Отправлено на повтор: ${count}. При новой ошибке запись останется в списке.`,
+    ),
+});
 
-/** The click listener for a view with such buttons. A double click acts once. */
-export function actionListener(session, onDone) {
-  const running = new WeakSet();
-  return async (event) => {
-    const pressed = event.target.closest("[data-action]");
-    if (!pressed || running.has(pressed) || event.detail > 1) return;
-    const { action, target } = pressed.dataset;
-    const { path, body, told } = ACTIONS[action];
-    running.add(pressed);
+/** @type {() => Action} */
+export const retryHeld = () => ({
+  path: "held-events/retry",
+  body: {},
+  label: say("Retry now", "Отправить снова"),
+  told: (count) => say(`Queued for sending: ${count}.`, `Поставлено на отправку: ${count}.`),
+});
+
+/** @type {(name: string) => Action} */
+export const runJob = (name) => ({
+  path: "jobs/run",
+  body: { name },
+  label: say("Run now", "Запустить"),
+  told: () => say(`${name} is due now.`, `Задание ${name} поставлено на запуск.`),
+});
+
+/**
+ * A double click acts once, and so does a second press before the answer.
+ * @param {import("../shell/session.js").Session} session
+ * @param {() => unknown} onDone
+ * @returns {Offer}
+ */
+export function actionButtons(session, onDone) {
+  const running = new Set();
+  /** @param {Action} action */
+  async function run({ path, body, told }) {
+    const name = JSON.stringify([path, body]);
+    if (running.has(name)) return;
+    running.add(name);
     try {
-      const { count } = await session.api.post(`${OPS}/${path}`, body(target));
-      toast(told(count, target), "good");
+      const { count } = await session.api.write("POST", `${OPS}/${path}`, { body });
+      toast(told(count), "good");
     } catch (error) {
       session.report(error);
     }
-    running.delete(pressed);
+    running.delete(name);
     onDone();
-  };
+  }
+  return (action, kind) =>
+    button(action.label, (click) => click.detail > 1 || run(action), { kind });
 }

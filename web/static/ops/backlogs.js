@@ -1,22 +1,28 @@
 // What waits: a figure for each backlog, and the records that need an operator.
 
-import { el } from "../shell/dom.js";
-import { actionButton } from "./actions.js";
+import { say } from "../shell/language.js";
+import { html, repeat } from "../shell/view.js";
+import { replay } from "./actions.js";
 import { badge, card, mono, note, row, table } from "./parts.js";
-import { age, ago, counted, number, say, span } from "./text.js";
+import { toneOf } from "./problems.js";
+import { age, ago, counted, number, span } from "./text.js";
 
 const UNKNOWN = "—";
 
-export function backlogs(overview, toneOf) {
+/**
+ * @param {Api<"Overview">} overview
+ * @param {import("./problems.js").Problem[]} problems
+ */
+export function backlogs(overview, problems) {
   const { parked, outbox, heldEvents, deadLetters, kycSubmitted, kycInReview } = overview.backlogs;
-  const tile = (topic, title, figure, ...notes) =>
-    el(
-      `section.card.tile.${toneOf(topic)}`,
-      { "aria-label": title },
-      el("h2", {}, title),
-      el("p.figure", {}, figure),
-      notes.map(note),
-    );
+  /** @type {(topic: string, title: string, lines: string[]) => Shown} */
+  const tile = (topic, title, [figure, ...notes]) =>
+    html`<section class="card tile ${toneOf(topic, problems)}" aria-label=${title}>
+      <h2>${title}</h2>
+      <p class="figure">${figure}</p>
+      ${notes.map(note)}
+    </section>`;
+  /** @param {Api<"Backlog">} backlog */
   const waiting = ({ count, oldestAt }) => {
     const waited = span(age(overview, oldestAt));
     const oldest = say(`oldest ${waited}`, `ожидание до ${waited}`);
@@ -24,19 +30,18 @@ export function backlogs(overview, toneOf) {
   };
   const held = say(`${number(heldEvents.count)} held`, `отклонено: ${number(heldEvents.count)}`);
   const taken = say(`${kycInReview.count} in review`, `на проверке: ${kycInReview.count}`);
-  return el(
-    "div.tiles",
-    { "data-key": "tiles" },
-    tile("redis", say("Redis queues", "Очереди Redis"), ...queues(overview.queues)),
-    tile("parked", say("Parked commands", "Отложено команд"), ...waiting(parked)),
-    tile("outbox", "Outbox", ...waiting(outbox), held),
-    tile("lag", say("Identity lag", "Отставание identity"), ...lag(overview.identityLag)),
-    tile("letters", say("Dead letters", "Сбойные события"), ...waiting(deadLetters)),
-    tile("kyc", say("KYC queue", "Очередь KYC"), ...waiting(kycSubmitted), taken),
-  );
+  return html`<div class="tiles">
+    ${tile("redis", say("Redis queues", "Очереди Redis"), queues(overview))}
+    ${tile("parked", say("Parked commands", "Отложено команд"), waiting(parked))}
+    ${tile("outbox", "Outbox", [...waiting(outbox), held])}
+    ${tile("lag", say("Identity lag", "Отставание identity"), lag(overview))}
+    ${tile("letters", say("Dead letters", "Сбойные события"), waiting(deadLetters))}
+    ${tile("kyc", say("KYC queue", "Очередь KYC"), [...waiting(kycSubmitted), taken])}
+  </div>`;
 }
 
-function queues(depths) {
+/** @param {Api<"Overview">} overview */
+function queues({ queues: depths }) {
   if (!depths) return [UNKNOWN, say("Redis does not answer", "Redis не отвечает")];
   const total = Object.values(depths).reduce((sum, depth) => sum + depth, 0);
   const each = Object.entries(depths).map(
@@ -45,46 +50,66 @@ function queues(depths) {
   return [number(total), each.slice(0, 2).join(" · "), each.slice(2).join(" · ")];
 }
 
-function lag(identityLag) {
+/** @param {Api<"Overview">} overview */
+function lag({ identityLag }) {
   if (!identityLag) return [UNKNOWN, say("no live consumer", "потребитель не запущен")];
   const { seconds, records } = identityLag;
   const behind = say(`${counted(records, "record")} behind`, `ждёт записей: ${number(records)}`);
   return [span(seconds), behind];
 }
 
-export function deadLetters(overview) {
-  const rows = overview.deadLetters.map((letter) =>
-    row(
-      letter.id,
-      [mono(letter.reason), " ", letter.replayWanted && badge("info", say("queued", "в очереди"))],
-      mono(letter.ownerId ?? UNKNOWN),
-      mono(`${letter.partition} / ${letter.offset}`),
-      ago(age(overview, letter.createdAt)),
-      actionButton("replay", letter.id),
-    ),
+/**
+ * @param {Api<"Overview">} overview
+ * @param {import("./actions.js").Offer} offer
+ */
+export function deadLetters(overview, offer) {
+  if (!overview.deadLetters.length) return null;
+  const queued = badge("info", say("queued", "в очереди"));
+  const rows = repeat(
+    overview.deadLetters,
+    (letter) => letter.id,
+    (letter) =>
+      row(
+        html`${mono(letter.reason)} ${letter.replayWanted ? queued : null}`,
+        mono(letter.ownerId ?? UNKNOWN),
+        mono(`${letter.partition} / ${letter.offset}`),
+        ago(age(overview, letter.createdAt)),
+        offer(replay(letter.id)),
+      ),
   );
   const headings = say(
-    "Reason|User|Partition / offset|Failed|",
-    "Причина|Пользователь|Раздел / смещение|Сбой|",
+    ["Reason", "User", "Partition / offset", "Failed", ""],
+    ["Причина", "Пользователь", "Раздел / смещение", "Сбой", ""],
   );
   const title = say("Dead letters from identity", "Сбойные события identity");
-  return records("letters", title, headings, rows, overview.backlogs.deadLetters);
+  return card("letters", title, table(headings, rows), share(overview, "deadLetters"));
 }
 
+/** @param {Api<"Overview">} overview */
 export function heldEvents(overview) {
-  const rows = overview.heldEvents.map(({ id, error, topic, key, createdAt }) =>
-    row(id, mono(error), mono(topic), mono(key), ago(age(overview, createdAt))),
+  if (!overview.heldEvents.length) return null;
+  const rows = repeat(
+    overview.heldEvents,
+    (event) => event.id,
+    ({ error, topic, key, createdAt }) =>
+      row(mono(error), mono(topic), mono(key), ago(age(overview, createdAt))),
   );
-  const headings = say("Kafka's answer|Topic|Key|Written", "Ответ Kafka|Топик|Ключ|Создано");
+  const headings = say(
+    ["Kafka's answer", "Topic", "Key", "Written"],
+    ["Ответ Kafka", "Топик", "Ключ", "Создано"],
+  );
   const title = say("Held events", "Отклонённые события");
-  return records("held", title, headings, rows, overview.backlogs.heldEvents);
+  return card("held", title, table(headings, rows), share(overview, "heldEvents"));
 }
 
-function records(key, title, headings, rows, { count }) {
-  const part = say(
-    `The oldest ${rows.length} of ${number(count)}`,
-    `Самые старые: ${rows.length} из ${number(count)}`,
+/**
+ * @param {Api<"Overview">} overview
+ * @param {"deadLetters" | "heldEvents"} list
+ */
+function share(overview, list) {
+  const [listed, all] = [overview[list].length, overview.backlogs[list].count];
+  if (all <= listed) return null;
+  return note(
+    say(`The oldest ${listed} of ${number(all)}`, `Самые старые: ${listed} из ${number(all)}`),
   );
-  const list = table(headings.split("|"), rows);
-  return rows.length > 0 && card(key, title, count > rows.length && note(part), list);
 }

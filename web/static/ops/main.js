@@ -1,63 +1,74 @@
-// The operator's console. It is drawn whole from the last answers, and patched into the page.
+// The operator's console, drawn from the last answers.
 
-import { el } from "../shell/dom.js";
-import { words } from "../shell/language.js";
-import { startConsole } from "../shell/shell.js";
-import { actionListener } from "./actions.js";
+import { say } from "../shell/language.js";
+import { startPage } from "../shell/shell.js";
+import { focus, html } from "../shell/view.js";
+import { actionButtons } from "./actions.js";
 import { actors } from "./actors.js";
 import { backlogs, deadLetters, heldEvents } from "./backlogs.js";
-import { patch } from "./patch.js";
 import { problemsOf } from "./problems.js";
 import { dependencies, processes } from "./running.js";
 import { jobs, keys } from "./upkeep.js";
 import { verdict } from "./verdict.js";
 import { sources } from "./watch.js";
 
+/** @import { Offer } from "./actions.js" */
+/** @import { Problem } from "./problems.js" */
+/** @import { Known } from "./watch.js" */
+
 const POLL_MS = 2000;
 
-function page(known) {
+/**
+ * @param {Known} known
+ * @param {Offer} offer
+ */
+function board(known, offer) {
   const problems = problemsOf(known);
-  const toneOf = (topic) => problems.find((each) => each.topic === topic)?.tone ?? "calm";
-  const overview = known.overview.value;
-  return el(
-    known.overview.isStale ? "div.board.stale" : "div.board",
-    {},
-    verdict(problems, known),
-    dependencies(known.health.fresh),
-    overview && [
-      processes(overview, toneOf),
-      backlogs(overview, toneOf),
-      deadLetters(overview),
-      heldEvents(overview),
-      actors(overview),
-      el("div.upkeep", { "data-key": "upkeep" }, jobs(overview), keys(overview)),
-    ],
-  );
+  const { value: overview, isStale } = known.overview;
+  return html`<div class="ops">
+    <div class="board ${isStale ? "stale" : ""}">
+      ${verdict(problems, known, offer)}
+      ${dependencies(known.health.fresh)}
+      ${overview && figures(overview, problems, offer)}
+    </div>
+  </div>`;
 }
 
-async function open(session) {
-  const known = sources(session.api);
-  const view = el("div.ops", { onclick: actionListener(session, () => session.refresh(load)) });
-  const draw = () => patch(view, el("div", {}, page(known)));
-
-  // An answer that never comes must not stop the page from saying so.
-  async function load() {
-    const answers = Object.values(known).map((source) => source.load());
-    const patience = new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    await Promise.race([Promise.all(answers), patience]);
-    draw();
-  }
-
-  await load();
-  session.signal.throwIfAborted();
-  session.poll(load, POLL_MS);
-  const languages = new MutationObserver(draw);
-  languages.observe(document.documentElement, { attributeFilter: ["lang"] });
-  session.signal.addEventListener("abort", () => languages.disconnect());
-
-  const toAction = () => view.querySelector("[data-action]")?.focus();
-  const label = words("Go to the first action", "Перейти к первому действию");
-  return { view, shortcuts: [{ keys: ["A"], label, run: toAction }] };
+/**
+ * @param {Api<"Overview">} overview
+ * @param {Problem[]} problems
+ * @param {Offer} offer
+ */
+function figures(overview, problems, offer) {
+  return html`
+    ${processes(overview, problems)}
+    ${backlogs(overview, problems)}
+    ${deadLetters(overview, offer)}
+    ${heldEvents(overview)}
+    ${actors(overview)}
+    <div class="upkeep">${jobs(overview, offer)}${keys(overview)}</div>`;
 }
 
-startConsole({ title: words("Operations", "Эксплуатация"), permission: "profile.ops", open });
+startPage({
+  title: () => say("Operations", "Эксплуатация"),
+  permission: "profile.ops",
+  async open(session) {
+    const known = sources(session.api);
+    // An answer that never comes must not stop the page from saying so.
+    const load = () =>
+      Promise.race([
+        Promise.all([known.health.load(), known.overview.load()]),
+        new Promise((resolve) => setTimeout(resolve, POLL_MS)),
+      ]);
+    await load();
+    session.signal.throwIfAborted();
+    session.poll(load, POLL_MS);
+
+    const offer = actionButtons(session, () => session.refresh(load));
+    const label = () => say("Go to the first action", "Перейти к первому действию");
+    return {
+      view: () => board(known, offer),
+      shortcuts: [{ keys: ["A"], label, run: () => focus(".ops button") }],
+    };
+  },
+});

@@ -1,29 +1,39 @@
 // The few shapes that the page is made of.
 
-import { el } from "../shell/dom.js";
+import { html } from "../shell/view.js";
 
-export function card(key, title, tool, ...body) {
-  return el(
-    `section.card.${key}`,
-    { "data-key": key, "aria-label": title },
-    el("header", {}, el("h2", {}, title), tool),
-    body,
-  );
+/**
+ * @param {string} kind Its class.
+ * @param {string} title
+ * @param {Shown} body
+ * @param {Shown} [aside] It stands beside the title.
+ */
+export function card(kind, title, body, aside) {
+  return html`<section class="card ${kind}" aria-label=${title}>
+    <header><h2>${title}</h2>${aside}</header>
+    ${body}
+  </section>`;
 }
 
+/**
+ * @param {string[]} headings
+ * @param {Shown} rows
+ */
 export function table(headings, rows) {
-  const cells = headings.map((heading) => el(heading ? "th" : "td", {}, heading));
-  const parts = [el("thead", {}, el("tr", {}, cells)), el("tbody", {}, rows)];
-  return el("div.wide", { "data-scrolls": "" }, el("table", {}, parts));
+  const cells = headings.map((text) => (text ? html`<th>${text}</th>` : html`<td></td>`));
+  return html`<div class="wide" data-scrolls>
+    <table><thead><tr>${cells}</tr></thead><tbody>${rows}</tbody></table>
+  </div>`;
 }
 
-export function row(key, ...cells) {
-  const filled = cells.map((cell) => el("td", {}, cell));
-  return el("tr", { "data-key": key }, filled);
-}
+/** @param {Shown[]} cells */
+export const row = (...cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
 
-export const badge = (tone, text) => el(`span.badge.${tone}`, {}, text);
+/** @type {(tone: string, text: string) => Shown} */
+export const badge = (tone, text) => html`<span class="badge ${tone}">${text}</span>`;
 
-export const mono = (text) => el("span.mono", {}, text);
+/** @param {string} text */
+export const mono = (text) => html`<span class="mono">${text}</span>`;
 
-export const note = (text) => el("small", {}, text);
+/** @param {string} text */
+export const note = (text) => html`<small>${text}</small>`;

@@ -1,10 +1,16 @@
 // What is wrong now, in plain words. `topic` names the part of the page that it colours.
 
-import { age, counted, number, say, span } from "./text.js";
+import { say } from "../shell/language.js";
+import { replay, retryHeld, runJob } from "./actions.js";
+import { age, counted, number, span } from "./text.js";
+
+/** @import { Checks, Known } from "./watch.js" */
+/** @typedef {ReturnType<typeof problem>} Problem */
 
 const LATE_SECONDS = 60;
 const RECENT_SECONDS = 5 * 60;
 
+/** @type {Record<string, {name: () => string, tone: "warn" | "bad", effect: () => string}>} */
 export const DEPENDENCIES = {
   postgres: {
     name: () => "PostgreSQL",
@@ -50,27 +56,52 @@ export const KINDS = {
   clock: () => say("Parked commands and jobs wait.", "Отложенные команды и задания ждут."),
 };
 
-/** Worst first. A problem is {topic, tone, title, detail, runbook, action}. */
+/**
+ * Worst first.
+ * @param {Known} known
+ */
 export function problemsOf({ health, overview }) {
   const checks = [inProcesses, inKeys, inIdentity, inOutbox, inCommands, inJobs, inReview];
+  const { fresh } = overview;
   const found = [
-    ...inAnswers(health, overview),
+    ...inAnswers({ health, overview }),
     ...inDependencies(health.fresh ?? {}),
-    ...(overview.fresh ? checks.flatMap((check) => [...check(overview.fresh)]) : []),
+    ...(fresh ? checks.flatMap((check) => [...check(fresh)]) : []),
   ];
-  return found.sort((a, b) => (b.tone === "bad") - (a.tone === "bad"));
+  return found.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
 }
 
+/**
+ * @param {string} topic
+ * @param {Problem[]} problems
+ */
+export function toneOf(topic, problems) {
+  return problems.find((each) => each.topic === topic)?.tone ?? "calm";
+}
+
+/**
+ * @param {string} topic
+ * @param {"warn" | "bad"} tone
+ * @param {string | null} runbook
+ * @param {string} title
+ * @param {string} detail
+ * @param {import("./actions.js").Action} [action]
+ */
 function problem(topic, tone, runbook, title, detail, action) {
   return { topic, tone, runbook, title, detail, action };
 }
 
+/**
+ * @param {Api<"Overview">} overview
+ * @param {Api<"Backlog">} backlog
+ */
 function oldest(overview, backlog) {
   const waited = span(age(overview, backlog.oldestAt));
   return say(`The oldest has waited ${waited}.`, `Наибольшее ожидание: ${waited}.`);
 }
 
-function* inAnswers(health, overview) {
+/** @param {Known} known */
+function* inAnswers({ health, overview }) {
   if (health.isStale && overview.isStale) {
     const title = say("The service does not answer", "Сервис не отвечает");
     const detail = say("Check web, and your connection.", "Проверьте web и своё соединение.");
@@ -86,6 +117,7 @@ function* inAnswers(health, overview) {
   }
 }
 
+/** @param {Checks} checks */
 function* inDependencies(checks) {
   for (const [topic, { name, tone, effect }] of Object.entries(DEPENDENCIES)) {
     if (checks[topic] !== "unavailable") continue;
@@ -93,11 +125,15 @@ function* inDependencies(checks) {
     yield problem(topic, tone, "ProfileDependencyDown", title, effect());
   }
   if (checks.ledger === "unavailable" && checks.postgres === "ok") {
-    const title = say("The database has not caught up with the ledger", "База не сверена с журналом");
+    const title = say(
+      "The database has not caught up with the ledger",
+      "База не сверена с журналом",
+    );
     yield problem("ledger", "bad", "ProfileRecovering", title, DEPENDENCIES.keys.effect());
   }
 }
 
+/** @param {Api<"Overview">} overview */
 function* inProcesses({ processes }) {
   for (const [kind, effect] of Object.entries(KINDS)) {
     const all = processes.filter((each) => each.kind === kind);
@@ -120,6 +156,7 @@ function* inProcesses({ processes }) {
   }
 }
 
+/** @param {Api<"Overview">} overview */
 function* inKeys({ processes }) {
   const keyless = processes.filter((each) => !each.isGone && each.activeKey === null);
   if (!keyless.length) return;
@@ -128,6 +165,7 @@ function* inKeys({ processes }) {
   yield problem("keyless", "bad", "ProfileCryptoErrors", title, DEPENDENCIES.keys.effect());
 }
 
+/** @param {Api<"Overview">} overview */
 function* inIdentity({ backlogs, identityLag }) {
   const { count } = backlogs.deadLetters;
   if (count) {
@@ -139,9 +177,9 @@ function* inIdentity({ backlogs, identityLag }) {
       "A profile may be missing or out of date. Remove the cause, then replay.",
       "Профиль может отсутствовать или устареть. Устраните причину и повторите.",
     );
-    yield problem("letters", "warn", "ProfileDeadLetters", title, detail, ["replay"]);
+    yield problem("letters", "warn", "ProfileDeadLetters", title, detail, replay());
   }
-  if (identityLag?.seconds > LATE_SECONDS) {
+  if (identityLag && identityLag.seconds > LATE_SECONDS) {
     const lag = span(identityLag.seconds);
     const title = say(`Identity's events are ${lag} late`, `События identity отстают на ${lag}`);
     const detail = say("New profiles and blocks wait.", "Новые профили и блокировки ждут.");
@@ -149,6 +187,7 @@ function* inIdentity({ backlogs, identityLag }) {
   }
 }
 
+/** @param {Api<"Overview">} overview */
 function* inOutbox(overview) {
   const { heldEvents, outbox } = overview.backlogs;
   if (heldEvents.count) {
@@ -160,7 +199,7 @@ function* inOutbox(overview) {
       "Later events of the same key are held back too.",
       "Следующие события с тем же ключом тоже задержаны.",
     );
-    yield problem("outbox", "warn", "ProfileOutboxStuck", title, detail, ["retry"]);
+    yield problem("outbox", "warn", "ProfileOutboxStuck", title, detail, retryHeld());
   } else if (age(overview, outbox.oldestAt) > LATE_SECONDS) {
     const title = say(
       `${counted(outbox.count, "event")} stuck in the outbox`,
@@ -170,6 +209,7 @@ function* inOutbox(overview) {
   }
 }
 
+/** @param {Api<"Overview">} overview */
 function* inCommands(overview) {
   const { parked } = overview.backlogs;
   if (age(overview, parked.oldestAt) > LATE_SECONDS) {
@@ -192,6 +232,7 @@ function* inCommands(overview) {
   }
 }
 
+/** @param {Api<"Overview">} overview */
 function* inJobs(overview) {
   for (const { name, isRunning, succeeded, nextRunAt } of overview.jobs) {
     const late = age(overview, nextRunAt);
@@ -206,11 +247,12 @@ function* inJobs(overview) {
     } else if (succeeded === false) {
       const title = say(`The job ${name} failed`, `Сбой задания ${name}`);
       const detail = say("The worker's log says why.", "Причина указана в журнале worker.");
-      yield problem(`job ${name}`, "warn", "ProfileJobFailing", title, detail, ["run", name]);
+      yield problem(`job ${name}`, "warn", "ProfileJobFailing", title, detail, runJob(name));
     }
   }
 }
 
+/** @param {Api<"Overview">} overview */
 function* inReview(overview) {
   const { kycOverdue } = overview.backlogs;
   if (!kycOverdue.count) return;

@@ -1,27 +1,35 @@
-// Plain strings in the current language. The page is drawn again when the language changes.
+// Numbers and times in the page's language.
 
-import { duration, language, words } from "../shell/language.js";
+import { duration, language, say } from "../shell/language.js";
 
-export const say = (en, ru) => words(en, ru)();
-
+/** @param {number} value */
 export const number = (value, digits = 0) =>
   value.toLocaleString(language(), { maximumFractionDigits: digits });
 
-/** "1 event", "2 events". Russian texts put the number after a colon, and need no plural. */
+/**
+ * "1 event", "2 events". Russian texts put the number after a colon, and need no plural.
+ * @type {(count: number, noun: string) => string}
+ */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @param {number} seconds */
 export function span(seconds) {
   if (seconds >= 60) return duration(seconds * 1000);
   return `${Math.max(0, Math.floor(seconds))} ${say("s", "с")}`;
 }
 
+/** @param {number} seconds */
 export const ago = (seconds) => say(`${span(seconds)} ago`, `${span(seconds)} назад`);
 
+/** @param {number} seconds */
 export function latency(seconds) {
   if (seconds >= 1) return `${number(seconds, 1)} ${say("s", "с")}`;
   return `${number(seconds * 1000, 1)} ${say("ms", "мс")}`;
 }
 
-/** Seconds from `moment` to the overview, by the server's clock. 0 where there is no moment. */
+/**
+ * Seconds from `moment` to the overview, by the server's clock. 0 where there is no moment.
+ * @type {(overview: Api<"Overview">, moment: string | null) => number}
+ */
 export const age = (overview, moment) =>
   moment ? (Date.parse(overview.at) - Date.parse(moment)) / 1000 : 0;

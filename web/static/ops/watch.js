@@ -1,18 +1,31 @@
 // What the page knows: the last answers of the readiness probe and of the overview.
 
-import { ApiError } from "../shell/api.js";
+import { expected } from "../shell/api.js";
+
+/** @import { ApiError, Client } from "../shell/api.js" */
+/**
+ * @typedef {Record<string, string>} Checks Each dependency's state.
+ * @typedef {{health: Source<Checks>, overview: Source<Api<"Overview">>}} Known
+ */
 
 export const OPS = "/api/v1/admin/profile/ops";
 const STALE_SECONDS = 7;
 
-/** One address, asked once at a time, so that calls never pile up on a hung server. */
+/**
+ * One address, asked once at a time, so that calls never pile up on a hung server.
+ * @template T
+ */
 class Source {
+  /** @type {T | null} */
   value = null;
+  /** @type {ApiError | null} */
   error = null;
   #read;
   #readAt = Date.now();
+  /** @type {Promise<void> | null} */
   #reading = null;
 
+  /** @param {() => Promise<T>} read */
   constructor(read) {
     this.#read = read;
   }
@@ -31,7 +44,10 @@ class Source {
   }
 
   load() {
-    return (this.#reading ??= this.#load().finally(() => (this.#reading = null)));
+    this.#reading ??= this.#load().finally(() => {
+      this.#reading = null;
+    });
+    return this.#reading;
   }
 
   async #load() {
@@ -40,14 +56,19 @@ class Source {
       this.error = null;
       this.#readAt = Date.now();
     } catch (error) {
-      if (!(error instanceof ApiError) || [401, 403].includes(error.status)) throw error;
+      expected(error);
+      if ([401, 403].includes(error.status)) throw error;
       this.error = error;
     }
   }
 }
 
+/**
+ * @param {Client} api
+ * @returns {Known}
+ */
 export function sources(api) {
-  // The probe's 503 is an answer too: it names what is down.
+  /** @param {ApiError} error The probe's 503 is an answer too: it names what is down. */
   const checks = (error) => error.problem?.checks ?? Promise.reject(error);
   return {
     health: new Source(() => api.get("/health/ready").then((body) => body.checks, checks)),
