@@ -3,7 +3,7 @@
 import { SELF } from "../shell/api.js";
 import { labels } from "../shell/labels.js";
 import { say } from "../shell/language.js";
-import { redraw } from "../shell/view.js";
+import { html, redraw } from "../shell/view.js";
 import { button } from "../shell/widgets.js";
 import { actions, aside, card, moment, rows, screen } from "./parts.js";
 import { place } from "./places.js";
@@ -59,6 +59,6 @@ function row({ action, role, personIds, at }) {
   return {
     icon: role === "Service" ? "template" : "eye",
     title: labels.access[action] ?? say("Data was read", "Просмотр данных"),
-    note: [labels.role[role], whose, moment(at)].filter(Boolean).join(" · "),
+    note: [labels.role[role], whose, moment(at)].map((line) => html`<div>${line}</div>`),
   };
 }

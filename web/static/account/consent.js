@@ -46,7 +46,9 @@ export function consentCard(person) {
       canGive ? button(giveLabel, () => give(person, canGive), { kind: "primary" }) : null,
       status === "Withdrawn"
         ? null
-        : button(say("Withdraw consent", "Отозвать согласие"), () => withdraw(person)),
+        : button(say("Withdraw consent", "Отозвать согласие"), () => withdraw(person), {
+            kind: "risky",
+          }),
     ),
   );
 }
@@ -77,7 +79,7 @@ async function give(person, textUrl) {
       ${
         person.relation === "Self"
           ? null
-          : html`<fieldset><legend>${say("Who has agreed to it?", "Кто дал согласие?")}</legend>${givers()}</fieldset>`
+          : html`<fieldset><legend>${say("How was it given?", "Как дано согласие?")}</legend>${givers()}</fieldset>`
       }`,
     submit: button(say("Confirm", "Подтвердить"), "submit", { kind: "primary" }),
   }));

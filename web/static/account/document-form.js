@@ -24,11 +24,12 @@ export function documentTypesScreen() {
   const isOld = (/** @type {{type: string}} */ { type }) => Number(type === old?.type);
   const list = rows(
     documentTypes
+      .filter((each) => each.isPassport || !place.onlyPassports)
       .toSorted((one, other) => isOld(other) - isOld(one))
       .map(({ type, label, isPassport }) => ({
         icon: isPassport ? "passport" : "card",
         title: label,
-        to: { ...place, screen: "documentForm", type },
+        to: { screen: "documentForm", personId: place.personId, replaces: place.replaces, type },
         isStep: true,
       })),
   );

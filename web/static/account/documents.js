@@ -1,7 +1,7 @@
 // A person's documents, and one of them. The API never gives a document's values back.
 
 import { now } from "../shell/api.js";
-import { documentType, titleOf } from "../shell/labels.js";
+import { documentType, labels, titleOf } from "../shell/labels.js";
 import { countryName, day, say } from "../shell/language.js";
 import { button } from "../shell/widgets.js";
 import { archive, reviewLock } from "./archiving.js";
@@ -28,7 +28,7 @@ export function documentsCard(person, title) {
     ...papersOf(person).map((paper) => documentRow(person, paper)),
     { icon: "add", title: say("Add a document", "Добавить документ"), to },
   ]);
-  return card(title, list);
+  return card(title, person.isDamaged ? callouts("bad", [labels.warning.Unreadable]) : list);
 }
 
 /**

@@ -108,6 +108,17 @@ export function confirm(title, costs, yes, kind = "primary") {
 }
 
 /**
+ * @param {number} count
+ * @param {string[]} en For one, and for several.
+ * @param {string[]} ru For one, two and five.
+ */
+export function counted(count, en, ru) {
+  const form = new Intl.PluralRules(language()).select(count);
+  const words = say(en, ru);
+  return `${count}\u00a0${words[["one", "few"].indexOf(form)] ?? words.at(-1)}`;
+}
+
+/**
  * A time in the user's own zone.
  * @param {string | null} iso
  */

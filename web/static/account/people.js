@@ -7,7 +7,18 @@ import { archive, reviewLock } from "./archiving.js";
 import { consentCard } from "./consent.js";
 import { isUnderReview } from "./costs.js";
 import { documentsCard } from "./documents.js";
-import { actions, aside, badge, callouts, card, facts, gone, rows, screen } from "./parts.js";
+import {
+  actions,
+  aside,
+  badge,
+  callouts,
+  card,
+  counted,
+  facts,
+  gone,
+  rows,
+  screen,
+} from "./parts.js";
 import { go, place } from "./places.js";
 import { account, isActive, nameOf, PERSONS } from "./store.js";
 
@@ -38,7 +49,11 @@ export function familyScreen() {
  * @returns {Row}
  */
 export function personRow(person) {
-  const count = `${say("documents", "документов")}: ${person.documentsCount}`;
+  const count = counted(
+    person.documentsCount,
+    ["document", "documents"],
+    ["документ", "документа", "документов"],
+  );
   const hasWithdrawn = person.consent.status === "Withdrawn";
   return {
     icon: "person",

@@ -10,6 +10,7 @@ import { dismissDialog } from "../shell/widgets.js";
  * @property {string} [id] Of the document or the template.
  * @property {string} [fileId]
  * @property {string} [type] Of a new document.
+ * @property {boolean} [onlyPassports] Among the types.
  * @property {string} [replaces] The document that a new one takes the place of.
  * @property {boolean} [isSelf] Of a new person.
  */

@@ -6,7 +6,7 @@ import { html, nothing, redraw, repeat } from "../shell/view.js";
 import { button } from "../shell/widgets.js";
 import { isUnderReview } from "./costs.js";
 import { icon } from "./icons.js";
-import { actions, aside, card, confirm, gone, screen } from "./parts.js";
+import { actions, aside, card, confirm, counted, gone, screen } from "./parts.js";
 import { back, go, place } from "./places.js";
 import { account, isActive, pathOf } from "./store.js";
 import { Upload, uploads } from "./uploads.js";
@@ -100,7 +100,7 @@ function preview(person, paper, { fileId, fileName }) {
   return html`<li><button type="button" @click=${open}>
     <span class="picture">${pages.length ? html`<img src=${pages[0].thumbnailUrl} alt="">` : icon("template")}</span>
     <span class="name" translate="no">${fileName}</span>
-    ${pages.length > 1 ? html`<small>${say("pages", "страниц")}: ${pages.length}</small>` : null}
+    ${pages.length > 1 ? html`<small>${counted(pages.length, ["page", "pages"], ["страница", "страницы", "страниц"])}</small>` : null}
   </button></li>`;
 }
 

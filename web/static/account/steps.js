@@ -18,12 +18,12 @@ export function prerequisites() {
   const [shown] = valid.length ? valid : passports;
   const toPassport = shown
     ? { screen: "document", personId, id: shown.id }
-    : { screen: "documentTypes", personId };
+    : { screen: "documentTypes", personId, onlyPassports: true };
   return [
     {
       title: say("Fill in your details", "Заполнить свои данные"),
       isDone: Boolean(oneself?.birthDate && fullName(oneself)),
-      to: oneself ? { screen: "personForm", personId } : { screen: "personForm", isSelf: true },
+      to: toDetails(),
     },
     {
       title:
@@ -39,6 +39,14 @@ export function prerequisites() {
       to: toPassport,
     },
   ];
+}
+
+function toDetails() {
+  if (account.oneself) return { screen: "personForm", personId: account.oneself.id };
+  const archived = account.persons.findLast((each) => each.relation === "Self");
+  return archived
+    ? { screen: "person", personId: archived.id }
+    : { screen: "personForm", isSelf: true };
 }
 
 /** @returns {Row[]} */

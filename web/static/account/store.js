@@ -9,13 +9,18 @@ import { toast } from "../shell/widgets.js";
 
 /**
  * @typedef {Api<"DocumentView">} Paper
- * @typedef {Api<"PersonView"> & {documents: Paper[]}} Person
+ * @typedef {Api<"PersonView"> & {documents: Paper[], isDamaged?: boolean}} Person
  * @typedef {Api<"TemplateView">} Template
  */
 
 export const PERSONS = `${SELF}/persons`;
 export const TEMPLATES = `${SELF}/requisite-templates`;
 export const REQUESTS = `${SELF}/verification-requests`;
+
+const ALL = { includeArchived: true };
+const NOT_INVESTOR = "PROFILE_USER_TYPE_NOT_ALLOWED";
+const FORBIDDEN = "PROFILE_FORBIDDEN";
+const DAMAGED = "PROFILE_RECORD_UNREADABLE";
 
 /** @type {Account} The account of whoever is signed in. */
 export let account;
@@ -51,12 +56,11 @@ class Account {
   /** @param {Api<"ProfileView">} [known] The profile, if it has just been read. */
   async load(known) {
     const turn = ++this.#loads;
-    const all = { includeArchived: true };
     const [me, persons, templates, requests] = await Promise.all([
       known ?? this.api.get(`${SELF}/me`),
-      this.#list(PERSONS, { ...all, include: "documents" }, "PROFILE_USER_TYPE_NOT_ALLOWED"),
-      this.#list(TEMPLATES, all, "PROFILE_USER_TYPE_NOT_ALLOWED", "PROFILE_FORBIDDEN"),
-      this.#list(REQUESTS, {}, "PROFILE_USER_TYPE_NOT_ALLOWED", "PROFILE_FORBIDDEN"),
+      this.#persons(),
+      this.#list(TEMPLATES, ALL, NOT_INVESTOR, FORBIDDEN),
+      this.#list(REQUESTS, {}, NOT_INVESTOR, FORBIDDEN),
       loadLabels(this.api),
     ]);
     // A proxy that adds the token may have signed somebody else in.
@@ -64,7 +68,7 @@ class Account {
     this.session.signal.throwIfAborted();
     if (turn < this.#shown) return;
     this.#shown = turn;
-    Object.assign(this, { me, persons: persons ?? [], templates, requests });
+    Object.assign(this, { me, persons, templates, requests });
   }
 
   refresh() {
@@ -75,20 +79,27 @@ class Account {
    * Make writes that have no form, one thing at a time. Resolves with whether they succeeded.
    * @param {() => Promise<unknown>} write
    * @param {string} done
+   * @param {(messages: string[]) => void} [showErrors] For what the service says of fields.
    */
-  async act(write, done) {
+  async act(write, done, showErrors) {
     if (this.isBusy) return false;
     this.isBusy = true;
     redraw();
-    const isDone = await write().then(
-      () => true,
-      (error) => void this.session.report(error),
-    );
+    let isDone = false;
+    try {
+      await write();
+      isDone = true;
+    } catch (error) {
+      if (this.session.signal.aborted) return false;
+      expected(error);
+      if (showErrors && error.errors.length) showErrors(error.errors.map((each) => each.message));
+      else this.session.report(error);
+    }
     await this.refresh();
     this.isBusy = false;
     if (isDone) toast(done, "good");
     await redraw();
-    return Boolean(isDone);
+    return isDone;
   }
 
   get family() {
@@ -140,10 +151,28 @@ class Account {
     );
   }
 
+  /** One damaged document must not close the account: only its holder's list goes missing. */
+  async #persons() {
+    const whole = await this.#list(
+      PERSONS,
+      { ...ALL, include: "documents" },
+      NOT_INVESTOR,
+      DAMAGED,
+    );
+    if (whole) return whole;
+    /** @type {Person[]} */
+    const persons = (await this.#list(PERSONS, ALL, NOT_INVESTOR)) ?? [];
+    for (const person of persons) {
+      const documents = await this.#list(`${PERSONS}/${person.id}/documents`, ALL, DAMAGED);
+      Object.assign(person, { documents: documents ?? [], isDamaged: !documents });
+    }
+    return persons;
+  }
+
   /**
    * @param {string} path
    * @param {Record<string, unknown>} query
-   * @param {string[]} closed The codes that only mean that this part is not for this user.
+   * @param {string[]} closed The codes for which it resolves with null.
    */
   async #list(path, query, ...closed) {
     try {

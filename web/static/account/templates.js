@@ -1,6 +1,6 @@
 // Requisite templates: who stands in a contract, with which documents, and what it still lacks.
 
-import { labels, titleOf } from "../shell/labels.js";
+import { documentTypes, labels, titleOf } from "../shell/labels.js";
 import { say } from "../shell/language.js";
 import { button } from "../shell/widgets.js";
 import { documentRow } from "./documents.js";
@@ -28,12 +28,12 @@ import { account, isActive, nameOf, papersOf, TEMPLATES } from "./store.js";
 
 const OF_PERSON = ["BirthDateMissing", "BirthPlaceMissing", "AddressMissing", "CitizenshipMissing"];
 const OF_REPRESENTATIVE = ["RepresentativeMissing", "AuthorityEnded"];
-/** @type {Record<string, RegExp>} The types of document that would mend a warning. */
+/** @type {Record<string, (type: Api<"DocumentTypeView">) => boolean>} Would it mend the warning? */
 const MENDED_BY = {
-  NoIdentityDocument: /^(Passport|BirthCertificate|ResidencePermit)/,
-  PassportDue: /^Passport/,
-  SnilsMissing: /^Snils$/,
-  AuthorityMissing: /^PowerOfAttorney$/,
+  NoIdentityDocument: (type) => type.provesIdentity,
+  PassportDue: (type) => type.isPassport,
+  SnilsMissing: ({ type }) => type === "Snils",
+  AuthorityMissing: ({ type }) => type === "PowerOfAttorney",
 };
 
 export function templatesScreen() {
@@ -158,8 +158,9 @@ function remedy({ id, documentIds, representative }, { code, personId, documentI
   if (OF_REPRESENTATIVE.includes(code)) return { screen: "templateForm", id };
   if (!MENDED_BY[code]) return { screen: "person", personId };
   const chosen = [...documentIds, ...(representative?.documentIds ?? [])];
+  const wanted = documentTypes.filter(MENDED_BY[code]).map((each) => each.type);
   const isAtHand = papersOf(account.person(personId)).some(
-    (paper) => MENDED_BY[code].test(paper.type) && !chosen.includes(paper.id),
+    (paper) => wanted.includes(paper.type) && !chosen.includes(paper.id),
   );
   return isAtHand ? { screen: "templateForm", id } : { screen: "documentTypes", personId };
 }

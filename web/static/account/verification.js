@@ -7,6 +7,7 @@ import { button } from "../shell/widgets.js";
 import { documentOption, isPassport } from "./documents.js";
 import { ticks } from "./inputs.js";
 import { actions, aside, badge, card, confirm, moment, rows, screen } from "./parts.js";
+import { place } from "./places.js";
 import { reasonOf, standingCard } from "./standing.js";
 import { prerequisites } from "./steps.js";
 import { account, papersOf, REQUESTS } from "./store.js";
@@ -25,6 +26,8 @@ const TONES = {
 
 /** @type {WeakMap<object, string[]>} The documents that the user has ticked, by account. */
 const ticked = new WeakMap();
+/** @type {WeakMap<object, string[]>} What the service found lacking, by visit to the screen. */
+const refusals = new WeakMap();
 
 export function verificationScreen() {
   const { underReview, requests, me } = account;
@@ -78,12 +81,17 @@ function application() {
     const note = [option.note, !paper.scans.length && say("no scan", "нет скана")];
     return { ...option, note: note.filter(Boolean).join(" · ") };
   });
+  const tick = (/** @type {string[]} */ ids) => {
+    ticked.set(account, ids);
+    refusals.delete(place);
+  };
   const isWaiting = [...uploads].some((each) => !each.failure);
   return card(
     say("Your application", "Ваша заявка"),
     html`<fieldset>
       <legend class="muted">${say("Documents to be checked", "Документы для проверки")}</legend>
-      ${ticks(options, chosen(), (ids) => ticked.set(account, ids))}
+      ${ticks(options, chosen(), tick)}
+      ${refusals.get(place)?.map((text) => html`<p class="error" role="alert">${text}</p>`)}
     </fieldset>`,
     isWaiting ? aside(say("A scan is still being sent.", "Скан ещё загружается.")) : null,
     actions(
@@ -129,7 +137,10 @@ async function submit() {
       : api.write("POST", REQUESTS, { body }));
     await api.write("POST", `${REQUESTS}/${draft.id}/submit`, { version: draft.version });
   };
-  await account.act(write, say("Your request is sent", "Заявка отправлена"));
+  const here = place;
+  await account.act(write, say("Your request is sent", "Заявка отправлена"), (texts) =>
+    refusals.set(here, texts),
+  );
 }
 
 /** @param {Request} request */
