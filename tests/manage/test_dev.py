@@ -23,7 +23,7 @@ from manage.local.process import Process
 from manage.local.specimens import APPLICANTS
 from manage.local.supervisor import supervise
 from manage.local.system import HOST, LocalError, free_port
-from tests.support.clients import ADMIN, Client, succeeded
+from tests.support.clients import ADMIN, SELF_SERVICE, Client, succeeded
 from tests.support.deploy import shell
 from tests.support.dev import Dev
 from tests.support.factory import running
@@ -77,6 +77,11 @@ def linked_reviewer(dev):
     """Whom the printed link to the console signs in."""
     ((url, linked),) = re.findall(r"^(\S+)/review#token=(\S+)$", dev.output(), re.MULTILINE)
     return Client(url, linked, ADMIN)
+
+
+def linked_investor(dev):
+    ((url, linked),) = re.findall(r"^(\S+)/account#token=(\S+)$", dev.output(), re.MULTILINE)
+    return Client(url, linked, SELF_SERVICE)
 
 
 def review_queue(dev):
@@ -200,6 +205,7 @@ def test_ctrl_c_leaves_no_process_and_the_next_start_has_the_data(launch):
     assert succeeded(investor.get(f"/persons/{spouse['id']}")) == spouse
     assert len(succeeded(investor.get("/requisite-templates"))["items"]) == 3
     assert review_queue(second) == waiting
+    assert succeeded(linked_investor(second).get("/me"))["id"] == investor.id
 
 
 def test_signals_during_start_up_leave_no_process_and_a_folder_that_still_works(launch, tmp_path):
