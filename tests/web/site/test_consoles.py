@@ -3,18 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from contracts.document_types import DOCUMENT_TYPES
-from contracts.verification import RejectionCode
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
 
 API = "**/api/**"
-READ_LABELS = """async () => {
-  const { TYPES, FIELDS, REJECTION_CODES } = await import("/static/review/labels.js");
-  const read = (all) => Object.fromEntries(Object.entries(all).map(([key, text]) => [key, text()]));
-  return [TYPES, FIELDS, REJECTION_CODES].map(read);
-}"""
 
 
 def is_signed_in(tab):
@@ -104,16 +97,13 @@ def test_an_outage_is_named_and_its_end_is_noticed(tab, reviewer):
     expect(tab.page.get_by_role("alert")).to_be_empty()
 
 
-def test_every_type_field_and_reason_has_a_label_in_both_languages(tab):
-    tab.page.goto("/review")
-    english = tab.page.evaluate(READ_LABELS)
-    tab.page.get_by_role("button", name="Русский").click()
-    russian = tab.page.evaluate(READ_LABELS)
+def test_space_closes_the_list_of_keys_and_leaves_them_on(tab, reviewer):
+    tab.page.goto(f"/review#token={reviewer.token}")
+    is_signed_in(tab)
 
-    kinds = DOCUMENT_TYPES.items()
-    names = {each.data_key or name for _, kind in kinds for name, each in kind().fields.items()}
-    for language, (types, fields, codes) in ("en", english), ("ru", russian):
-        assert types == {name: kind.label.spoken(language) for name, kind in kinds}
-        assert (set(fields), set(codes)) == (names, set(RejectionCode))
-        for label in *fields.values(), *codes.values():
-            assert label.isascii() == (language == "en"), label
+    tab.press("?")
+    tab.sees("Use these shortcuts")
+    tab.press("Space")
+
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+    assert tab.stored()["local"] == {}

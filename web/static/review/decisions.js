@@ -1,109 +1,113 @@
-// The two dialogs that end a review. Each has a `view` to put in the page, and `open`.
+// The two questions that end a review.
 
-import { el, fill } from "../shell/dom.js";
-import { words } from "../shell/language.js";
-import { button, dialog } from "../shell/widgets.js";
-import { accountWarnings } from "./background.js";
-import { warningsOf } from "./fields.js";
-import { REJECTION_CODES, nameOf, titleOf } from "./labels.js";
+import { labels, titleOf } from "../shell/labels.js";
+import { fullName, say } from "../shell/language.js";
+import { focus, html, live } from "../shell/view.js";
+import { button, keyCap } from "../shell/widgets.js";
+import { faultName } from "./labels.js";
+import { accountWarnings, callout, documentWarnings } from "./warnings.js";
 
-export const APPROVE = words("Approve", "Одобрить");
-export const REJECT = words("Reject", "Отклонить");
+/** @import { Fault, Paper } from "./labels.js" */
 
 const MAX_COMMENT = 2000;
 
-/** Approving takes three different keys, so no slip or held key can do it. */
-export function approval(snapshot, onApprove) {
-  const { person, documents } = snapshot;
-  const cautions = el("div.stacked");
-  const sure = el("input", { type: "checkbox", required: true, autofocus: true });
-  const statement = words("I compared the data with the scans", "Данные сверены со сканами");
-  const view = dialog(
-    words("Approve this request?", "Одобрить заявку?"),
-    [
-      el("p", { translate: "no" }, nameOf(person)),
-      cautions,
-      el("label.choice", {}, sure, statement, el("kbd", { "aria-hidden": true }, "Space")),
-    ],
-    {
-      submit: button(APPROVE, { kind: "good", type: "submit", key: "Enter" }),
-      onsubmit: onApprove,
-    },
-  );
-  const open = (unseenCount) => {
-    const unseen = words(`Pages not seen: ${unseenCount}`, `Не просмотрено страниц: ${unseenCount}`);
-    const warnings = documents.flatMap((paper) =>
-      warningsOf(paper, snapshot.warnings).map(({ tone, text }) =>
-        el(`p.callout.${tone}`, {}, titleOf(paper), " · ", text),
-      ),
-    );
-    const ofScans = unseenCount > 0 && el("p.callout.warn", {}, unseen);
-    fill(cautions, ofScans, accountWarnings(snapshot), warnings);
-    cautions.hidden = !cautions.hasChildNodes();
-    sure.checked = false;
-    view.showModal();
+/**
+ * Approving takes three different keys, so no slip or held key can do it.
+ * @param {Api<"ReviewSnapshot">} snapshot
+ * @param {number} unseen
+ */
+export function approval(snapshot, unseen) {
+  const ofScans = say(`Pages not seen: ${unseen}`, `Не просмотрено страниц: ${unseen}`);
+  const cautions = [
+    ...(unseen ? [{ tone: "warn", text: ofScans }] : []),
+    ...accountWarnings(snapshot),
+    ...snapshot.documents.flatMap((paper) =>
+      documentWarnings(paper, snapshot).map(({ tone, text }) => ({
+        tone,
+        text: `${titleOf(paper)} · ${text}`,
+      })),
+    ),
+  ];
+  return {
+    title: say("Approve this request?", "Одобрить заявку?"),
+    body: html`<p translate="no">${fullName(snapshot.person)}</p>
+      <div class="stacked" ?hidden=${!cautions.length}>${cautions.map(callout)}</div>
+      <label class="choice">
+        <input type="checkbox" required autofocus>
+        ${say("I compared the data with the scans", "Данные сверены со сканами")}
+        ${keyCap("Space")}
+      </label>`,
+    submit: button(say("Approve", "Одобрить"), "submit", { kind: "good", key: "Enter" }),
   };
-  return { view, open };
 }
 
 /** What is entered stays when the dialog is closed, say to tick one more field. */
-export function rejection(fields, onReject) {
-  // No spell check: some browsers send the text away for it.
-  const comment = el("textarea", { rows: 3, maxlength: MAX_COMMENT, spellcheck: "false" });
-  const { codes, chosen } = codeChoice((code) => (comment.required = code === "Other"), comment);
-  const faults = el("div.faults");
-  const onsubmit = () =>
-    onReject({
-      rejectionCode: chosen(),
-      comment: comment.value.trim() || null,
-      problems: fields.ticked.map(({ documentId, field }) => ({ documentId, field })),
-    });
-  const view = dialog(
-    words("Reject this request", "Отклонить заявку"),
-    [
-      codes,
-      faults,
-      el("label.stacked", {}, words("Comment", "Комментарий"), comment),
-      el(
-        "small",
-        {},
-        words(
-          "The applicant sees the reason, the ticked fields and the comment.",
-          "Заявитель увидит причину, отмеченные поля и комментарий.",
-        ),
-      ),
-    ],
-    { submit: button(REJECT, { kind: "bad", type: "submit", key: "Control+Enter" }), onsubmit },
-  );
-  const open = () => {
-    const badges = fields.ticked.map(({ label }) => el("span.badge.bad", {}, label));
-    const none = words("No field is ticked as faulty.", "Поля с ошибками не отмечены.");
-    fill(faults, badges.length ? badges : el("small", {}, none));
-    view.showModal();
-  };
-  return { view, open };
-}
+export class Rejection {
+  #code = "";
+  #comment = "";
 
-/** A digit picks its reason and moves the focus on to `following`. Enter only moves on. */
-function codeChoice(onChoose, following) {
-  const radios = [];
-  const rows = Object.entries(REJECTION_CODES).map(([value, label], index) => {
-    const onchange = () => onChoose(value);
-    radios.push(el("input", { type: "radio", name: "code", required: true, value, onchange }));
-    const digit = el("kbd", { "aria-hidden": true }, index + 1);
-    return el("label.choice", {}, radios[index], label, digit);
-  });
-  const onkeydown = (event) => {
-    const radio = radios[Number(event.key) - 1];
+  /** @param {Fault[]} problems */
+  body(problems) {
+    return { rejectionCode: this.#code, comment: this.#comment.trim() || null, problems };
+  }
+
+  /**
+   * @param {Fault[]} faults
+   * @param {Paper[]} papers
+   */
+  question(faults, papers) {
+    const badges = faults.map(
+      (fault) => html`<span class="badge bad">${faultName(fault, papers)}</span>`,
+    );
+    const none = say("No field is ticked as faulty.", "Поля с ошибками не отмечены.");
+    const whoSees = say(
+      "The applicant sees the reason, the ticked fields and the comment.",
+      "Заявитель увидит причину, отмеченные поля и комментарий.",
+    );
+    /** @param {{target: HTMLTextAreaElement}} event */
+    const onInput = (event) => {
+      this.#comment = event.target.value;
+    };
+    // No spell check: some browsers send the text away for it.
+    const body = html`${this.#reasons()}
+      <div class="faults">${badges.length ? badges : html`<small>${none}</small>`}</div>
+      <label class="stacked">${say("Comment", "Комментарий")}
+        <textarea rows="3" maxlength=${MAX_COMMENT} spellcheck="false" @input=${onInput}
+          ?required=${this.#code === "Other"} .value=${live(this.#comment)}></textarea>
+      </label>
+      <small>${whoSees}</small>`;
+    const submit = button(say("Reject", "Отклонить"), "submit", {
+      kind: "bad",
+      key: "Control+Enter",
+    });
+    return { title: say("Reject this request", "Отклонить заявку"), body, submit };
+  }
+
+  #reasons() {
+    const rows = Object.entries(labels.rejectionCode).map(([code, label], index) => {
+      const choose = () => {
+        this.#code = code;
+      };
+      return html`<label class="choice">
+        <input type="radio" name="code" required .checked=${live(code === this.#code)}
+          @change=${choose}>
+        ${label} ${keyCap(String(index + 1))}
+      </label>`;
+    });
+    return html`<fieldset @keydown=${this.#onKey}>
+      <legend>${say("Reason", "Причина")}</legend>
+      ${rows}
+    </fieldset>`;
+  }
+
+  /** @param {KeyboardEvent} event A digit picks its reason and moves on. Enter only moves on. */
+  #onKey = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const code = Object.keys(labels.rejectionCode)[Number(event.key) - 1];
     // A comment typed here by mistake would pick a reason with a space, and send it with Enter.
-    if (!radio && event.key !== "Enter") return;
+    if (!code && event.key !== "Enter") return;
     event.preventDefault();
-    radio?.click();
-    following.focus();
-  };
-  return {
-    codes: el("fieldset", { onkeydown }, el("legend", {}, words("Reason", "Причина")), rows),
-    chosen: () => radios.find((radio) => radio.checked).value,
+    this.#code = code ?? this.#code;
+    focus("dialog textarea");
   };
 }

@@ -1,240 +1,252 @@
 // The reviewer's round: take a request, decide it, and on to the next.
 
-import { ApiError } from "../shell/api.js";
-import { el, fill } from "../shell/dom.js";
-import { words } from "../shell/language.js";
-import { button, interruption, notice, toast } from "../shell/widgets.js";
+import { expected } from "../shell/api.js";
+import { labels, loadLabels } from "../shell/labels.js";
+import { say } from "../shell/language.js";
+import { find, html, keyed, redraw } from "../shell/view.js";
+import { ask, button, notice, toast } from "../shell/widgets.js";
 import { Dossier } from "./dossier.js";
 import { shortId } from "./labels.js";
 import { Queue, REQUESTS } from "./queue.js";
+import { closed, isOwn, taken, whyGone, whyRefused } from "./refusals.js";
+
+/** @import { Request } from "./queue.js" */
+/** @typedef {"approve" | "reject" | "release"} Move */
 
 // One failure may be a damaged request. A second looks like an outage: claiming more is no use.
 const MAX_FAILURES = 2;
-const FAILED = Symbol("failed");
 
 const DONE = {
-  approve: words("Approved", "Одобрена"),
-  reject: words("Rejected", "Отклонена"),
-  release: words("Back in the queue", "Возвращена в очередь"),
+  approve: () => labels.requestStatus.Approved,
+  reject: () => labels.requestStatus.Rejected,
+  release: () => say("Back in the queue", "Возвращена в очередь"),
 };
-const TAKEN = words("Another reviewer has taken it.", "Её взял другой проверяющий.");
-const CLOSED = words(
-  "The applicant withdrew it, or it was closed elsewhere.",
-  "Заявитель отозвал её, или она закрыта в другом месте.",
-);
-const DECIDED = words("It has been decided already.", "По ней уже принято решение.");
-const WHY_GONE = {
-  Submitted: words("It is back in the queue.", "Она вернулась в очередь."),
-  InReview: TAKEN,
-  Approved: DECIDED,
-  Rejected: DECIDED,
-  Revoked: words("The applicant withdrew it.", "Заявитель отозвал её."),
-  Outdated: words("The applicant's data has changed.", "Данные заявителя изменились."),
-};
-const OWN = words("Nobody reviews their own request.", "Свою заявку проверять нельзя.");
-const LOST = words("This request is no longer yours", "Заявка больше не у вас");
-const STORED = words("Stored. Waiting for the service to do it…", "Принято. Ждём выполнения…");
-const RESTS = {
-  empty: [
-    words("The queue is empty", "Очередь пуста"),
-    words("New requests appear here by themselves.", "Новые заявки появятся здесь сами."),
-  ],
-  ready: [
-    words("Ready when you are", "Можно начинать"),
-    words(
-      "Your own claims come first, then the oldest.",
-      "Сначала ваши заявки, затем самые давние.",
-    ),
-  ],
-  stuck: [
-    words("Some of your claims did not open", "Не все ваши заявки открылись"),
-    words(
-      "Try again, or release them in the list to go on to others.",
-      "Повторите попытку или верните их в очередь кнопкой в списке, чтобы перейти к другим.",
-    ),
-  ],
-};
-
-/** Why a refusal means that the request is out of reach, or undefined if it does not. */
-function whyGone(error) {
-  return {
-    PROFILE_VERIFICATION_INVALID_STATE: WHY_GONE[error.problem?.requestStatus] ?? CLOSED,
-    PROFILE_REVIEW_NOT_ASSIGNED: words("It is no longer your claim.", "Она больше не за вами."),
-    PROFILE_ERASED: words("The applicant's data was erased.", "Данные заявителя удалены."),
-    PROFILE_RECORD_NOT_FOUND: CLOSED,
-  }[error.code];
-}
 
 export class Desk {
+  /** @type {Dossier | null} */
   dossier = null;
   isBusy = false;
   #session;
-  #area = el("div.area");
-  #whyLost = el("p");
-  #loss = interruption(LOST, this.#whyLost);
-  #shownRest;
+  #queue;
+  // Enter on a focused button could open a dialog about a request that is about to leave.
+  #holdBack = {
+    capture: true,
+    handleEvent: (/** @type {Event} */ event) => this.isBusy && event.stopPropagation(),
+  };
 
+  /** @param {import("../shell/session.js").Session} session */
   constructor(session) {
     this.#session = session;
-    this.queue = new Queue(session, {
-      onChoose: (request) => this.#choose(request),
-      onRelease: (request) => this.#work(() => this.#releaseUnopened(request)),
+    this.#queue = new Queue(session, {
+      choose: (request) => this.#choose(request),
+      release: (request) => this.#work(() => this.#make(request, "release")),
     });
-    this.view = el("div.desk", {}, this.queue.view, this.#area, this.#loss);
-    // Enter on a focused button could open a dialog that the next request then takes away.
-    const holdBack = (event) => this.isBusy && event.stopPropagation();
-    this.#area.addEventListener("click", holdBack, { capture: true });
   }
 
-  async start() {
-    await this.queue.load();
-    this.#rest();
+  view() {
+    const { dossier } = this;
+    // Keyed, so that no scroll position, fold or focus passes to the next applicant.
+    return html`<div class="desk" aria-busy=${this.isBusy}>
+      ${this.#queue.view(dossier?.request)}
+      <div class="area" @click=${this.#holdBack}>
+        ${keyed(dossier, dossier?.view() ?? this.#restView())}
+      </div>
+    </div>`;
+  }
+
+  load() {
+    return Promise.all([loadLabels(this.#session.api), this.#queue.load()]);
   }
 
   /** Reload the lists, and notice if the open request has left my claims. */
   async watch() {
-    if (this.isBusy) return;
-    const open = this.dossier;
-    if (!(await this.queue.load()) || this.isBusy || open !== this.dossier) return;
-    if (open && !this.queue.holds(open.request)) {
-      const isTaken = this.queue.others.some((each) => each.id === open.request.id);
-      this.#lose(isTaken ? TAKEN : CLOSED);
-    } else if (!open && this.#shownRest !== this.#dueRest) {
-      this.#rest();
+    if (this.isBusy) return loadLabels(this.#session.api);
+    const [open, wasEmpty] = [this.dossier, this.#queue.isEmpty];
+    const [, isLatest] = await this.load();
+    if (!isLatest || this.isBusy || open !== this.dossier) return;
+    if (open && !this.#queue.holds(open.request)) {
+      const isTaken = this.#queue.others.some((each) => each.id === open.request.id);
+      this.#lose(isTaken ? taken() : closed());
+    } else if (!open && wasEmpty !== this.#queue.isEmpty) {
+      this.#show(null);
     }
   }
 
   next() {
     if (!this.dossier) return this.#work(() => this.#openNext());
     toast(
-      words("Decide or release this request first.", "Сначала примите решение или верните заявку."),
+      say("Decide or release this request first.", "Сначала примите решение или верните заявку."),
     );
   }
 
-  get #candidates() {
-    return [...this.queue.mine, ...this.queue.free];
-  }
-
-  get #dueRest() {
-    if (this.queue.mine.some((each) => this.queue.unopened.has(each.id))) return RESTS.stuck;
-    return this.#candidates.length ? RESTS.ready : RESTS.empty;
-  }
-
+  /** @param {Request} request */
   #choose(request) {
     if (request.id === this.dossier?.request.id) return;
     this.#work(async () => {
-      const why = await this.#open(request);
-      if (why && why !== FAILED) toast([shortId(request), ": ", why]);
+      const error = await this.#open(request);
+      const why = error && whyRefused(error);
+      if (why) toast(`${shortId(request)}: ${why}`);
     });
   }
 
   async #openNext() {
-    await this.queue.load();
+    await this.#queue.load();
     let failures = 0;
     // Colleagues go for the oldest too, so a refusal only means "try the one after it".
-    for (const request of this.#candidates) {
-      if (failures >= MAX_FAILURES && !this.queue.holds(request)) break;
-      const why = await this.#open(request);
-      if (!why) return;
-      if (why === FAILED) failures++;
-      if (why === OWN) toast([shortId(request), ": ", why]);
+    for (const request of this.#queue.candidates) {
+      if (failures >= MAX_FAILURES && !this.#queue.holds(request)) break;
+      const error = await this.#open(request);
+      if (!error) return;
+      if (!whyRefused(error)) failures++;
+      if (isOwn(error)) toast(`${shortId(request)}: ${whyRefused(error)}`);
     }
-    await this.queue.load();
-    this.#rest();
+    await this.#queue.load();
+    this.#show(null);
   }
 
-  /** Resolves with the reason if the request cannot be had, or with FAILED after an error. */
+  /**
+   * Resolves with the error if it does not open. Any but a refusal has been reported.
+   * @param {Request} request
+   */
   async #open(request) {
     const reload = () => this.#session.api.get(`${REQUESTS}/${request.id}/snapshot`);
     try {
-      if (!this.queue.holds(request)) await this.#send(request, "take");
+      if (!this.#queue.holds(request)) await this.#send(request, "take");
+      /** @type {Dossier} */
       const dossier = new Dossier(await reload(), {
-        move: (name, body) => this.#work(() => this.#move(dossier, name, body)),
+        move: (name, body) => this.#work(() => this.#end(request, name, body)),
         onError: (error) => dossier === this.dossier && this.#fail(error),
         reload,
       });
-      this.queue.unopened.delete(request.id);
-      this.#show(dossier.view, dossier);
+      this.#queue.unopened.delete(request.id);
+      this.#show(dossier);
     } catch (error) {
-      const why = error.code === "PROFILE_FORBIDDEN" ? OWN : whyGone(error);
-      if (why) return why;
-      if (!(error instanceof ApiError) || error.status === 401) throw error;
-      this.queue.unopened.add(request.id);
-      this.#session.report(error, shortId(request));
-      return FAILED;
+      expected(error);
+      if (error.status === 401) throw error;
+      if (!whyRefused(error)) {
+        this.#queue.unopened.add(request.id);
+        this.#session.report(error, shortId(request));
+      }
+      return error;
     }
   }
 
-  async #releaseUnopened(request) {
-    await this.#send(request, "release");
-    toast([DONE.release, ": ", shortId(request)], "good");
-  }
-
-  async #move({ request }, name, body) {
+  /**
+   * @param {Request} request The open one.
+   * @param {Move} move
+   * @param {object} [body]
+   */
+  async #end(request, move, body) {
     try {
-      await this.#send(request, name, body);
+      await this.#make(request, move, body);
     } catch (error) {
       return this.#fail(error);
     }
-    toast([DONE[name], ": ", shortId(request)], "good");
+    const ended = this.dossier;
     try {
-      if (name !== "release") await this.#openNext();
+      if (move !== "release") await this.#openNext();
     } finally {
-      if (this.dossier?.request === request) this.#rest();
+      if (this.dossier === ended) this.#show(null);
     }
   }
 
-  #send(request, name, body) {
-    return this.#session.api.post(`${REQUESTS}/${request.id}/${name}`, body, () => toast(STORED));
+  /**
+   * @param {Request} request
+   * @param {Move} move
+   * @param {object} [body]
+   */
+  async #make(request, move, body) {
+    await this.#send(request, move, body);
+    toast(`${DONE[move]()}: ${shortId(request)}`, "good");
   }
 
-  /** One thing at a time: a second click or key does nothing until the first is done. */
+  /**
+   * @param {Request} request
+   * @param {Move | "take"} command
+   * @param {object} [body]
+   */
+  #send(request, command, body) {
+    const onAccepted = () =>
+      toast(say("Stored. Waiting for the service to do it…", "Принято. Ждём выполнения…"));
+    const path = `${REQUESTS}/${request.id}/${command}`;
+    return this.#session.api.write("POST", path, { body, onAccepted });
+  }
+
+  /**
+   * One thing at a time: a second click or key does nothing until the first is done.
+   * @param {() => Promise<unknown>} task
+   */
   async #work(task) {
     if (this.isBusy) return;
-    this.#setBusy(true);
+    this.isBusy = true;
+    redraw();
     try {
       await task();
     } catch (error) {
       this.#session.report(error);
     } finally {
-      this.#setBusy(false);
+      this.isBusy = false;
+      redraw();
     }
     await this.#session.refresh(() => this.watch());
   }
 
-  #setBusy(isBusy) {
-    this.isBusy = isBusy;
-    this.view.setAttribute("aria-busy", isBusy);
-  }
-
+  /** @param {unknown} error */
   #fail(error) {
+    if (this.#session.signal.aborted) return;
+    expected(error);
     const why = whyGone(error);
     if (why) this.#lose(why);
     else this.#session.report(error);
   }
 
-  /** The modal catches the rest of a comment, whose letters would otherwise be shortcuts. */
+  /**
+   * The modal catches the rest of a comment, whose letters would otherwise be shortcuts.
+   * @param {string} why
+   */
   #lose(why) {
-    this.#rest();
-    fill(this.#whyLost, why);
-    this.#loss.showModal();
+    this.#show(null);
+    const title = say("This request is no longer yours", "Заявка больше не у вас");
+    ask(() => ({ title, body: html`<p class="loss">${why}</p>`, interrupts: true }));
   }
 
-  #rest() {
-    const rest = (this.#shownRest = this.#dueRest);
-    this.#show(notice(...rest, rest !== RESTS.empty && this.#nextButton()));
-  }
-
-  #nextButton() {
-    const label = words("Next request", "Следующая заявка");
-    return button(label, { kind: "primary", key: "N", onclick: () => this.next() });
-  }
-
-  #show(view, dossier = null) {
+  /** @param {Dossier | null} dossier */
+  async #show(dossier) {
+    const isAskedFor = this.isBusy;
     this.dossier = dossier;
-    this.queue.markOpen(dossier?.request);
-    fill(this.#area, view);
+    await redraw();
+    dossier?.viewer.start();
     // What the poll changes must not take the focus from where the reviewer has put it.
-    if (this.isBusy || document.activeElement === document.body) view.querySelector("h2").focus();
+    if (isAskedFor || document.activeElement === document.body) find(".area h2")?.focus();
+  }
+
+  #restView() {
+    const { isEmpty, mine, unopened } = this.#queue;
+    if (isEmpty) {
+      return notice(
+        say("The queue is empty", "Очередь пуста"),
+        say("New requests appear here by themselves.", "Новые заявки появятся здесь сами."),
+      );
+    }
+    const label = say("Next request", "Следующая заявка");
+    const next = button(label, () => this.next(), { kind: "primary", key: "N" });
+    if (mine.some((each) => unopened.has(each.id))) {
+      return notice(
+        say("Some of your claims did not open", "Не все ваши заявки открылись"),
+        say(
+          "Try again, or release them in the list to go on to others.",
+          "Повторите попытку или верните их в очередь кнопкой в списке, чтобы перейти к другим.",
+        ),
+        next,
+      );
+    }
+    return notice(
+      say("Ready when you are", "Можно начинать"),
+      say(
+        "Your own claims come first, then the oldest.",
+        "Сначала ваши заявки, затем самые давние.",
+      ),
+      next,
+    );
   }
 }

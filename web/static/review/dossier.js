@@ -1,75 +1,71 @@
 // One open request: its fields beside its scans, and the ways to end it.
 
-import { el } from "../shell/dom.js";
-import { words } from "../shell/language.js";
-import { button, toast } from "../shell/widgets.js";
-import { APPROVE, REJECT, approval, rejection } from "./decisions.js";
+import { fullName, say } from "../shell/language.js";
+import { html } from "../shell/view.js";
+import { ask, button, toast } from "../shell/widgets.js";
+import { approval, Rejection } from "./decisions.js";
 import { Fields } from "./fields.js";
-import { RELEASE, nameOf, shortId } from "./labels.js";
-import { overdueBadge, waitingTime } from "./queue.js";
+import { shortId } from "./labels.js";
+import { waitingTime } from "./queue.js";
 import { Viewer } from "./viewer.js";
 
-const STILL_TICKED = words(
-  "Some fields are ticked as faulty. Untick them, or reject.",
-  "Есть поля, отмеченные как ошибочные. Снимите отметки или отклоните заявку.",
-);
-
 export class Dossier {
-  #approval;
-  #rejection;
+  #snapshot;
+  #move;
+  #fields;
+  #rejection = new Rejection();
 
-  /** `move(name, body)` sends "approve", "reject" or "release". The rest is for the viewer. */
-  constructor(snapshot, { move, reload, onError }) {
+  /**
+   * @param {Api<"ReviewSnapshot">} snapshot
+   * @param {{move: (name: import("./desk.js").Move, body?: object) => void}
+   *   & import("./viewer.js").Supply} desk
+   */
+  constructor(snapshot, { move, ...supply }) {
+    this.#snapshot = snapshot;
+    this.#move = move;
     this.request = snapshot.request;
-    this.viewer = new Viewer(snapshot, { reload, onError });
-    this.fields = new Fields(snapshot, (paper) => this.viewer.showFirstOf(paper));
-    this.release = () => move("release");
-    this.#approval = approval(snapshot, () => move("approve"));
-    this.#rejection = rejection(this.fields, (body) => move("reject", body));
-    this.view = el(
-      "div.dossier",
-      {},
-      el("div.facts", {}, this.#heading(snapshot.person), this.fields.view, this.#actions()),
-      this.viewer.view,
-      this.#approval.view,
-      this.#rejection.view,
+    this.viewer = new Viewer(snapshot, supply);
+    this.#fields = new Fields(snapshot, (paper) => this.viewer.showFirstOf(paper));
+  }
+
+  async approve() {
+    const stillTicked = say(
+      "Some fields are ticked as faulty. Untick them, or reject.",
+      "Есть поля, отмеченные как ошибочные. Снимите отметки или отклоните заявку.",
     );
+    if (this.#fields.ticked.length) return toast(stillTicked);
+    if (await ask(() => approval(this.#snapshot, this.viewer.unseenCount))) this.#move("approve");
   }
 
-  approve() {
-    if (this.fields.ticked.length) toast(STILL_TICKED);
-    else this.#approval.open(this.viewer.unseenCount);
+  async reject() {
+    const faults = this.#fields.ticked;
+    const isSure = await ask(() => this.#rejection.question(faults, this.#snapshot.documents));
+    if (isSure) this.#move("reject", this.#rejection.body(faults));
   }
 
-  reject() {
-    this.#rejection.open();
+  release() {
+    this.#move("release");
   }
 
-  #heading(person) {
-    const { request } = this;
-    return el(
-      "header",
-      {},
-      el("h2", { tabindex: -1, translate: "no" }, nameOf(person)),
-      el(
-        "small",
-        {},
-        el("span.mono", { title: request.id }, shortId(request)),
-        words(" · waiting ", " · ожидает "),
-        waitingTime(request),
-        " ",
-        overdueBadge(request),
-      ),
-    );
-  }
-
-  #actions() {
-    return el(
-      "footer.actions",
-      {},
-      button(APPROVE, { kind: "good", key: "A", onclick: () => this.approve() }),
-      button(REJECT, { key: "R", onclick: () => this.reject() }),
-      button(RELEASE, { kind: "quiet", key: "U", onclick: this.release }),
-    );
+  view() {
+    const { request, person } = this.#snapshot;
+    return html`<div class="dossier">
+      <div class="facts">
+        <header>
+          <h2 tabindex="-1" translate="no">${fullName(person)}</h2>
+          <small>
+            <span class="mono" title=${request.id}>${shortId(request)}</span>
+            · ${say("waiting", "ожидает")} ${waitingTime(request)}
+          </small>
+        </header>
+        ${this.#fields.view()}
+        <footer class="actions">
+          ${button(say("Approve", "Одобрить"), () => this.approve(), { kind: "good", key: "A" })}
+          ${button(say("Reject", "Отклонить"), () => this.reject(), { key: "R" })}
+          ${button(say("Release", "Вернуть"), () => this.release(), { kind: "quiet", key: "U" })}
+        </footer>
+      </div>
+      ${this.viewer.view()}
+    </div>`;
   }
 }

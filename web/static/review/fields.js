@@ -1,131 +1,141 @@
 // The applicant's data, a field to a row. Ticking a row marks it as faulty.
 
-import { now } from "../shell/api.js";
-import { el } from "../shell/dom.js";
-import { day, language, words } from "../shell/language.js";
-import { accountWarnings, history } from "./background.js";
-import { COUNTRY, FIELDS, PERSON_FIELDS, titleOf } from "./labels.js";
+import { documentType, labels, titleOf } from "../shell/labels.js";
+import { countryName, day, say } from "../shell/language.js";
+import { html, live } from "../shell/view.js";
+import { history } from "./history.js";
+import { documentField } from "./labels.js";
+import { accountWarnings, callout, documentWarnings } from "./warnings.js";
 
-const SOON_MS = 30 * 24 * 3600_000;
-const DATES = ["birthDate", "issuedAt", "expiresAt", "marriedAt"];
-const CODES = [...DATES, "series", "number", "personalNumber", "iin", "divisionCode", "recordNumber"];
-const FAULTY = words("Faulty", "Ошибка");
-const APPLICANT = words("Applicant", "Заявитель");
+/** @import { Fault, Paper } from "./labels.js" */
+/**
+ * @typedef {string | Record<string, string> | null | undefined} Value
+ * @typedef {{field: string, label: string, kind?: Api<"FieldKind">, value: Value}} Row
+ */
 
-/** What the reviewer should know about a document before approving: [{tone, text}]. */
-export function warningsOf({ id, isExpired, expiresAt, otherAccounts: others, scans }, warnings) {
-  const has = (code) => warnings.some((each) => each.code === code && each.documentId === id);
-  const isDue = has("DocumentExpired") && !isExpired;
-  const last = expiresAt && day(expiresAt);
-  const isSoon = expiresAt && !has("DocumentExpired") && Date.parse(expiresAt) - now() < SOON_MS;
-  const holders = `${others} other ${others === 1 ? "account holds" : "accounts hold"}`;
-  const all = [
-    [isExpired, "bad", `Expired: last valid on ${last}`, `Просрочен: действовал до ${last}`],
-    [
-      isDue,
-      "bad",
-      `Valid until ${last}, which is too soon: it counts as expired`,
-      `Действует до ${last} и уже считается просроченным`,
-    ],
-    [has("ExpiryUnknown"), "warn", "No expiry date is given", "Срок действия не указан"],
-    [isSoon, "warn", `Expires soon, on ${last}`, `Скоро истекает: ${last}`],
-    [
-      others,
-      "warn",
-      `${holders} this document`,
-      `Этот документ есть в других аккаунтах: ${others}`,
-    ],
-    [!scans.length, "warn", "No scan", "Нет скана"],
-  ];
-  return all
-    .filter(([applies]) => applies)
-    .map(([, tone, ...text]) => ({ tone, text: words(...text) }));
-}
+/** @param {Fault} fault */
+const keyOf = ({ documentId, field }) => `${documentId} ${field}`;
 
 export class Fields {
-  #faults = new Map();
+  /** @type {Set<string>} */
+  #ticks = new Set();
+  #snapshot;
+  #onEnter;
 
-  /** `onEnter(paper)` is called when the focus comes to a document's row. */
+  /**
+   * @param {Api<"ReviewSnapshot">} snapshot
+   * @param {(paper: Paper) => void} onEnter Told when the focus comes to a document's row.
+   */
   constructor(snapshot, onEnter) {
-    const { person, documents, warnings } = snapshot;
-    const cautions = accountWarnings(snapshot);
-    this.view = el(
-      "div.fields",
-      {},
-      cautions.length > 0 && el("section", {}, cautions),
-      history(snapshot),
-      this.#person(person),
-      documents.map((paper) => this.#paper(paper, warnings, () => onEnter(paper))),
-    );
+    this.#snapshot = snapshot;
+    this.#onEnter = onEnter;
   }
 
-  get boxes() {
-    return [...this.#faults.keys()];
-  }
-
-  /** [{documentId, field, label}] */
+  /** @returns {Fault[]} In the page's order. */
   get ticked() {
-    return [...this.#faults].filter(([box]) => box.checked).map(([, fault]) => fault);
+    const { person, documents } = this.#snapshot;
+    const all = [
+      ...personRows(person).map(({ field }) => ({ documentId: null, field })),
+      ...documents.flatMap((paper) => [
+        { documentId: paper.id, field: null },
+        ...paperRows(paper).map(({ field }) => ({ documentId: paper.id, field })),
+      ]),
+    ];
+    return all.filter((fault) => this.#ticks.has(keyOf(fault)));
   }
 
-  #person(person) {
-    const values = { ...person, citizenshipCountryId: country(person.citizenshipIsoCode2) };
-    return el(
-      "section",
-      { role: "group", "aria-label": APPLICANT },
-      el("div.heading", {}, el("h3", {}, APPLICANT), el("small", {}, FAULTY)),
-      Object.entries(PERSON_FIELDS).map(([field, label]) =>
-        this.#row({ field, label }, label, shown(field, values[field])),
-      ),
-    );
+  view() {
+    const snapshot = this.#snapshot;
+    const cautions = accountWarnings(snapshot).map(callout);
+    const applicant = say("Applicant", "Заявитель");
+    return html`<div class="fields">
+      ${cautions.length ? html`<section>${cautions}</section>` : null}
+      ${history(snapshot)}
+      <section role="group" aria-label=${applicant}>
+        <div class="heading"><h3>${applicant}</h3><small>${say("Faulty", "Ошибка")}</small></div>
+        ${personRows(snapshot.person).map((row) => this.#row(null, row))}
+      </section>
+      ${snapshot.documents.map((paper) => this.#paper(paper))}
+    </div>`;
   }
 
-  #paper(paper, warnings, onfocusin) {
-    const [documentId, title] = [paper.id, titleOf(paper)];
-    const row = (field, label, value) => {
-      const fault = { documentId, field, label: () => `${title()}: ${label()}` };
-      return this.#row(fault, label, shown(field, value));
-    };
-    // A Russian passport's expiry is not typed in; the server works it out.
-    const values = { expiresAt: paper.expiresAt, ...paper.fields };
-    const names = new Set([...Object.keys(FIELDS), ...Object.keys(values)]);
-    const whole = this.#box({ documentId, label: title });
-    return el(
-      "section",
-      { role: "group", "aria-label": title, onfocusin },
-      el("label.row.heading", {}, el("h3", {}, title), whole),
-      warningsOf(paper, warnings).map(({ tone, text }) => el(`p.callout.${tone}`, {}, text)),
-      paper.countryIsoCode2 && row("countryId", COUNTRY, country(paper.countryIsoCode2)),
-      [...names]
-        .filter((name) => values[name])
-        .map((name) => row(name, FIELDS[name] ?? (() => name), values[name])),
-    );
+  /** @param {Paper} paper */
+  #paper(paper) {
+    const title = titleOf(paper);
+    return html`<section role="group" aria-label=${title} @focusin=${() => this.#onEnter(paper)}>
+      <label class="row heading">
+        <h3>${title}</h3>
+        ${this.#box({ documentId: paper.id, field: null })}
+      </label>
+      ${documentWarnings(paper, this.#snapshot).map(callout)}
+      ${paperRows(paper).map((row) => this.#row(paper.id, row))}
+    </section>`;
   }
 
-  #row(fault, label, value) {
-    return el("label.row", {}, el("span.name", {}, label), value, this.#box(fault));
+  /**
+   * @param {string | null} documentId
+   * @param {Row} row
+   */
+  #row(documentId, row) {
+    return html`<label class="row">
+      <span class="name">${row.label}</span>
+      ${shown(row)}
+      ${this.#box({ documentId, field: row.field })}
+    </label>`;
   }
 
+  /** @param {Fault} fault */
   #box(fault) {
-    const box = el("input", { type: "checkbox", title: FAULTY });
-    this.#faults.set(box, fault);
-    return box;
+    const key = keyOf(fault);
+    const toggle = () => this.#ticks.delete(key) || this.#ticks.add(key);
+    return html`<input type="checkbox" title=${say("Faulty", "Ошибка")}
+      .checked=${live(this.#ticks.has(key))} @change=${toggle}>`;
   }
 }
 
-// `translate` keeps a browser's translator from changing a value, or sending it anywhere.
-function shown(field, value) {
-  if (!value) return el("span.value.name", {}, "—");
-  const text = DATES.includes(field) ? day(value) : value;
-  const lines =
-    typeof value === "object" &&
-    Object.entries(value).map(([name, each]) =>
-      el("div", {}, el("bdi.name", {}, name), ": ", el("bdi", {}, each)),
-    );
-  const kind = CODES.includes(field) ? "span.value.mono" : "span.value";
-  return el(kind, { translate: "no" }, lines || text);
+/** @param {Api<"ClearPerson">} person */
+function personRows({ lastName, firstName, middleName, birthDate, citizenshipIsoCode2: country }) {
+  /** @type {(field: string, value: Value, kind?: Row["kind"]) => Row} */
+  const row = (field, value, kind) => ({ field, label: labels.personField[field], value, kind });
+  return [
+    row("lastName", lastName),
+    row("firstName", firstName),
+    row("middleName", middleName),
+    row("birthDate", birthDate, "Date"),
+    row("citizenshipCountryId", country && countryName(country)),
+  ];
 }
 
-function country(code) {
-  return code && (() => new Intl.DisplayNames(language(), { type: "region" }).of(code));
+/**
+ * In the order of the type's form. What the form does not name comes last, and is never hidden.
+ * @param {Paper} paper
+ * @returns {Row[]}
+ */
+function paperRows(paper) {
+  const { countryIsoCode2: country, expiresAt, fields } = paper;
+  /** @type {Record<string, Value>} */
+  const values = { countryId: country && countryName(country), expiresAt, ...fields };
+  // A Russian passport's expiry is in no form: the server works it out.
+  const inForm = (documentType(paper.type)?.fields ?? []).flatMap(({ name }) =>
+    name === "issuedAt" ? [name, "expiresAt"] : [name],
+  );
+  return [...new Set(["countryId", ...inForm, ...Object.keys(values)])]
+    .filter((field) => values[field])
+    .map((field) => ({ ...documentField(field, paper), field, value: values[field] }));
+}
+
+/** @param {Row} row */
+function shown({ field, kind, value }) {
+  if (!value) return html`<span class="value name">—</span>`;
+  const isCode = field === "number" || kind === "Number" || kind === "Digits" || kind === "Date";
+  // `translate` keeps a browser's translator from changing a value, or sending it anywhere.
+  return html`<span class="value ${isCode ? "mono" : ""}" translate="no"
+    >${typeof value !== "string" ? lines(value) : kind === "Date" ? day(value) : value}</span>`;
+}
+
+/** @param {Record<string, string>} texts */
+function lines(texts) {
+  return Object.entries(texts).map(
+    ([name, text]) => html`<div><bdi class="name">${name}</bdi>: <bdi>${text}</bdi></div>`,
+  );
 }

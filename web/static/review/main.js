@@ -1,28 +1,40 @@
 // The reviewer's console.
 
-import { moveFocus } from "../shell/dom.js";
-import { words } from "../shell/language.js";
-import { startConsole } from "../shell/shell.js";
+import { say } from "../shell/language.js";
+import { startPage } from "../shell/shell.js";
+import { find, focus } from "../shell/view.js";
 import { Desk } from "./desk.js";
-import { ZOOM_STEP } from "./viewer.js";
+import { ZOOM_STEP } from "./picture.js";
+
+/** @import { Shortcut } from "../shell/keys.js" */
+/** @import { Dossier } from "./dossier.js" */
 
 const POLL_MS = 20_000;
+const [ROWS, BOXES] = [".queue button", ".fields input"];
+/** @type {Record<string, number>} */
 const ZOOMS = { "+": ZOOM_STEP, "-": 1 / ZOOM_STEP, 0: 0 };
 
+/** @type {(keys: string, en: string, ru: string, run: Shortcut["run"]) => Shortcut} */
+const shortcut = (keys, en, ru, run) => ({ keys: keys.split(" "), label: () => say(en, ru), run });
+
+/** @type {typeof shortcut} */
+const repeating = (...parts) => ({ ...shortcut(...parts), repeats: true });
+
+/** @param {Desk} desk */
 function shortcutsOf(desk) {
-  const shortcut = (keys, en, ru, run) => ({ keys: keys.split(" "), label: words(en, ru), run });
-  const repeating = (...parts) => ({ ...shortcut(...parts), repeats: true });
+  /** @type {(run: (dossier: Dossier, key: string) => unknown) => Shortcut["run"]} */
   const onOpen = (run) => (key) => desk.dossier && !desk.isBusy && run(desk.dossier, key);
-  const walk = (by) => () => {
-    const inQueue = !desk.dossier || desk.queue.view.contains(document.activeElement);
-    moveFocus(inQueue ? desk.queue.rows : desk.dossier.fields.boxes, by);
-  };
-  const tick = onOpen(({ fields }) => fields.view.querySelector("input:focus")?.click());
-  const toFields = onOpen(({ fields }) => fields.boxes[0].focus());
+  /** @param {number} by */
+  const walk = (by) => () => moveFocus(!desk.dossier || find(".queue :focus") ? ROWS : BOXES, by);
+  const tick = onOpen(() => find(`${BOXES}:focus`)?.click());
+  const toFields = onOpen(() => focus(BOXES));
+  const toScan = onOpen(() => focus(".leaf:not([hidden]) :is(.picture, button)"));
   const leaf = onOpen(({ viewer }, key) => viewer.step(key === "→" ? 1 : -1));
   const zoom = onOpen(({ viewer }, key) => viewer.picture?.zoom(ZOOMS[key]));
   const turn = onOpen(({ viewer }) => viewer.picture?.turn());
-  const toScan = onOpen(({ viewer }) => viewer.focus());
+  const approve = onOpen((dossier) => dossier.approve());
+  const reject = onOpen((dossier) => dossier.reject());
+  const release = onOpen((dossier) => dossier.release());
   return [
     shortcut("N", "Take the next request", "Взять следующую заявку", () => desk.next()),
     repeating("J ↓", "Next field or request", "Следующее поле или заявка", walk(1)),
@@ -31,37 +43,39 @@ function shortcutsOf(desk) {
     shortcut("← →", "Previous or next page", "Предыдущая или следующая страница", leaf),
     repeating("+ - 0", "Zoom in, zoom out, fit", "Увеличить, уменьшить, вписать", zoom),
     shortcut("T", "Turn the page round", "Повернуть страницу", turn),
-    shortcut("Q", "Go to the queue", "Перейти к очереди", () => desk.queue.rows[0]?.focus()),
+    shortcut("Q", "Go to the queue", "Перейти к очереди", () => focus(ROWS)),
     shortcut("F", "Go to the fields", "Перейти к полям", toFields),
-    shortcut("S", "Go to the page; zoomed, arrows move it", "К странице; стрелки двигают увеличенную", toScan),
     shortcut(
-      "A",
-      "Approve",
-      "Одобрить",
-      onOpen((dossier) => dossier.approve()),
+      "S",
+      "Go to the page; zoomed, arrows move it",
+      "К странице; стрелки двигают увеличенную",
+      toScan,
     ),
-    shortcut(
-      "R",
-      "Reject",
-      "Отклонить",
-      onOpen((dossier) => dossier.reject()),
-    ),
-    shortcut(
-      "U",
-      "Release to the queue",
-      "Вернуть в очередь",
-      onOpen((dossier) => dossier.release()),
-    ),
+    shortcut("A", "Approve", "Одобрить", approve),
+    shortcut("R", "Reject", "Отклонить", reject),
+    shortcut("U", "Release to the queue", "Вернуть в очередь", release),
   ];
 }
 
-startConsole({
-  title: words("KYC review", "Проверка KYC"),
+/**
+ * Focus the match that is `by` places from the focused one, stopping at the ends.
+ * @param {string} selector
+ * @param {number} by
+ */
+function moveFocus(selector, by) {
+  const items = [...document.querySelectorAll(selector)];
+  const at = items.findIndex((item) => item.matches(":focus"));
+  const next = items[at < 0 ? 0 : at + by];
+  if (next instanceof HTMLElement) next.focus();
+}
+
+startPage({
+  title: () => say("KYC review", "Проверка KYC"),
   permission: "profile.verification.review",
   async open(session) {
     const desk = new Desk(session);
-    await desk.start();
+    await desk.load();
     session.poll(() => desk.watch(), POLL_MS);
-    return { view: desk.view, shortcuts: shortcutsOf(desk) };
+    return { view: () => desk.view(), shortcuts: shortcutsOf(desk) };
   },
 });

@@ -1,69 +1,77 @@
 // An image that can be zoomed, turned and dragged. At zoom 1 it fits its area.
 
-import { el } from "../shell/dom.js";
+import { html, redraw } from "../shell/view.js";
 
-const MARGIN = 32;
+export const ZOOM_STEP = 1.4;
+
 const MAX_ZOOM = 12;
 
 export class Picture {
   #zoom = 1;
   #turns = 0;
   #image;
-  #sheet;
 
-  /** `image` has loaded. */
-  constructor(image, label) {
+  /** @param {HTMLImageElement} image It has loaded. It is shown itself, since its link will end. */
+  constructor(image) {
     this.#image = image;
-    this.#sheet = el("div.sheet", {}, image);
-    const area = { tabindex: 0, role: "group", "aria-label": label };
-    this.view = el("div.picture", area, this.#sheet);
-    this.view.addEventListener("pointerdown", (event) =>
-      this.view.setPointerCapture(event.pointerId),
-    );
-    this.view.addEventListener("pointermove", (event) => {
-      if (event.buttons === 1) this.view.scrollBy(-event.movementX, -event.movementY);
-    });
-    this.view.addEventListener("dblclick", (event) => this.zoom(this.#zoom > 1 ? 0 : 2.5, event));
-    const onWheel = (event) => {
-      if (!event.ctrlKey) return;
-      event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY / 300), event);
-    };
-    this.view.addEventListener("wheel", onWheel, { passive: false });
-    new ResizeObserver(() => this.#lay()).observe(this.view, { box: "border-box" });
+    image.draggable = false;
   }
 
-  /** Multiply the zoom, keeping what is under `pointer`, or in the middle, in place. 0 fits. */
-  zoom(factor, pointer) {
-    const area = this.view.getBoundingClientRect();
-    const x = pointer?.clientX ?? area.x + area.width / 2;
-    const y = pointer?.clientY ?? area.y + area.height / 2;
-    const before = this.#sheet.getBoundingClientRect();
+  /**
+   * Multiply the zoom, keeping what is under `pointer`, or in the middle, in place. 0 fits.
+   * @param {number} factor
+   * @param {MouseEvent} [pointer]
+   */
+  async zoom(factor, pointer) {
+    const area = this.#image.closest(".picture");
+    if (!area) return;
+    const frame = area.getBoundingClientRect();
+    const x = pointer?.clientX ?? frame.x + frame.width / 2;
+    const y = pointer?.clientY ?? frame.y + frame.height / 2;
+    const before = this.#image.getBoundingClientRect();
     this.#zoom = Math.min(MAX_ZOOM, Math.max(1, this.#zoom * factor));
-    // While all of it is in view, the arrows go on turning pages.
-    this.view.toggleAttribute("data-scrolls", this.#zoom > 1);
-    this.#lay();
-    const after = this.#sheet.getBoundingClientRect();
+    await redraw();
+    const after = this.#image.getBoundingClientRect();
     const growth = after.width / before.width;
-    this.view.scrollBy(
-      after.x + (x - before.x) * growth - x,
-      after.y + (y - before.y) * growth - y,
-    );
+    area.scrollBy(after.x + (x - before.x) * growth - x, after.y + (y - before.y) * growth - y);
   }
 
   turn() {
     this.#turns = (this.#turns + 1) % 4;
-    this.#lay();
   }
 
-  // A rotation takes no room in the layout, so the sheet is given the turned image's size.
-  #lay() {
-    const { naturalWidth: width, naturalHeight: height } = this.#image;
-    const [across, down] = this.#turns % 2 ? [height, width] : [width, height];
-    const { offsetWidth, offsetHeight } = this.view;
-    const fit = Math.min((offsetWidth - MARGIN) / across, (offsetHeight - MARGIN) / down);
-    const pixels = (length) => `${Math.floor(length * fit * this.#zoom)}px`;
-    Object.assign(this.#sheet.style, { width: pixels(across), height: pixels(down) });
-    Object.assign(this.#image.style, { width: pixels(width), rotate: `${this.#turns * 90}deg` });
+  /** @param {string} label */
+  view(label) {
+    const [image, zoom, turns] = [this.#image, this.#zoom, this.#turns];
+    image.alt = label;
+    const ratio = image.naturalWidth / image.naturalHeight;
+    // Set as a property, which the policy allows.
+    const style = `--zoom: ${zoom}; --turns: ${turns}; --ratio: ${turns % 2 ? 1 / ratio : ratio}`;
+    // While all of it is in view, the arrows go on turning pages.
+    return html`<div class="picture" tabindex="0" role="group" aria-label=${label}
+      ?data-scrolls=${zoom > 1} @pointerdown=${grab} @pointermove=${drag}
+      @dblclick=${this.#onDoubleClick} @wheel=${this.#onWheel}>
+      <div class="sheet ${turns % 2 ? "sideways" : ""}" .style=${style}>${image}</div>
+    </div>`;
   }
+
+  /** @param {MouseEvent} event */
+  #onDoubleClick = (event) => this.zoom(this.#zoom > 1 ? 0 : 2.5, event);
+
+  /** @param {WheelEvent} event */
+  #onWheel = (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    this.zoom(Math.exp(-event.deltaY / 300), event);
+  };
+}
+
+/** @param {PointerEvent & {currentTarget: Element}} event */
+function grab(event) {
+  event.currentTarget.setPointerCapture(event.pointerId);
+}
+
+/** @param {PointerEvent & {currentTarget: Element}} event */
+function drag(event) {
+  if (event.buttons === 1) event.currentTarget.scrollBy(-event.movementX, -event.movementY);
 }

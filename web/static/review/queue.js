@@ -1,63 +1,71 @@
 // The lists at the side: my claims, claims left idle, and the requests that wait.
 
 import { now } from "../shell/api.js";
-import { el, fill } from "../shell/dom.js";
-import { duration, words } from "../shell/language.js";
+import { duration, say } from "../shell/language.js";
+import { html, nothing, repeat } from "../shell/view.js";
 import { button } from "../shell/widgets.js";
-import { RELEASE, shortId } from "./labels.js";
+import { shortId } from "./labels.js";
+
+/** @typedef {Api<"ReviewView">} Request */
 
 export const REQUESTS = "/api/v1/admin/profile/verification-requests";
 
 const OVERDUE_MS = 48 * 3600_000;
 const PAGE = 50;
-const UNOPENED = words("did not open", "не открылась");
 
-const waited = (request) => now() - Date.parse(request.submittedAt);
+/** @param {Request} request */
+const submitted = (request) => Date.parse(request.submittedAt ?? request.createdAt);
 
-export const waitingTime = (request) => () => duration(waited(request));
-
-export function overdueBadge(request) {
-  return waited(request) > OVERDUE_MS && el("span.badge.bad", {}, words("over 48 h", "более 48 ч"));
+/** @param {Request} request */
+export function waitingTime(request) {
+  const waited = now() - submitted(request);
+  const overdue = html`<span class="badge bad">${say("over 48 h", "более 48 ч")}</span>`;
+  return html`${duration(waited)} ${waited > OVERDUE_MS ? overdue : null}`;
 }
 
 export class Queue {
-  view = el("nav.queue", { "aria-label": words("Requests", "Заявки") });
+  /** @type {Request[]} */
   mine = [];
+  /** @type {Request[]} */
   others = [];
+  /** @type {Request[]} */
   waiting = [];
-  /** The ids of the requests whose last opening in this tab failed. */
+  /** @type {Set<string>} The ids of the requests whose last opening in this tab failed. */
   unopened = new Set();
   #session;
-  #onChoose;
-  #onRelease;
-  #openId;
+  #actions;
   #pages = 1;
   #hasMore = false;
   #loads = 0;
 
-  constructor(session, { onChoose, onRelease }) {
+  /**
+   * @param {import("../shell/session.js").Session} session
+   * @param {Record<"choose" | "release", (request: Request) => void>} actions
+   */
+  constructor(session, actions) {
     this.#session = session;
-    this.#onChoose = onChoose;
-    this.#onRelease = onRelease;
-  }
-
-  get rows() {
-    return this.view.querySelectorAll("button");
+    this.#actions = actions;
   }
 
   /** Colleagues' claims that anyone may take over. */
   get idle() {
-    return this.others.filter((each) => Date.parse(each.claimEndsAt) <= now());
+    return this.others.filter(({ claimEndsAt }) => claimEndsAt && Date.parse(claimEndsAt) <= now());
   }
 
-  /** All that can be claimed, oldest first, but last what did not open. */
-  get free() {
-    const submitted = (request) => Date.parse(request.submittedAt);
+  /** My claims, then all that can be claimed: oldest first, but last what did not open. */
+  get candidates() {
+    /** @param {Request} request */
     const failed = (request) => Number(this.unopened.has(request.id));
-    const byTurn = (a, b) => failed(a) - failed(b) || submitted(a) - submitted(b);
-    return [...this.idle, ...this.waiting].sort(byTurn);
+    const free = [...this.idle, ...this.waiting];
+    free.sort((a, b) => failed(a) - failed(b) || submitted(a) - submitted(b));
+    return [...this.mine, ...free];
   }
 
+  get isEmpty() {
+    return this.candidates.length === 0;
+  }
+
+  /** @param {Request} request */
   holds(request) {
     return this.mine.some((each) => each.id === request.id);
   }
@@ -76,19 +84,15 @@ export class Queue {
     this.others = claimed.items.filter((each) => !this.holds(each));
     this.waiting = waiting.items;
     this.#hasMore = waiting.hasMore;
-    this.#draw();
     return true;
   }
 
-  markOpen(request) {
-    this.#openId = request?.id;
-    this.#draw();
-  }
-
+  /** @param {Record<string, string>} filter */
   async #list(filter, pages = Infinity) {
     const items = [];
     let cursor;
     do {
+      /** @type {{items: Request[], nextCursor: string | null}} */
       const page = await this.#session.api.get(REQUESTS, { ...filter, limit: PAGE, cursor });
       items.push(...page.items);
       cursor = page.nextCursor;
@@ -96,63 +100,56 @@ export class Queue {
     return { items, hasMore: Boolean(cursor) };
   }
 
-  #draw() {
-    const focused = this.view.querySelector(":focus")?.dataset.id;
-    const { idle } = this;
-    const more = () => {
-      this.#pages++;
-      this.#session.refresh(() => this.load());
+  #showMore() {
+    this.#pages++;
+    this.#session.refresh(() => this.load());
+  }
+
+  /** @param {Request} [open] */
+  view(open) {
+    const { mine, idle, waiting } = this;
+    /** @type {(title: string, requests: Request[], suffix?: string) => Shown} */
+    const group = (title, requests, suffix) => {
+      const rows = repeat(
+        requests,
+        (each) => each.id,
+        (each) => this.#row(each, each.id === open?.id),
+      );
+      return html`<section aria-label=${title}>
+        <h2>${title} <span class="badge">${requests.length}${suffix}</span></h2>
+        <ul>${rows}</ul>
+      </section>`;
     };
-    fill(
-      this.view,
-      this.mine.length > 0 && this.#group(words("My claims", "У меня в работе"), this.mine),
-      idle.length > 0 && this.#group(words("Idle: take over", "Простаивают: забрать"), idle),
-      this.#group(words("Waiting", "Ожидают"), this.waiting, this.#hasMore ? "+" : ""),
-      this.#hasMore &&
-        button(words("Show more", "Показать ещё"), { onclick: more, "data-id": "more" }),
-    );
-    if (focused) [...this.rows].find((row) => row.dataset.id === focused)?.focus();
+    return html`<nav class="queue" aria-label=${say("Requests", "Заявки")}>
+      ${mine.length ? group(say("My claims", "У меня в работе"), mine) : null}
+      ${idle.length ? group(say("Idle: take over", "Простаивают: забрать"), idle) : null}
+      ${group(say("Waiting", "Ожидают"), waiting, this.#hasMore ? "+" : "")}
+      ${this.#hasMore ? button(say("Show more", "Показать ещё"), () => this.#showMore()) : null}
+    </nav>`;
   }
 
-  #group(title, requests, suffix = "") {
-    return el(
-      "section",
-      { "aria-label": title },
-      el("h2", {}, title, " ", el("span.badge", {}, requests.length, suffix)),
-      el(
-        "ul",
-        {},
-        requests.map((request) => el("li", {}, this.#row(request), this.#release(request))),
-      ),
-    );
-  }
-
-  #row(request) {
+  /**
+   * By its id, a row keeps the focus when it passes to another list.
+   * @param {Request} request
+   * @param {boolean} isOpen
+   */
+  #row(request, isOpen) {
+    const { choose, release } = this.#actions;
     const count = request.documentsCount;
-    return el(
-      "button.request",
-      {
-        "data-id": request.id,
-        "aria-current": request.id === this.#openId,
-        onclick: () => this.#onChoose(request),
-      },
-      el("span.waited", {}, waitingTime(request), " ", overdueBadge(request)),
-      el(
-        "small",
-        {},
-        el("span.mono", {}, shortId(request)),
-        words(` · ${count} ${count === 1 ? "document" : "documents"}`, ` · документов: ${count}`),
-      ),
-      this.unopened.has(request.id) && el("span.badge.warn", {}, UNOPENED),
-    );
-  }
-
-  /** A claim that does not open has no other place to be released from. */
-  #release(request) {
-    if (!this.unopened.has(request.id) || !this.holds(request)) return null;
-    return button([RELEASE, " ", el("span.mono", {}, shortId(request))], {
-      "data-id": `release ${request.id}`,
-      onclick: () => this.#onRelease(request),
-    });
+    const papers = say(`${count} document${count === 1 ? "" : "s"}`, `документов: ${count}`);
+    const name = html`<span class="mono">${shortId(request)}</span>`;
+    const hasFailed = this.unopened.has(request.id);
+    const failure = html`<span class="badge warn">${say("did not open", "не открылась")}</span>`;
+    // A claim that does not open has no other place to be released from.
+    const wayOut = button(html`${say("Release", "Вернуть")} ${name}`, () => release(request));
+    return html`<li>
+      <button id="request-${request.id}" class="request" aria-current=${isOpen || nothing}
+        @click=${() => choose(request)}>
+        <span class="waited">${waitingTime(request)}</span>
+        <small>${name} · ${papers}</small>
+        ${hasFailed ? failure : null}
+      </button>
+      ${hasFailed && this.holds(request) ? wayOut : null}
+    </li>`;
   }
 }

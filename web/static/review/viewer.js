@@ -1,176 +1,212 @@
 // A request's pages, one at a time. Each is loaded when first shown, and then kept as it was left.
 
 import { now } from "../shell/api.js";
-import { el, fill } from "../shell/dom.js";
-import { words } from "../shell/language.js";
-import { button, notice } from "../shell/widgets.js";
-import { titleOf } from "./labels.js";
-import { Picture } from "./picture.js";
-import { NOT_LOADED, sheetsOf } from "./sheets.js";
+import { titleOf } from "../shell/labels.js";
+import { say } from "../shell/language.js";
+import { find, html, nothing, redraw, repeat } from "../shell/view.js";
+import { button } from "../shell/widgets.js";
+import { Picture, ZOOM_STEP } from "./picture.js";
+import { Sheet, sourcesOf } from "./sheets.js";
 
-export const ZOOM_STEP = 1.4;
+/** @import { Paper } from "./labels.js" */
+/**
+ * @typedef {object} Supply
+ * @property {() => Promise<Api<"ReviewSnapshot">>} reload The snapshot again, for its new links.
+ * @property {(error: unknown) => void} onError
+ */
 
 const LINK_MARGIN_MS = 20_000;
 
+/** @param {Sheet} sheet */
+const keyOf = (sheet) => sheet.source.key;
+
 export class Viewer {
-  #sheets = [];
+  #papers;
+  #supply;
+  #sheets;
   #current;
-  #reload;
-  #onError;
-  #strip = el("div.strip");
-  #pane = el("div.pane");
-  #caption = el("small.caption", { "aria-live": "polite" });
-  #count = el("small.count");
-  #tools;
   #isOnScreen = false;
 
-  /** `reload` resolves with the snapshot again, for its new links. */
-  constructor(snapshot, { reload, onError }) {
-    this.#reload = reload;
-    this.#onError = onError;
-    const tool = (label, name, key, onclick) =>
-      button(label, { kind: "quiet", "aria-label": name, title: name, key, onclick });
-    this.#tools = [
-      tool("−", words("Zoom out", "Уменьшить"), null, () => this.picture?.zoom(1 / ZOOM_STEP)),
-      tool("+", words("Zoom in", "Увеличить"), null, () => this.picture?.zoom(ZOOM_STEP)),
-      tool(words("Fit", "Вписать"), null, "0", () => this.picture?.zoom(0)),
-      tool(words("Turn", "Повернуть"), null, "T", () => this.picture?.turn()),
-    ];
-    this.view = el(
-      "section.viewer",
-      { "aria-label": words("Scans", "Сканы") },
-      this.#strip,
-      this.#pane,
-      el("div.bar", {}, this.#caption, this.#count, this.#tools),
-    );
-    this.#take(snapshot);
+  /**
+   * @param {Api<"ReviewSnapshot">} snapshot It has a scan, or it could not have been submitted.
+   * @param {Supply} supply
+   */
+  constructor({ documents }, supply) {
+    this.#papers = documents;
+    this.#supply = supply;
+    this.#sheets = documents.flatMap(sourcesOf).map((source) => new Sheet(source));
+    this.#current = this.#sheets[0];
+  }
+
+  /** Call it once the viewer is drawn. */
+  start() {
     // In a narrow window the pages are below the fields.
-    const onScroll = (entries) => {
-      this.#isOnScreen = entries.at(-1).intersectionRatio >= 0.5;
-      this.#settle();
-    };
-    new IntersectionObserver(onScroll, { threshold: 0.5 }).observe(this.#pane);
+    const observer = new IntersectionObserver(
+      (entries) => {
+        this.#isOnScreen = entries[entries.length - 1].intersectionRatio >= 0.5;
+        this.#settle();
+      },
+      { threshold: 0.5 },
+    );
+    const pane = find(".pane");
+    if (pane) observer.observe(pane);
+    this.#show(this.#current);
   }
 
   get picture() {
-    return this.#current?.picture;
+    return this.#current.picture;
   }
 
   get unseenCount() {
     return this.#sheets.filter((sheet) => !sheet.isSeen).length;
   }
 
+  /** @param {1 | -1} by */
   step(by) {
-    const sheet = this.#sheets.at((this.#sheets.indexOf(this.#current) + by) % this.#sheets.length);
-    if (sheet) this.#turnTo(sheet);
+    const { length } = this.#sheets;
+    this.#turnTo(this.#sheets[(this.#sheets.indexOf(this.#current) + by + length) % length]);
   }
 
+  /** @param {Paper} paper */
   showFirstOf(paper) {
-    const sheet = this.#sheets.find((each) => each.paper.id === paper.id);
-    if (sheet && this.#current.paper.id !== paper.id) this.#show(sheet);
+    const sheets = this.#sheetsOf(paper);
+    if (sheets.length && !sheets.includes(this.#current)) this.#reveal(sheets[0]);
   }
 
-  focus() {
-    this.#current?.view.querySelector(".picture, button")?.focus();
+  /** @param {Paper} paper */
+  #sheetsOf(paper) {
+    return this.#sheets.filter((sheet) => sheet.source.paper.id === paper.id);
   }
 
-  /** A later snapshot has new links, and may have the pages of a file that had none. */
-  #take({ documents }) {
-    const known = new Map(this.#sheets.map((sheet) => [sheet.key, sheet]));
-    const sheets = documents
-      .flatMap(sheetsOf)
-      .map((fresh) => Object.assign(known.get(fresh.key) ?? this.#furnished(fresh), fresh));
-    for (const { thumbnail, thumbnailUrl } of sheets) {
-      if (thumbnailUrl && !thumbnail.naturalWidth) thumbnail.src = thumbnailUrl;
-    }
-    const isSame = sheets.every((sheet) => known.has(sheet.key));
-    this.#sheets = sheets;
-    if (isSame) return;
-    fill(this.#strip, documents.map((paper) => this.#group(paper)));
-    fill(this.#pane, sheets.map((sheet) => sheet.view));
-    const same = (sheet) => sheet.file.fileId === this.#current?.file.fileId;
-    this.#show(sheets.includes(this.#current) ? this.#current : (sheets.find(same) ?? sheets[0]));
+  /** @param {Sheet} sheet */
+  async #turnTo(sheet) {
+    await this.#reveal(sheet);
+    find(".viewer")?.scrollIntoView({ block: "nearest" });
   }
 
-  #furnished(fresh) {
-    const thumbnail = el("img", { alt: "", fetchpriority: "low" });
-    const sheet = { view: el("div.leaf"), thumbnail };
-    const onclick = () => this.#turnTo(sheet);
-    const mark = el("span", {}, String(fresh.number));
-    sheet.tab = el("button.tab", { onclick, "aria-label": fresh.label }, thumbnail, mark);
-    return sheet;
-  }
-
-  #group(paper) {
-    const tabs = this.#sheets.filter((each) => each.paper === paper).map((each) => each.tab);
-    const title = el("small", { title: titleOf(paper) }, titleOf(paper));
-    return tabs.length > 0 && el("div.group", {}, title, el("div", {}, tabs));
-  }
-
-  #turnTo(sheet) {
+  /** @param {Sheet} sheet */
+  async #reveal(sheet) {
     this.#show(sheet);
-    this.view.scrollIntoView({ block: "nearest" });
+    await redraw();
+    find(".tab[aria-current=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
+  /** @param {Sheet} sheet */
   #show(sheet) {
     this.#current = sheet;
-    for (const each of this.#sheets) {
-      each.view.hidden = each !== sheet;
-      each.tab.setAttribute("aria-current", each === sheet);
-    }
-    sheet.tab.scrollIntoView({ block: "nearest", inline: "nearest" });
-    fill(this.#caption, sheet.label, " · ", el("bdi", {}, sheet.file.fileName));
-    if (!sheet.view.hasChildNodes()) this.#load(sheet);
+    if (sheet.state === "new") this.#load(sheet);
     this.#settle();
   }
 
   /** A page counts as seen once it has loaded and is the one in view. */
   #settle() {
-    const sheet = this.#current;
-    sheet.isSeen ||= Boolean(sheet.picture) && this.#isOnScreen && !sheet.isUnchecked;
-    sheet.tab.classList.toggle("seen", sheet.isSeen);
-    for (const tool of this.#tools) tool.hidden = !sheet.picture;
-    const [seen, all] = [this.#sheets.length - this.unseenCount, this.#sheets.length];
-    fill(this.#count, words(`Seen ${seen} of ${all}`, `Просмотрено ${seen} из ${all}`));
+    this.#current.isSeen ||= this.#current.countsAsSeen && this.#isOnScreen;
+    redraw();
   }
 
+  /** @param {Sheet} sheet */
   async #load(sheet, { isRetry = false } = {}) {
-    fill(sheet.view, el("p.notice", {}, words("Loading…", "Загрузка…")));
+    sheet.state = "loading";
     try {
-      const isStale = Date.parse(sheet.file.expiresAt) - now() < LINK_MARGIN_MS;
+      const isStale = Date.parse(sheet.source.file.expiresAt) - now() < LINK_MARGIN_MS;
       if (isRetry || isStale) await this.#renewLinks();
-      fill(sheet.view, sheet.url ? await this.#drawn(sheet) : this.#notice(sheet, sheet.whyNot));
+      sheet.picture = await pictureAt(sheet.url);
+      if (sheet.url && !sheet.picture) {
+        // The server's clock may end a link sooner than ours.
+        await this.#renewLinks();
+        sheet.picture = await pictureAt(sheet.url);
+      }
+      sheet.state = sheet.url && !sheet.picture ? "failed" : "done";
     } catch (error) {
-      fill(sheet.view, this.#notice(sheet, NOT_LOADED));
-      this.#onError(error);
+      sheet.state = "failed";
+      this.#supply.onError(error);
     }
     this.#settle();
   }
 
-  async #drawn(sheet) {
-    const image = el("img", { alt: sheet.label, draggable: "false", fetchpriority: "high" });
-    const loads = () =>
-      new Promise((resolve) => {
-        image.onload = image.onerror = (event) => resolve(event.type === "load");
-        image.src = sheet.url;
-      });
-    if (!(await loads())) {
-      // The server's clock may end a link sooner than ours.
-      await this.#renewLinks();
-      if (!(await loads())) return this.#notice(sheet, NOT_LOADED);
-    }
-    sheet.picture = new Picture(image, sheet.label);
-    return sheet.picture.view;
-  }
-
-  #notice(sheet, [title, text]) {
-    const onclick = () => this.#load(sheet, { isRetry: true });
-    const retry = button(words("Try again", "Повторить"), { kind: "primary", onclick });
-    return notice(title, text, !sheet.file.problem && retry);
-  }
-
   // Never on a timer: each reading is audited, and would keep an abandoned claim alive.
   async #renewLinks() {
-    this.#take(await this.#reload());
+    const { documents } = await this.#supply.reload();
+    const known = new Map(this.#sheets.map((sheet) => [keyOf(sheet), sheet]));
+    this.#sheets = documents
+      .flatMap(sourcesOf)
+      .map((source) => Object.assign(known.get(source.key) ?? new Sheet(source), { source }));
+    if (this.#sheets.includes(this.#current)) return;
+    // The file in view had no pages, and now has.
+    const { fileId } = this.#current.source.file;
+    this.#show(this.#sheets.find((each) => each.source.file.fileId === fileId) ?? this.#sheets[0]);
   }
+
+  view() {
+    const current = this.#current;
+    const [seen, all] = [this.#sheets.length - this.unseenCount, this.#sheets.length];
+    const leaves = repeat(
+      this.#sheets,
+      keyOf,
+      (sheet) => html`<div class="leaf" ?hidden=${sheet !== current}>
+        ${sheet.view(() => this.#load(sheet, { isRetry: true }))}
+      </div>`,
+    );
+    return html`<section class="viewer" aria-label=${say("Scans", "Сканы")}>
+      <div class="strip">${this.#papers.map((paper) => this.#group(paper))}</div>
+      <div class="pane">${leaves}</div>
+      <div class="bar">
+        <small class="caption" aria-live="polite">
+          ${current.label} · <bdi>${current.source.file.fileName}</bdi>
+        </small>
+        <small class="count">
+          ${say(`Seen ${seen} of ${all}`, `Просмотрено ${seen} из ${all}`)}
+        </small>
+        ${current.picture && tools(current.picture)}
+      </div>
+    </section>`;
+  }
+
+  /** @param {Paper} paper */
+  #group(paper) {
+    const sheets = this.#sheetsOf(paper);
+    if (!sheets.length) return null;
+    return html`<div class="group">
+      <small title=${titleOf(paper)}>${titleOf(paper)}</small>
+      <div>${repeat(sheets, keyOf, (sheet) => this.#tab(sheet))}</div>
+    </div>`;
+  }
+
+  /** @param {Sheet} sheet */
+  #tab(sheet) {
+    const { paper, page, number } = sheet.source;
+    const thumbnail = sheet.keptThumbnail ?? page?.thumbnailUrl;
+    const keep = () => {
+      sheet.keptThumbnail = thumbnail;
+    };
+    return html`<button class="tab ${sheet.isSeen ? "seen" : ""}" aria-current=${sheet === this.#current}
+      aria-label="${titleOf(paper)} · ${number}" @click=${() => this.#turnTo(sheet)}>
+      <img alt="" fetchpriority="low" src=${thumbnail ?? nothing} @load=${keep}>
+      <span>${number}</span>
+    </button>`;
+  }
+}
+
+/** @param {Picture} picture */
+function tools(picture) {
+  const kind = "quiet";
+  return [
+    button("−", () => picture.zoom(1 / ZOOM_STEP), { kind, name: say("Zoom out", "Уменьшить") }),
+    button("+", () => picture.zoom(ZOOM_STEP), { kind, name: say("Zoom in", "Увеличить") }),
+    button(say("Fit", "Вписать"), () => picture.zoom(0), { kind, key: "0" }),
+    button(say("Turn", "Повернуть"), () => picture.turn(), { kind, key: "T" }),
+  ];
+}
+
+/**
+ * @param {string | null} url
+ * @returns {Promise<Picture | null>} Null if it does not load.
+ */
+async function pictureAt(url) {
+  if (!url) return null;
+  const image = Object.assign(new Image(), { fetchPriority: "high", src: url });
+  return new Promise((resolve) => {
+    image.onload = () => resolve(new Picture(image));
+    image.onerror = () => resolve(null);
+  });
 }

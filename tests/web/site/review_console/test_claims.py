@@ -165,3 +165,22 @@ def test_an_outage_of_snapshots_leaves_the_queue_unclaimed(apply, tab, reviewer)
     tab.page.unroute("**/snapshot")
     tab.press("n")
     is_open(tab, "Первый")
+
+
+def test_a_row_keeps_the_focus_while_the_lists_change(apply, tab, stack, reviewer):
+    first, second = apply(), apply()
+    colleague = stack.staff("reviewer")
+    tab.page.clock.install()
+    tab.page.goto(f"/review#token={reviewer.token}")
+    row = tab.page.get_by_role("button", name=second.id[-8:])
+    row.focus()
+
+    kyc.taken(first, colleague)
+    third = apply()
+    tab.page.clock.fast_forward("00:30")
+    tab.sees(third.id[-8:])
+    expect(row).to_be_focused()
+
+    kyc.idle_for(stack, kyc.taken(second, colleague), 61)
+    tab.page.clock.fast_forward("00:30")
+    expect(group(tab, "Idle")).to_be_focused()

@@ -189,3 +189,51 @@ def test_no_dialog_opens_on_a_request_that_is_about_to_leave(apply, tab, begin):
     assert tab.page.get_by_role("dialog").count() == 0
     held[0].continue_()
     is_open(tab, "Второй")
+
+
+def test_titles_fields_and_reasons_are_in_the_apis_words_in_both_languages(apply, tab, begin):
+    user = apply().user
+    begin()
+
+    for language, title, switch in (
+        ("ru", "Паспорт гражданина РФ", "Русский"),
+        ("en", "Russian passport", "English"),
+    ):
+        labels, types = (
+            succeeded(user.get(f"/{name}", headers={"Accept-Language": language}))
+            for name in ("labels", "document-types")
+        )
+        form = next(each for each in types["items"] if each["type"] == "PassportRu")
+        words = {each["name"]: each["label"] for each in form["fields"]}
+        tab.page.get_by_role("button", name=switch).click()
+
+        tab.sees(labels["personField"]["birthDate"])
+        passport = tab.page.locator(".fields").get_by_role("group", name=title)
+        expect(passport.locator(".name")).to_contain_text(
+            [words[name] for name in ("series", "number", "issuedAt", "divisionCode")]
+        )
+        tab.press("r")
+        expect(tab.page.locator("dialog .choice")).to_contain_text(
+            list(labels["rejectionCode"].values())
+        )
+        tab.press("Escape")
+
+
+def test_a_rejection_outlasts_its_dialog_but_does_not_pass_to_the_next_request(apply, tab, begin):
+    apply(), apply("Второй")
+    begin()
+    comment, checked = tab.page.get_by_label("Comment"), tab.page.locator(":checked")
+    tab.press("r", "3")
+    tab.page.keyboard.type("Blurred")
+    tab.press("Escape")
+    tab.page.get_by_role("checkbox", name="First name").check()
+
+    tab.press("r")
+    expect(comment).to_have_value("Blurred")
+    expect(checked).to_have_count(2)
+    tab.press("Control+Enter")
+    is_open(tab, "Второй")
+    tab.press("r")
+
+    expect(comment).to_have_value("")
+    expect(checked).to_have_count(0)
