@@ -21,7 +21,7 @@ export function card(kind, title, body, aside) {
  */
 export function table(headings, rows) {
   const cells = headings.map((text) => (text ? html`<th>${text}</th>` : html`<td></td>`));
-  return html`<div class="wide" data-scrolls>
+  return html`<div class="wide" tabindex="0" data-scrolls>
     <table><thead><tr>${cells}</tr></thead><tbody>${rows}</tbody></table>
   </div>`;
 }
