@@ -38,7 +38,7 @@ export class Sheet {
   /** @type {import("./picture.js").Picture | null} */
   picture = null;
   isSeen = false;
-  /** @type {string | undefined} The link that gave the thumbnail. A newer one would load it again. */
+  /** @type {string | undefined} The thumbnail's link once it has loaded: a newer would reload it. */
   keptThumbnail;
 
   /** @param {Source} source */

@@ -179,8 +179,8 @@ export class Viewer {
     const keep = () => {
       sheet.keptThumbnail = thumbnail;
     };
-    return html`<button class="tab ${sheet.isSeen ? "seen" : ""}" aria-current=${sheet === this.#current}
-      aria-label="${titleOf(paper)} · ${number}" @click=${() => this.#turnTo(sheet)}>
+    return html`<button class="tab ${sheet.isSeen ? "seen" : ""}" @click=${() => this.#turnTo(sheet)}
+      aria-label="${titleOf(paper)} · ${number}" aria-current=${sheet === this.#current}>
       <img alt="" fetchpriority="low" src=${thumbnail ?? nothing} @load=${keep}>
       <span>${number}</span>
     </button>`;
