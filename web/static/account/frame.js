@@ -4,6 +4,7 @@ import { tokenIn } from "../shell/gate.js";
 import { setLanguage } from "../shell/language.js";
 import { isFramed, token } from "../shell/stored.js";
 import { showTheme } from "../shell/theme.js";
+import { subjectOf } from "./claims.js";
 import { SETTINGS } from "./settings.js";
 
 const PATIENCE_MS = 10_000;
@@ -60,17 +61,4 @@ export function listenToHost(onOtherUser) {
     if (before !== subjectOf(token.get())) onOtherUser();
     answers.dispatchEvent(new Event("token"));
   });
-}
-
-/**
- * Not a check of the token, which is the service's work: only a way to tell two users apart.
- * @param {string | null} jwt
- */
-function subjectOf(jwt) {
-  try {
-    const claims = jwt?.split(".")[1].replaceAll("-", "+").replaceAll("_", "/");
-    return JSON.parse(atob(claims ?? "")).sub ?? "";
-  } catch {
-    return null;
-  }
 }

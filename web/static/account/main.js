@@ -5,6 +5,7 @@ import { LOGO, languageButton, restart, startPage } from "../shell/shell.js";
 import { isFramed, preference, token } from "../shell/stored.js";
 import { html, keyed, nothing } from "../shell/view.js";
 import { accessLogScreen } from "./access-log.js";
+import { isImpersonal } from "./claims.js";
 import { documentFormScreen, documentTypesScreen } from "./document-form.js";
 import { documentScreen } from "./documents.js";
 import { askForToken, hasHostLanguage, listenToHost } from "./frame.js";
@@ -98,5 +99,7 @@ async function open(session) {
   return { view };
 }
 
+// In a frame a stored token would outlive its user's sign-out, and the platform has another.
+token.mayStore = (jwt) => !isFramed && isImpersonal(jwt);
 listenToHost(restart);
 startPage({ title, header, gate, open, renew: askForToken });

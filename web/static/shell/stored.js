@@ -1,8 +1,8 @@
 // Browser storage holds the token, for this tab only, and preferences. Nothing that was typed or read.
 
 /**
- * With no `area`, or in a browser that forbids storage, the value lasts as long as the page.
- * @param {"localStorage" | "sessionStorage" | null} area
+ * A value that the browser or `mayStore` keeps out of storage lasts as long as the page.
+ * @param {"localStorage" | "sessionStorage"} area
  * @param {string} name
  */
 function slot(area, name) {
@@ -10,16 +10,17 @@ function slot(area, name) {
   /** @type {string | null} */
   let value = null;
   try {
-    value = area && window[area].getItem(key);
+    value = window[area].getItem(key);
   } catch {}
   return {
+    /** @type {(value: string) => boolean} */
+    mayStore: () => true,
     get: () => value,
     /** @param {string | null} next */
     set(next) {
       value = next;
-      if (!area) return;
       try {
-        if (next === null) window[area].removeItem(key);
+        if (next === null || !this.mayStore(next)) window[area].removeItem(key);
         else window[area].setItem(key, next);
       } catch {}
     },
@@ -31,6 +32,6 @@ export const isFramed = parent !== window;
 /** @param {string} name */
 export const preference = (name) => slot("localStorage", name);
 
-// One for each page, since each needs its own permission. A frame's outlives nobody's sign-out.
+// One for each page, since each needs its own permission. A frame does not read a tab's.
 const page = location.pathname.split("/").findLast(Boolean);
-export const token = slot(isFramed ? null : "sessionStorage", `token.${page}`);
+export const token = slot("sessionStorage", `token.${isFramed ? "frame" : page}`);

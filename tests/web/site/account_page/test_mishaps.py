@@ -174,6 +174,16 @@ def test_but_does_not_pass_to_the_next_user(phone, investor, stack):
     expect(phone.field("Last name")).to_have_value("")
 
 
+@pytest.mark.parametrize("claims", [{"name": "Образец"}, {"idp": "specimen@example.com"}])
+def test_a_token_that_may_hold_personal_data_is_not_stored(phone, investor, stack, claims):
+    phone.open(investor).page.reload()
+    phone.is_at("Hello, Образец")
+
+    phone.open(stack.user(investor.id, **claims))
+
+    assert phone.stored() == {"session": {}, "local": {}}
+
+
 def test_a_form_outlives_going_elsewhere_and_a_change_of_language(phone, investor):
     begin_wife(phone, investor)
     phone.page.go_back()
