@@ -7,9 +7,18 @@ from marshmallow import fields, post_load
 from msgspec import UNSET, UnsetType
 
 from contracts.document_types import DOCUMENT_TYPES, Fields
+from contracts.errors import (
+    OF_COUNTRY,
+    DocumentArchived,
+    DocumentDuplicate,
+    LimitReached,
+    PersonArchived,
+    UsedInTemplate,
+    VerificationInProgress,
+)
 from contracts.fields import Choice, Id
 from contracts.fields.listing import ListQuery
-from contracts.fields.schema import REQUIRED, Input, Variants, refuse
+from contracts.fields.schema import REQUIRED, Input, refuse
 from contracts.kit.command import Command, Lane, Returned
 from contracts.kit.values import Status, Value, Words
 from contracts.person import OnPerson, PersonView
@@ -112,20 +121,8 @@ class NewDocumentSchema(Input):
             raise refuse(REQUIRED, "countryId")
         return data | {"values": kind.clean(data["values"])}
 
-    def variants(self) -> Variants:
-        return [
-            type(
-                f"New{name}Schema",
-                (NewDocumentSchema,),
-                {
-                    "type": fields.String(required=True, metadata={"enum": [name]}),
-                    "country_id": Id(required=True) if kind.needs_country else Id(allow_none=True),
-                    "values": fields.Nested(kind, data_key="fields", required=True),
-                },
-            )
-            for name, kind in DOCUMENT_TYPES.items()
-        ]
 
+NOT_EDITABLE = (PersonArchived, DocumentArchived, VerificationInProgress)
 
 ADD_DOCUMENT = Command(
     "addPersonDocument",
@@ -135,6 +132,7 @@ ADD_DOCUMENT = Command(
     body=NewDocumentSchema(),
     creates=True,
     follows_scans=lambda new: bool(new.replaces_document_id),
+    refuses=(*NOT_EDITABLE, DocumentDuplicate, LimitReached, *OF_COUNTRY),
 )
 UPDATE_DOCUMENT = Command(
     "updatePersonDocument",
@@ -143,6 +141,7 @@ UPDATE_DOCUMENT = Command(
     gives=ChangedDocumentView,
     body=DocumentChangesSchema(),
     fixed=frozenset({"title", "expiresAt", "numberMask"}),
+    refuses=(*NOT_EDITABLE, DocumentDuplicate, *OF_COUNTRY),
 )
 ARCHIVE_DOCUMENT = Command(
     "archivePersonDocument",
@@ -150,4 +149,5 @@ ARCHIVE_DOCUMENT = Command(
     takes=OnDocument,
     gives=DocumentView,
     follows_scans=lambda _: True,
+    refuses=(*NOT_EDITABLE, UsedInTemplate),
 )

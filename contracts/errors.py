@@ -1,12 +1,25 @@
 """Every refusal that a client can get. No message holds a value that a client sent."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Literal
 from uuid import UUID
 
 from contracts.kit.values import Value, Words
 
 Extra = dict[str, int | str | list[str]]
+# What an account can have only so many of.
+Limited = Literal[
+    "persons",
+    "personsWithArchived",
+    "consents",
+    "documents",
+    "documentsWithArchived",
+    "scans",
+    "uploads",
+    "templates",
+    "templatesWithArchived",
+    "verificationRequests",
+]
 
 
 class Reason(Words):
@@ -46,6 +59,9 @@ class Problem(Exception):
         return Refusal(
             self.status, self.code, self.title, self.errors, self.extra, self.retry_after
         )
+
+
+Problems = tuple[type[Problem], ...]
 
 
 class Unavailable(Problem):
@@ -170,7 +186,7 @@ class LimitReached(Problem):
     code = "PROFILE_LIMIT_REACHED"
     title = Words("No more records of this kind fit.", "Достигнут предел числа записей.")
 
-    def __init__(self, kind: str, limit: int) -> None:
+    def __init__(self, kind: Limited, limit: int) -> None:
         super().__init__(extra={"kind": kind, "limit": limit})
 
 
@@ -361,3 +377,7 @@ class HandbookUnavailable(Unavailable):
 class StorageUnavailable(Unavailable):
     code = "PROFILE_STORAGE_UNAVAILABLE"
     title = Words("The file storage is unavailable.", "Хранилище файлов недоступно.")
+
+
+# Of a write that may name a country.
+OF_COUNTRY: Problems = (CountryUnknown, HandbookUnavailable)

@@ -5,6 +5,17 @@ from uuid import UUID
 from msgspec import UNSET, UnsetType
 
 from contracts.consent import Consent, ConsentSchema, Giver
+from contracts.errors import (
+    OF_COUNTRY,
+    DocumentDuplicate,
+    LimitReached,
+    ManagedExternally,
+    PersonArchived,
+    PersonNotArchived,
+    SelfExists,
+    UsedInTemplate,
+    VerificationInProgress,
+)
 from contracts.fields import Choice, Id, Name, PastDate
 from contracts.fields.names import PARTS
 from contracts.fields.schema import Input
@@ -98,6 +109,7 @@ CREATE_PERSON = Command(
     gives=PersonView,
     body=NewPersonSchema(),
     creates=True,
+    refuses=(SelfExists, LimitReached, ManagedExternally, *OF_COUNTRY),
 )
 UPDATE_PERSON = Command(
     "updatePerson",
@@ -105,6 +117,7 @@ UPDATE_PERSON = Command(
     takes=PersonChanges,
     gives=PersonView,
     body=PersonChangesSchema(),
+    refuses=(PersonArchived, ManagedExternally, VerificationInProgress, *OF_COUNTRY),
 )
 ARCHIVE_PERSON = Command(
     "archivePerson",
@@ -112,14 +125,22 @@ ARCHIVE_PERSON = Command(
     takes=OnPerson,
     gives=PersonView,
     follows_scans=lambda _: True,
+    refuses=(PersonArchived, VerificationInProgress, UsedInTemplate),
 )
-RESTORE_PERSON = Command("restorePerson", "Restore a person.", takes=OnPerson, gives=PersonView)
+RESTORE_PERSON = Command(
+    "restorePerson",
+    "Restore a person.",
+    takes=OnPerson,
+    gives=PersonView,
+    refuses=(PersonNotArchived, SelfExists, LimitReached, DocumentDuplicate),
+)
 GIVE_CONSENT = Command(
     "giveConsent",
     "Record a person's consent to the text at an address.",
     takes=NewConsent,
     gives=PersonView,
     body=ConsentSchema(),
+    refuses=(PersonArchived, LimitReached),
 )
 WITHDRAW_CONSENT = Command(
     "withdrawConsent",

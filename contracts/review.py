@@ -9,7 +9,12 @@ from marshmallow import fields, post_load
 
 from contracts.access import Guard
 from contracts.document import ScanView
-from contracts.errors import Reason
+from contracts.errors import (
+    Reason,
+    ReviewNotAssigned,
+    VerificationIncomplete,
+    VerificationInvalidState,
+)
 from contracts.fields import Choice, Id, Text
 from contracts.fields.listing import PageQuery
 from contracts.fields.schema import Input, refuse
@@ -140,6 +145,7 @@ TAKE_REQUEST = Command(
     takes=OnRequest,
     gives=ReviewView,
     guard=Guard.EXISTS,
+    refuses=(VerificationInvalidState,),
 )
 RELEASE_REQUEST = Command(
     "releaseVerification",
@@ -147,6 +153,7 @@ RELEASE_REQUEST = Command(
     takes=OnRequest,
     gives=ReviewView,
     guard=Guard.EXISTS,
+    refuses=(VerificationInvalidState, ReviewNotAssigned),
 )
 APPROVE_REQUEST = Command(
     "approveVerification",
@@ -154,6 +161,7 @@ APPROVE_REQUEST = Command(
     takes=OnRequest,
     gives=ReviewView,
     guard=Guard.EXISTS,
+    refuses=(VerificationInvalidState, ReviewNotAssigned, VerificationIncomplete),
 )
 REJECT_REQUEST = Command(
     "rejectVerification",
@@ -162,4 +170,5 @@ REJECT_REQUEST = Command(
     gives=ReviewView,
     body=RejectionSchema(),
     guard=Guard.EXISTS,
+    refuses=(VerificationInvalidState, ReviewNotAssigned),
 )

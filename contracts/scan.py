@@ -3,8 +3,8 @@ from uuid import UUID
 
 from marshmallow import fields
 
-from contracts.document import DocumentView, OnDocument
-from contracts.errors import FieldError, Reason, ScanInvalid
+from contracts.document import NOT_EDITABLE, DocumentView, OnDocument
+from contracts.errors import FieldError, LimitReached, Reason, ScanInvalid, StorageUnavailable
 from contracts.fields import Count, Id, Text
 from contracts.fields.schema import Input
 from contracts.kit.command import Command, Lane
@@ -113,7 +113,7 @@ def _known_type(hint: object) -> object:
 
 class NewUploadSchema(Input):
     file_name = Text(255, required=True)
-    content_type = fields.Raw(
+    content_type = fields.String(
         allow_none=True,
         pre_load=_known_type,
         metadata={"description": "A hint. Any value is taken, and the content decides."},
@@ -132,6 +132,7 @@ CREATE_UPLOAD = Command(
     gives=UploadView,
     body=NewUploadSchema(),
     creates=True,
+    refuses=(*NOT_EDITABLE, LimitReached, StorageUnavailable),
 )
 ATTACH_SCAN = Command(
     "attachDocumentScan",
@@ -139,6 +140,7 @@ ATTACH_SCAN = Command(
     takes=OnScan,
     gives=DocumentView,
     body=AttachmentSchema(),
+    refuses=(*NOT_EDITABLE, LimitReached, ScanInvalid, StorageUnavailable),
 )
 REMOVE_SCAN = Command(
     "removeDocumentScan",
@@ -146,4 +148,5 @@ REMOVE_SCAN = Command(
     takes=OnScan,
     gives=DocumentView,
     follows_scans=lambda _: True,
+    refuses=NOT_EDITABLE,
 )

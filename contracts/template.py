@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from contracts.access import Permission
 from contracts.deal import Basis, DealWarning
+from contracts.errors import LimitReached, ManagedExternally, TemplateArchived, TemplateNameTaken
 from contracts.fields import Choice, Email, Id, Phone, Text
 from contracts.fields.schema import Input
 from contracts.fields.text import address
@@ -131,6 +132,7 @@ CREATE_TEMPLATE = Command(
     gives=TemplateView,
     body=NewTemplateSchema(),
     creates=True,
+    refuses=(TemplateNameTaken, LimitReached, ManagedExternally),
 )
 UPDATE_TEMPLATE = Command(
     "updateRequisiteTemplate",
@@ -138,10 +140,19 @@ UPDATE_TEMPLATE = Command(
     takes=TemplateChanges,
     gives=TemplateView,
     body=TemplateChangesSchema(),
+    refuses=(TemplateArchived, TemplateNameTaken, ManagedExternally),
 )
 SET_DEFAULT_TEMPLATE = Command(
-    "setDefaultTemplate", "Make a template the default.", takes=OnTemplate, gives=TemplateView
+    "setDefaultTemplate",
+    "Make a template the default.",
+    takes=OnTemplate,
+    gives=TemplateView,
+    refuses=(TemplateArchived,),
 )
 ARCHIVE_TEMPLATE = Command(
-    "archiveRequisiteTemplate", "Archive a template.", takes=OnTemplate, gives=TemplateView
+    "archiveRequisiteTemplate",
+    "Archive a template.",
+    takes=OnTemplate,
+    gives=TemplateView,
+    refuses=(TemplateArchived,),
 )

@@ -7,6 +7,13 @@ from uuid import UUID
 from marshmallow import fields
 from msgspec import UNSET, UnsetType
 
+from contracts.errors import (
+    LimitReached,
+    VerificationDisabled,
+    VerificationExists,
+    VerificationIncomplete,
+    VerificationInvalidState,
+)
 from contracts.fields import Id
 from contracts.fields.schema import Input
 from contracts.kit.command import Command, Payload
@@ -96,6 +103,7 @@ CREATE_REQUEST = Command(
     gives=RequestView,
     body=DraftSchema(),
     creates=True,
+    refuses=(VerificationDisabled, VerificationExists, LimitReached),
 )
 UPDATE_DRAFT = Command(
     "updateVerificationDraft",
@@ -103,6 +111,7 @@ UPDATE_DRAFT = Command(
     takes=DraftChanges,
     gives=RequestView,
     body=DraftSchema(),
+    refuses=(VerificationInvalidState,),
 )
 SUBMIT_REQUEST = Command(
     "submitVerification",
@@ -110,7 +119,17 @@ SUBMIT_REQUEST = Command(
     takes=OnRequest,
     gives=RequestView,
     follows_scans=lambda _: True,
+    refuses=(
+        VerificationDisabled,
+        VerificationInvalidState,
+        VerificationIncomplete,
+        VerificationExists,
+    ),
 )
 REVOKE_REQUEST = Command(
-    "revokeVerification", "Withdraw an undecided request.", takes=OnRequest, gives=RequestView
+    "revokeVerification",
+    "Withdraw an undecided request.",
+    takes=OnRequest,
+    gives=RequestView,
+    refuses=(VerificationInvalidState,),
 )

@@ -37,6 +37,11 @@ ROUTES = (
         takes=PageQuery(),
     ),
     query(
-        f"{USER}/audit", list_audit_records, needs=Permission.VIEW_ANY, of=None, takes=PageQuery()
+        f"{USER}/audit",
+        list_audit_records,
+        needs=Permission.VIEW_ANY,
+        of=None,
+        takes=PageQuery(),
+        refuses=(ProfileNotFound,),
     ),
 )

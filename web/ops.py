@@ -6,6 +6,7 @@ from uuid import UUID
 import redis
 
 from contracts.access import Permission
+from contracts.errors import RecordNotFound
 from contracts.kit.clock import now
 from contracts.ops import Affected, JobRunSchema, KeyView, Overview, ReplaySchema
 from infra.keys import Keys
@@ -76,7 +77,12 @@ def _keys(keys: Keys) -> list[KeyView]:
 
 ROUTES = (
     query(f"{OPS}/overview", get_ops_overview, needs=Permission.OPS, of=None),
-    action(f"{OPS}/dead-letters/replay", replay_dead_letters, body=ReplaySchema()),
+    action(
+        f"{OPS}/dead-letters/replay",
+        replay_dead_letters,
+        body=ReplaySchema(),
+        refuses=(RecordNotFound,),
+    ),
     action(f"{OPS}/held-events/retry", retry_held_events),
-    action(f"{OPS}/jobs/run", run_job, body=JobRunSchema()),
+    action(f"{OPS}/jobs/run", run_job, body=JobRunSchema(), refuses=(RecordNotFound,)),
 )

@@ -3,7 +3,7 @@ from uuid import UUID
 from msgspec.structs import asdict, astuple
 
 from contracts.access import Guard, Permission
-from contracts.errors import RecordUnreadable
+from contracts.errors import RecordUnreadable, ReviewNotAssigned
 from contracts.kit.values import Page
 from contracts.review import (
     APPROVE_REQUEST,
@@ -128,6 +128,7 @@ ROUTES = (
         needs=REVIEW,
         of=_applicant,
         guard=Guard.EXISTS,
+        refuses=(ReviewNotAssigned,),
     ),
     command("POST", f"{REQUEST}/approve", APPROVE_REQUEST, needs=REVIEW, of=_applicant),
     command("POST", f"{REQUEST}/reject", REJECT_REQUEST, needs=REVIEW, of=_applicant),

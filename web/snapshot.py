@@ -4,6 +4,7 @@ from functools import partial
 from uuid import UUID
 
 from contracts.access import Guard, Scope
+from contracts.errors import ConsentWithdrawn, PersonIncomplete
 from contracts.kit.command import Invocation
 from contracts.kit.values import Items
 from contracts.snapshot import (
@@ -54,6 +55,7 @@ ROUTES = (
         guard=Guard.INVESTOR,
         body=SnapshotRequestSchema(),
         headers=("Idempotency-Key",),
+        refuses=(PersonIncomplete, ConsentWithdrawn),
     ),
     query(
         INTERNAL + "/users/{userId}/requisite-templates",

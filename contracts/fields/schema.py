@@ -10,8 +10,6 @@ from marshmallow.exceptions import SCHEMA
 from contracts.errors import FieldError, Reason, ValidationFailed
 from contracts.kit.discovery import import_whole
 
-Variants = list[type["Input"]]
-
 MAX_ERRORS = 50
 
 REQUIRED = Reason("This field is required.", "Обязательное поле.", "Required")
@@ -47,10 +45,6 @@ class Input(Schema):
 
     def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
         field_obj.data_key = field_obj.data_key or camel_case(field_name)
-
-    def variants(self) -> Variants:
-        """The shapes to document in place of this one, where a field decides the others."""
-        return []
 
     def read(self, typed: Any, *, at: str = "") -> dict[str, Any]:
         """Return clean values by snake_case name, or raise `ValidationFailed`.

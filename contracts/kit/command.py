@@ -13,7 +13,7 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from contracts.access import Author, Guard, Permission, Role
-from contracts.errors import Problem, Refusal
+from contracts.errors import Problem, Problems, Refusal
 from contracts.fields.schema import Input
 from contracts.kit.values import Value
 
@@ -59,6 +59,8 @@ class Command(Generic[P, R]):
     body: Input | None = None
     creates: bool = False
     guard: Guard = Guard.INVESTOR
+    # The refusals of its own rules. Those of its guard, path, body and headers go without saying.
+    refuses: Problems = ()
     # Whether it must not pass an earlier attaching that waits for its file to be drawn.
     follows_scans: Callable[[P], bool] = lambda _: False
     # Keys of `gives` that a person may take for editable. They may come back, but not changed.

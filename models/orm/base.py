@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from peewee import BigIntegerField, Field, Model, TextField, UUIDField
 
 from contracts.access import Author
-from contracts.errors import LimitReached, RecordNotFound, VersionConflict
+from contracts.errors import Limited, LimitReached, RecordNotFound, VersionConflict
 from contracts.kit.clock import now
 from infra.database import SCHEMA, db, ledger_epoch
 from models.orm.statements import insertion, updating
@@ -134,6 +134,6 @@ def swapped(ids: list[UUID], old: UUID, new: UUID | None) -> list[UUID]:
     return [kept for each in ids if (kept := new if each == old else each)]
 
 
-def require_room(kind: str, records: Sequence[object], limit: int) -> None:
+def require_room(kind: Limited, records: Sequence[object], limit: int) -> None:
     if len(records) >= limit:
         raise LimitReached(kind, limit)

@@ -16,6 +16,7 @@ from aiohttp.web import (
     StreamResponse,
     middleware,
 )
+from msgspec import UNSET, UnsetType
 from structlog.contextvars import bound_contextvars
 
 from contracts.errors import (
@@ -46,7 +47,7 @@ class FieldProblem(Value):
     message: str
 
 
-class ProblemView(Value, omit_defaults=True):
+class ProblemView(Value):
     """RFC 9457. Some codes add members, such as `templateIds`."""
 
     type: str
@@ -54,7 +55,7 @@ class ProblemView(Value, omit_defaults=True):
     status: int
     code: str
     trace_id: str
-    errors: list[FieldProblem] | None = None
+    errors: list[FieldProblem] | UnsetType = UNSET
 
 
 def answer(request: Request, outcome: Outcome) -> Response:
@@ -88,7 +89,7 @@ def problem_body(request: Request, refusal: Refusal) -> dict[str, object]:
         status=refusal.status,
         code=refusal.code,
         trace_id=trace_id(request[TRACEPARENT]),
-        errors=errors or None,
+        errors=errors or UNSET,
     )
     return {**msgspec.to_builtins(view), **refusal.extra}
 

@@ -9,6 +9,7 @@ from uuid import UUID
 from aiohttp.web import Response
 
 from contracts.access import Guard, Permission, Role
+from contracts.errors import Problems
 from contracts.fields.schema import Input, camel_case, snake_case
 from contracts.kit.command import Command, Invocation, Lane, Outcome
 from contracts.kit.values import Value
@@ -42,6 +43,7 @@ def query(
     guard: Guard = Guard.INVESTOR,
     takes: Input | None = None,
     lane: Lane | None = None,
+    refuses: Problems = (),
 ) -> Route:
     """A GET, answered from one consistent view of the database.
 
@@ -68,6 +70,9 @@ def query(
         needs=needs,
         query=takes,
         answer=respond,
+        lane=lane,
+        refuses=refuses,
+        guard=guard if of else None,
         own_guard=guard if of is the_caller else None,
     )
 
@@ -82,6 +87,7 @@ def audited(
     guard: Guard,
     body: Input | None = None,
     headers: tuple[str, ...] = (),
+    refuses: Problems = (),
 ) -> Route:
     """A query of someone else's personal data, answered only once its audit record is committed."""
     handler = _Handler(read)
@@ -106,6 +112,8 @@ def audited(
         needs=needs,
         body=body,
         headers=headers,
+        guard=guard,
+        refuses=refuses,
         is_audited=True,
         answer=respond,
     )
@@ -151,6 +159,7 @@ def command(
         request[IS_REPLAY] = result != invocation.id
         return accept(request, result, runtime.services.settings.public_url)
 
+    has_version = bool(declared.path_fields) or not declared.creates
     route = Route(
         method=method,
         path=path,
@@ -160,7 +169,9 @@ def command(
         gives=declared.gives,
         status=201 if declared.creates else 200,
         body=declared.body,
-        headers=("Idempotency-Key", "If-Match", "Prefer"),
+        headers=("Idempotency-Key", "Prefer", *(["If-Match"] if has_version else [])),
+        refuses=declared.refuses,
+        guard=declared.guard,
         own_guard=declared.guard if of is the_caller else None,
         shown=shown,
         takes_back=(read_as or declared.gives) if method == "PATCH" else None,
@@ -172,7 +183,9 @@ def command(
     return route
 
 
-def action(path: str, act: Callable[..., Value], *, body: Input | None = None) -> Route:
+def action(
+    path: str, act: Callable[..., Value], *, body: Input | None = None, refuses: Problems = ()
+) -> Route:
     """An operator's POST. It runs here in one transaction, so it works while Redis is down."""
     handler = _Handler(act)
 
@@ -184,7 +197,9 @@ def action(path: str, act: Callable[..., Value], *, body: Input | None = None) -
     async def respond(call: Call) -> Response:
         return answer(call.request, await call.runtime.writes.run(partial(run, call)))
 
-    return handler.route(method="POST", path=path, needs=Permission.OPS, body=body, answer=respond)
+    return handler.route(
+        method="POST", path=path, needs=Permission.OPS, body=body, refuses=refuses, answer=respond
+    )
 
 
 class _Handler:

@@ -14,12 +14,14 @@ from aiohttp.web import Request, Response
 from contracts.access import Author, Guard, Role
 from contracts.errors import (
     Forbidden,
+    Problems,
     RecordNotFound,
     RecordUnreadable,
     Unavailable,
     ValidationFailed,
 )
 from contracts.fields.schema import Input, snake_case
+from contracts.kit.command import Lane
 from contracts.kit.values import Value
 from infra.database import transaction
 from models.account import Account
@@ -59,7 +61,10 @@ class Route:
     body: Input | None = None
     query: Input | None = None
     headers: tuple[str, ...] = ()
-    own_guard: Guard | None = None  # where the account is the caller's
+    guard: Guard | None = None
+    own_guard: Guard | None = None  # the same, where the account is the caller's
+    lane: Lane | None = None
+    refuses: Problems = ()  # by its own rules
     is_audited: bool = False  # each call shows in the owner's access log
     shown: Shown | None = None
     takes_back: type[Value] | None = None  # the view that may come whole as the body
