@@ -19,6 +19,7 @@ from tests.support.commands import (
     on_write,
     outcome,
 )
+from tests.support.described import undescribed
 from tests.support.full_account import decrypt_everything, fill_account, what_is_read
 from tests.support.monitoring import values
 from tests.support.ops import listed
@@ -45,7 +46,8 @@ def stack(live_stack, tmp_path):
     stack = live_stack([], env={"PYTHONPATH": install_released(tmp_path)}, migrated=False)
     stack.spawn("migrate")
     stack.start(*PROCESSES)
-    return stack
+    with undescribed():
+        yield stack
 
 
 def begin_a_rotation(stack):

@@ -12,7 +12,7 @@ from marshmallow import fields
 
 from contracts.errors import Reason
 from contracts.fields.schema import refuse
-from contracts.fields.text import ParsedText, plain, preferably
+from contracts.fields.text import ParsedText, plain
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -35,11 +35,7 @@ _LOCALE = re.compile("([a-z]{2,3})(?:[-_ ]([a-z]{4}))?(?:[-_ ]([a-z]{2}|[0-9]{3}
 
 class Id(ParsedText[UUID]):
     def describe(self) -> dict[str, object]:
-        return {
-            **preferably(format="uuid"),
-            "description": "A UUID, in either case.",
-            "example": "3f2b8c1e-5d4a-4e6f-9a7b-0c1d2e3f4a5b",
-        }
+        return {"format": "uuid", "example": "3f2b8c1e-5d4a-4e6f-9a7b-0c1d2e3f4a5b"}
 
     def parse(self, text: str) -> UUID:
         spelled = plain(text).replace(" ", "").lower()
@@ -57,11 +53,7 @@ class Choice(ParsedText[E]):
         super().__init__(**kwargs)
 
     def describe(self) -> dict[str, object]:
-        return {
-            **preferably(enum=self.values),
-            "description": f"One of {', '.join(self.values)}, in any case.",
-            "example": self.values[0],
-        }
+        return {"enum": self.values, "example": self.values[0]}
 
     def parse(self, text: str) -> E:
         if (member := self._members.get(plain(text).casefold().removesuffix("."))) is not None:

@@ -11,7 +11,7 @@ from contracts.errors import Reason
 from contracts.fields.absence import NO_NUMBER
 from contracts.fields.alphabets import CYRILLIC, in_one_alphabet, is_mixed, looks_latin
 from contracts.fields.schema import refuse
-from contracts.fields.text import Text, plain, preferably
+from contracts.fields.text import Text, plain
 
 NOT_AN_EMAIL = Reason(
     "An e-mail address needs a name, the @ sign and a domain, with no spaces.",
@@ -39,11 +39,7 @@ class Email(Text):
         super().__init__(254, NO_NUMBER, **kwargs)
 
     def describe(self) -> dict[str, object]:
-        return {
-            **preferably(format="email"),
-            "description": "An e-mail address.",
-            "example": "anna@example.com",
-        }
+        return super().describe() | {"format": "idn-email", "example": "anna@example.com"}
 
     def is_absent(self, text: str) -> bool:
         return "@" not in text and super().is_absent(text)
@@ -79,8 +75,8 @@ class Url(Text):
         super().__init__(500, **kwargs)
 
     def describe(self) -> dict[str, object]:
-        return {
-            "description": f"An http or https address of up to {self.max_length} characters.",
+        return super().describe() | {
+            "description": "An http or https address.",
             "example": "https://example.com/consent/2027-01",
         }
 

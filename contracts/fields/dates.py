@@ -7,7 +7,7 @@ from contracts.errors import Reason
 from contracts.fields.absence import NO_DATE
 from contracts.fields.months import month_named
 from contracts.fields.schema import refuse
-from contracts.fields.text import ParsedText, plain, preferably
+from contracts.fields.text import ParsedText, plain
 from contracts.kit.clock import today
 
 EARLIEST = date(1900, 1, 1)
@@ -101,8 +101,8 @@ class AnyDate(ParsedText[date]):
 
     def describe(self) -> dict[str, object]:
         return {
-            **preferably(format="date"),
-            "description": f"A date {self.span}: ISO, day first, or with the month's name.",
+            "format": "date",
+            "description": f"A date {self.span}. It may also come day first, as people write it.",
             "example": self.example,
         }
 

@@ -72,10 +72,7 @@ class Name(Text):
         super().__init__(max_length, none, **kwargs)
 
     def describe(self) -> dict[str, object]:
-        return {
-            "description": f"A name in any script, of up to {self.max_length} characters.",
-            "example": "Анна",
-        }
+        return super().describe() | {"description": "A name in any script.", "example": "Анна"}
 
     def is_absent(self, text: str) -> bool:
         return len(text) <= self.max_length and super().is_absent(mended(text))

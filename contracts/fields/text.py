@@ -92,11 +92,6 @@ def _is_dash(character: str) -> bool:
     return character in _MINUS_SIGNS or unicodedata.category(character) == "Pd"
 
 
-def preferably(**canonical: object) -> dict[str, object]:
-    """Show a format or an enum in OpenAPI without ruling out the other spellings we take."""
-    return {"anyOf": [canonical, {"description": "Another spelling of the same value."}]}
-
-
 class Stored:
     """A value that was accepted once. A field gives it back unread."""
 
@@ -118,7 +113,7 @@ class ParsedText(fields.Field[T], ABC):
 
     @abstractmethod
     def describe(self) -> dict[str, object]:
-        """OpenAPI keywords, never stricter than `parse`. The caller's `metadata` wins."""
+        """OpenAPI keywords for the canonical spelling. The caller's `metadata` wins."""
 
     @abstractmethod
     def parse(self, text: str) -> T:
@@ -154,8 +149,7 @@ class Text(ParsedText[str]):
         super().__init__(**kwargs)
 
     def describe(self) -> dict[str, object]:
-        # Not `maxLength`, which would count the spaces and marks that are dropped.
-        return {"description": f"Text of up to {self.max_length} characters.", "example": "Текст"}
+        return {"maxLength": self.max_length, "example": "Текст"}
 
     def parse(self, text: str) -> str:
         if len(text) > self.max_length:

@@ -1,8 +1,10 @@
 """Readings: a question put to the service, as JSON, and the answer that it must keep giving."""
 
+from contextlib import nullcontext
 from hashlib import sha256
 
 from tests.support.clients import Client
+from tests.support.described import undescribed
 from tests.support.scans import follow
 from tests.support.subjects import export
 
@@ -18,9 +20,12 @@ def ask(stack, question):
         answer = list({record.event["MessageId"]: record.event for record in records}.values())
     else:
         client = Client(stack.url, stack.identity.token(question["role"], question["caller"]))
-        response = client.request(
-            question["method"], question["path"], question["body"], headers=question["headers"]
-        )
+        # A kept answer has the shape of the release that gave it.
+        is_kept = "Idempotency-Key" in question["headers"] or "/commands/" in question["path"]
+        with undescribed() if is_kept else nullcontext():
+            response = client.request(
+                question["method"], question["path"], question["body"], headers=question["headers"]
+            )
         answer = {"status": response.status_code, "body": _followed(response.json())}
     return _without(answer, question.get("varies", ()))
 

@@ -4,6 +4,8 @@ from itertools import count
 
 import requests
 
+from tests.support.described import as_described
+
 SELF_SERVICE = "/api/v1/profile"
 ADMIN = "/api/v1/admin/profile"
 INTERNAL = "/internal/v1/profile"
@@ -32,7 +34,10 @@ def succeeded(response):
 
 
 class Client:
-    """Paths are relative to `base`. A connection per request suits threads and restarts."""
+    """Paths are relative to `base`. A connection per request suits threads and restarts.
+
+    An answer that the OpenAPI document does not describe fails the test.
+    """
 
     def __init__(self, url, token=None, base="", user_id=None):
         self.url = url
@@ -50,7 +55,7 @@ class Client:
             if self.token:
                 session.headers["Authorization"] = f"Bearer {self.token}"
             url = self.url + self.base + path
-            return session.request(method, url, json=json, timeout=timeout, **options)
+            return as_described(session.request(method, url, json=json, timeout=timeout, **options))
 
     def get(self, path, **options):
         return self.request("GET", path, **options)

@@ -9,6 +9,7 @@ import requests
 
 from infra.drawing import decoder
 from tests.support.clients import succeeded
+from tests.support.described import as_described
 from tests.support.files import saved, sheet
 
 # Pictures of one pixel, and an empty page.
@@ -70,7 +71,7 @@ def follow(method, url, **options):
     """Call a signed link, which takes no token."""
     with requests.Session() as session:
         session.trust_env = False
-        return session.request(method, url, timeout=60, **options)
+        return as_described(session.request(method, url, timeout=60, **options))
 
 
 def send_bytes(upload, content):

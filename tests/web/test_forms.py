@@ -17,6 +17,7 @@ from contracts.person import NewPersonSchema, Relation, Sex
 from contracts.profile import VerificationStatus
 from contracts.verification import OutdatedReason, RejectionCode, RequestStatus
 from tests.support.clients import BIRTH_DATE, SELF_SERVICE, passport_fields, succeeded
+from tests.support.described import undescribed
 from tests.support.problems import invalid_fields, refused
 from tests.support.subjects import export
 from tests.support.world import attach, furnish
@@ -115,7 +116,7 @@ def test_a_form_requires_and_limits_just_what_the_service_does(investor, kind):
 
 
 def test_a_new_type_appears_by_itself_and_must_name_its_new_fields(investor):
-    with mock.patch.dict(DOCUMENT_TYPES):
+    with mock.patch.dict(DOCUMENT_TYPES), undescribed():
 
         class Licence(DocumentType):
             label = Words("Licence", "Лицензия")

@@ -1,19 +1,17 @@
 from datetime import date, timedelta
 from uuid import UUID
 
+import msgspec
 import pytest
-from apispec import APISpec
-from apispec.ext.marshmallow import MarshmallowPlugin
-from jsonschema import Draft202012Validator, FormatChecker
 from marshmallow import validate
-from openapi_spec_validator import validate as validate_openapi
 
 from contracts import fields
-from contracts.document_types import DOCUMENT_TYPES
 from contracts.fields.schema import Input
 from contracts.kit.clock import today
 from contracts.kit.values import Status
-from tests.contracts.support import example, read, refusals
+from tests.contracts.support import read, refusals
+from tests.support.described import validator
+from web.site.openapi.inputs import Inputs
 
 TEXT, NAME, PHONE, EMAIL = fields.Text(12), fields.Name(), fields.Phone(), fields.Email()
 PAST, ANY_DATE, ID = fields.PastDate(), fields.AnyDate(), fields.Id()
@@ -96,22 +94,11 @@ def short(value):
     return ascii(value)[:40] if isinstance(value, str) else type(value).__name__
 
 
-def openapi(schemas):
-    spec = APISpec("Test", "1", "3.1.0", plugins=[MarshmallowPlugin()])
-    for name, schema in schemas.items():
-        spec.components.schema(name, schema=schema)
-    return spec.to_dict()
-
-
-def validator_of(schema):
-    rendered = openapi({"It": schema})["components"]["schemas"]["It"]
-    return Draft202012Validator(rendered, format_checker=FormatChecker())
-
-
 @pytest.mark.parametrize(("field", "text", "value"), ACCEPTED, ids=short)
-def test_a_usual_spelling_is_read_and_openapi_allows_it(field, text, value):
+def test_a_usual_spelling_is_read_and_openapi_allows_its_canonical_form(field, text, value):
     assert read(field, text) == value
-    assert validator_of(Input.from_dict({"value": field})).is_valid({"value": text})
+    described = Inputs().unnamed(Input.from_dict({"value": field})())
+    assert validator(described, {}).is_valid({"value": msgspec.to_builtins(value)})
 
 
 @pytest.mark.parametrize(("field", "text", "code"), REFUSED, ids=short)
@@ -146,12 +133,3 @@ def test_every_month_is_known_by_name():
     english = "Jan Feb Mar Apr May June July Aug Sept Oct Nov Dec"
     for names in (russian, english):
         assert [read(PAST, f"1 {name} 2000").month for name in names.split()] == [*range(1, 13)]
-
-
-def test_document_types_render_as_valid_openapi_that_allows_their_examples():
-    validate_openapi(openapi(DOCUMENT_TYPES))
-    for kind, schema in DOCUMENT_TYPES.items():
-        assert validator_of(schema).is_valid(example(kind))
-    without_series = {**example("PassportRu"), "number": "45 09 123456"}
-    del without_series["series"]
-    assert validator_of(DOCUMENT_TYPES["PassportRu"]).is_valid(without_series)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.clients import Client, User, succeeded
 from tests.support.commands import ASYNC, create
+from tests.support.described import undescribed
 from tests.support.gateway import behind_gateway
 from tests.support.scans import PDF, follow
 from tests.support.world import attach
@@ -26,7 +27,9 @@ def investor(stack, public_url):
 def test_the_gateway_serves_nothing_outside_its_path(investor, public_url):
     at_root = User(urljoin(public_url, "/").rstrip("/"), investor.token, investor.id)
 
-    assert (investor.get("/me").status_code, at_root.get("/me").status_code) == (200, 404)
+    assert investor.get("/me").status_code == 200
+    with undescribed():
+        assert at_root.get("/me").status_code == 404
 
 
 def test_a_location_leads_back_through_the_gateway(stack, investor):

@@ -1,92 +1,104 @@
 """The OpenAPI document, its page, and the declarations behind them."""
 
+import json
+import re
+from contextlib import nullcontext
 from importlib import import_module
 from pkgutil import walk_packages
+from unittest import mock
 
 import pytest
-from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
-from playwright.sync_api import expect, sync_playwright
 
 import contracts
 from actors.registry import COMMAND_ACTORS
+from contracts import errors
 from contracts.document_types import DOCUMENT_TYPES
+from contracts.errors import Problem
 from contracts.kit.command import Command
+from models.account import Account
 from tests.contracts.support import example
 from tests.support.clients import succeeded
-from tests.support.programs import program
+from tests.support.described import DOCUMENT, OPERATIONS, validator
 from web.app import ROUTES
 
-
-@pytest.fixture(scope="module")
-def document(stack):
-    return succeeded(stack.anonymous().get("/openapi.json"))
+COUNTRY = "00000000-0000-4000-8000-000000000000"
 
 
-@pytest.fixture(scope="module")
-def operations(document):
-    listed = [operation for path in document["paths"].values() for operation in path.values()]
-    return {operation["operationId"]: operation for operation in listed}
+def bodies_of(name):
+    return validator(OPERATIONS[name]["requestBody"]["content"]["application/json"]["schema"])
 
 
-def validator(document, described):
-    (media,) = described["content"].values()
-    return Draft202012Validator(media["schema"] | {"components": document["components"]})
+def codes_of(name):
+    described = json.dumps(OPERATIONS[name]["responses"])
+    return set(re.findall(r"`PROFILE_(\w+)`", described))
 
 
-def test_the_document_is_valid_and_describes_every_route(document, operations):
-    validate(document)
-    assert sorted(operations) == sorted(route.name for route in ROUTES)
-    assert all(operation["summary"] for operation in operations.values())
+def test_the_document_is_served_is_valid_and_describes_every_route(stack):
+    assert succeeded(stack.anonymous().get("/openapi.json")) == DOCUMENT
+    validate(DOCUMENT)
+    assert set(OPERATIONS) == {"uploadFile", "downloadFile", *(route.name for route in ROUTES)}
+    assert all(operation["summary"] for operation in OPERATIONS.values())
 
 
 @pytest.mark.parametrize("kind", DOCUMENT_TYPES)
-def test_each_document_type_has_a_schema_of_its_own(document, operations, kind):
-    bodies = validator(document, operations["addPersonDocument"]["requestBody"])
-    country = "00000000-0000-4000-8000-000000000000"
+def test_each_document_type_has_schemas_of_its_own(kind):
+    new, changes = bodies_of("addPersonDocument"), bodies_of("updatePersonDocument")
 
-    assert bodies.is_valid({"type": kind, "countryId": country, "fields": example(kind)})
-    assert not bodies.is_valid({"type": kind, "countryId": country, "fields": {}})
-
-
-def test_real_answers_fit_their_schemas(document, operations, investor, crm):
-    passport = investor.add_passport()
-    template = investor.add_template(None, [passport["id"]])
-    child = {"relation": "Child", "firstName": "Проба"}
-    later = investor.post("/persons", child, headers={"Prefer": "respond-async"})
-
-    for name, status, body in (
-        ("getMyProfile", "200", investor.profile()),
-        ("listPersons", "200", investor.get("/persons").json()),
-        ("addPersonDocument", "201", passport),
-        ("createRequisiteTemplate", "201", template),
-        ("getRequisiteSnapshot", "200", crm.snapshot(investor.id, template["id"]).json()),
-        ("createPerson", "202", later.json()),
-        ("createPerson", "4XX", investor.post("/persons", {}).json()),
-    ):
-        answers = validator(document, operations[name]["responses"][status])
-        answers.validate(body)
-        assert not answers.is_valid({})
+    assert new.is_valid({"type": kind, "countryId": COUNTRY, "fields": example(kind)})
+    assert not new.is_valid({"type": kind, "countryId": COUNTRY, "fields": {}})
+    assert changes.is_valid({"type": kind, "fields": {"number": example(kind)["number"]}})
+    assert changes.is_valid({"type": kind, "fields": {"iin": "1"}}) == (kind == "PassportKz")
 
 
-@pytest.mark.live
-def test_the_page_shows_every_operation_and_loads_nothing_from_elsewhere(stack):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
-        strangers, errors = [], []
+@pytest.mark.parametrize(
+    ("changes", "is_taken"),
+    [
+        ({"sex": None}, True),
+        ({"relation": None}, False),
+        ({"relation": 42}, False),
+        ({"birthPlace": "Ж" * 300}, True),
+        ({"birthPlace": "Ж" * 301}, False),
+        ({"birthDate": "1990-02-30"}, False),
+        ({"citizenshipCountryId": "RU"}, False),
+        ({"documentsCount": 7}, True),
+        ({"nickname": "Проба"}, False),
+    ],
+)
+def test_the_schema_and_the_service_agree_on_a_body(investor, changes, is_taken):
+    assert bodies_of("updatePerson").is_valid(changes) == is_taken
+    assert investor.patch(f"/persons/{investor.self_id}", changes).ok == is_taken
 
-        def admit(route):
-            if route.request.url.startswith(f"{stack.url}/"):
-                return route.continue_()
-            strangers.append(route.request.url)
-            return route.abort()
 
-        page.route("**/*", admit)
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.goto(f"{stack.url}/docs")
+def test_an_operation_lists_no_code_that_its_kind_cannot_give():
+    assert "BLOCKED" not in codes_of("getMyProfile")
+    assert "USER_TYPE_NOT_ALLOWED" not in codes_of("updateMySettings")
+    assert "RATE_LIMITED" not in codes_of("getRequisiteSnapshot")
+    assert not {"VERSION_CONFLICT", "RECORD_NOT_FOUND"} & codes_of("createPerson")
+    assert not {"BAD_REQUEST", "SELF_EXISTS"} & codes_of("archivePerson")
 
-        expect(page.locator(".opblock")).to_have_count(len(ROUTES), timeout=60_000)
-        assert (strangers, errors) == ([], [])
+
+def test_every_code_is_some_operations():
+    kinds = [each for each in vars(errors).values() if isinstance(each, type)]
+    codes = {each.code for each in kinds if issubclass(each, Problem) and hasattr(each, "code")}
+    listed = {f"PROFILE_{code}" for name in OPERATIONS for code in codes_of(name)}
+
+    assert codes - listed == {"PROFILE_ROUTE_NOT_FOUND", "PROFILE_METHOD_NOT_ALLOWED"}
+
+
+@pytest.mark.parametrize(
+    ("problem", "fault"),
+    [
+        (errors.SelfExists(), "status 409"),
+        (errors.ReviewNotAssigned(), "PROFILE_FORBIDDEN.+expected"),
+        (errors.DatabaseUnavailable(), None),
+    ],
+)
+def test_a_refusal_that_an_operation_does_not_list_fails_any_test(investor, problem, fault):
+    noticed = pytest.raises(pytest.fail.Exception, match=fault) if fault else nullcontext()
+
+    with mock.patch.object(Account, "view", side_effect=problem), noticed:
+        investor.get("/me")
 
 
 def test_every_command_has_a_route_and_an_actor():
