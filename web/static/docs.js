@@ -1,1 +1,74 @@
-SwaggerUIBundle({ url: "/openapi.json", dom_id: "#api", validatorUrl: null });
+// Swagger UI, which here also carries ids from earlier answers into later examples.
+
+/** @typedef {{for: string, at: string, if?: Record<string, string>}} Keep */
+
+/** The real values, by what stands for them in the examples. @type {Map<string, string>} */
+const kept = new Map();
+const STAND_IN = /00000000-0000-0000-0000-[0-9a-f]{12}/g;
+
+/** @template T @param {T} value */
+function filled(value) {
+  return typeof value === "string" ? value.replace(STAND_IN, (id) => kept.get(id) ?? id) : value;
+}
+
+/** @param {Keep[]} keeps @param {any} answer */
+function keep(keeps, answer) {
+  for (const each of keeps) {
+    const counts = Object.entries(each.if ?? {}).every(([key, value]) => answer[key] === value);
+    const found = each.at.split(".").reduce((inner, key) => inner?.[key], answer);
+    if (counts && found) kept.set(each.for, found.split("/").at(-1));
+  }
+}
+
+/**
+ * Swagger UI has no types. It gives a wrapper the original and itself, and then the arguments.
+ * @typedef {(original: any, system: any) => (...given: any[]) => unknown} Wrapper
+ */
+
+/** @type {Wrapper} */
+const setResponse = (original, system) => (path, method, response) => {
+  const keeps = system.specSelectors.specJson().getIn(["paths", path, method, "x-keeps"]);
+  if (keeps && response.ok) keep(keeps.toJS(), response.body);
+  return original(path, method, response);
+};
+
+// These two fill what is shown, and `requestInterceptor` what is sent.
+/** @type {Wrapper} */
+const parameterWithMetaByIdentity =
+  (original) =>
+  (_state, ...given) =>
+    original(...given).update("value", filled);
+/** @type {Wrapper} */
+const requestBodyValue =
+  (original) =>
+  (_state, ...given) =>
+    filled(original(...given));
+
+const spec = await (await fetch("openapi.json")).json();
+// A refusal's description names its codes and members. A sample of each would bury the operation.
+for (const { responses } of Object.values(spec.paths).flatMap(Object.values)) {
+  for (const [status, { description }] of Object.entries(responses)) {
+    if (Number(status) >= 400) responses[status] = { description };
+  }
+}
+
+/** @type {any} */ (globalThis).SwaggerUIBundle({
+  spec,
+  dom_id: "#api",
+  validatorUrl: null,
+  deepLinking: true,
+  defaultModelsExpandDepth: 0,
+  /** @param {Map<string, any>} a @param {Map<string, any>} b */
+  operationsSorter: (a, b) => a.get("operation").get("x-order") - b.get("operation").get("x-order"),
+  /** @param {{url: string, body?: unknown}} request */
+  requestInterceptor: (request) =>
+    Object.assign(request, { url: filled(request.url), body: filled(request.body) }),
+  plugins: [
+    {
+      statePlugins: {
+        spec: { wrapActions: { setResponse }, wrapSelectors: { parameterWithMetaByIdentity } },
+        oas3: { wrapSelectors: { requestBodyValue } },
+      },
+    },
+  ],
+});
