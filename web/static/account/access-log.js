@@ -20,7 +20,7 @@ export function accessLogScreen() {
   logs.set(place, log);
   const about = say(
     "Each time that our staff or a deal reads your data, it is recorded here.",
-    "Здесь записан каждый раз, когда ваши данные открывали сотрудники или их брали для сделки.",
+    "Здесь видно, когда сотрудники открывали ваши данные и когда их передавали в сделку.",
   );
   const isWhole = log.cursor === null;
   const empty = isWhole

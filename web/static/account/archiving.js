@@ -1,34 +1,40 @@
-// Putting a person or a document away, and what stands in the way of changing one.
+// Putting a record away, and what stands in the way of changing one.
 
 import { say } from "../shell/language.js";
-import { ask } from "../shell/widgets.js";
+import { ask, button } from "../shell/widgets.js";
+import { act } from "./action.js";
 import { isUnderReview, ofLosing } from "./costs.js";
 import { aside, card, confirm, rows } from "./parts.js";
-import { back } from "./places.js";
-import { account } from "./store.js";
+import { account, captionOf } from "./store.js";
 
-/** @typedef {import("./store.js").Person | import("./store.js").Paper} Archivable */
+/** @typedef {import("./store.js").Person | import("./store.js").Paper} Reviewed */
 
 /**
- * @param {Archivable} record
+ * @param {Reviewed | import("./store.js").Template} record
  * @param {string} path
  * @param {string} afterwards Whether it can be brought back.
  */
-export async function archive(record, path, afterwards) {
-  // A reviewer may have approved it since the page last looked.
-  await account.refresh();
-  const users = account.templatesWith(record.id);
-  if (users.length) return ask(() => inUse(users));
-  const title = say("Move to the archive?", "Перенести в архив?");
-  const costs = [...ofLosing(record), afterwards];
-  if (!(await confirm(title, costs, say("Archive", "В архив"), "bad"))) return;
-  const write = () => account.api.write("POST", `${path}/archive`);
-  if (await account.act(write, say("Moved to the archive", "Перенесено в архив"))) back();
+export function archiveButton(record, path, afterwards) {
+  const question = async () => {
+    const users = account.templatesWith(record.id);
+    if (users.length) return ask(() => inUse(users)).then(() => false);
+    const costs = [captionOf(record), ...ofLosing(record), afterwards];
+    const title = say("Move to the archive?", "Перенести в архив?");
+    return confirm(title, costs, say("Archive", "В архив"), "bad");
+  };
+  const archive = () =>
+    act({
+      ask: question,
+      write: () => account.api.write("POST", `${path}/archive`),
+      done: say("Moved to the archive", "Перенесено в архив"),
+      leaves: true,
+    });
+  return button(say("Move to the archive", "Перенести в архив"), archive, { kind: "risky" });
 }
 
-/** @param {Archivable} record */
+/** @param {Reviewed} [record] */
 export function reviewLock(record) {
-  if (!isUnderReview(record)) return null;
+  if (!record || !isUnderReview(record)) return null;
   const title = say("Being checked, so it cannot be changed", "Идёт проверка, изменить нельзя");
   const note = say(
     "Wait for the decision, or withdraw your request.",

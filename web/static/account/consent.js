@@ -4,6 +4,7 @@ import { labels } from "../shell/labels.js";
 import { say } from "../shell/language.js";
 import { html } from "../shell/view.js";
 import { ask, button } from "../shell/widgets.js";
+import { act } from "./action.js";
 import { ofWithdrawingConsent } from "./costs.js";
 import { actions, aside, card, confirm, moment, rows } from "./parts.js";
 import { SETTINGS } from "./settings.js";
@@ -33,6 +34,10 @@ export function consentCard(person) {
     status === "Given"
       ? say("Agree to the new text", "Согласиться с новым текстом")
       : say("Record consent", "Оформить согласие");
+  const stopLabel =
+    status === "Given"
+      ? say("Withdraw consent", "Отозвать согласие")
+      : say("Forbid use in deals", "Запретить передачу в сделки");
   return card(
     say("Consent to data processing", "Согласие на обработку данных"),
     state,
@@ -44,11 +49,7 @@ export function consentCard(person) {
       : null,
     actions(
       canGive ? button(giveLabel, () => give(person, canGive), { kind: "primary" }) : null,
-      status === "Withdrawn"
-        ? null
-        : button(say("Withdraw consent", "Отозвать согласие"), () => withdraw(person), {
-            kind: "risky",
-          }),
+      status === "Withdrawn" ? null : button(stopLabel, () => withdraw(person), { kind: "risky" }),
     ),
   );
 }
@@ -63,7 +64,7 @@ function textLink(url) {
  * @param {Person} person
  * @param {string} textUrl
  */
-async function give(person, textUrl) {
+function give(person, textUrl) {
   const body = { givenBy: person.relation === "Self" ? "Person" : "", textUrl };
   const givers = () =>
     Object.entries(labels.giver).map(
@@ -72,7 +73,7 @@ async function give(person, textUrl) {
         ${label}
       </label>`,
     );
-  const isYes = await ask(() => ({
+  const question = () => ({
     title: say("Consent to data processing", "Согласие на обработку данных"),
     body: html`<p translate="no">${nameOf(person)}</p>
       ${textLink(textUrl)}
@@ -82,16 +83,21 @@ async function give(person, textUrl) {
           : html`<fieldset><legend>${say("How was it given?", "Как дано согласие?")}</legend>${givers()}</fieldset>`
       }`,
     submit: button(say("Confirm", "Подтвердить"), "submit", { kind: "primary" }),
-  }));
-  const write = () => account.api.write("POST", `${PERSONS}/${person.id}/consent`, { body });
-  if (isYes) await account.act(write, say("Consent recorded", "Согласие записано"));
+  });
+  return act({
+    ask: () => ask(question),
+    write: () => account.api.write("POST", `${PERSONS}/${person.id}/consent`, { body }),
+    done: say("Consent recorded", "Согласие записано"),
+  });
 }
 
 /** @param {Person} person */
-async function withdraw(person) {
+function withdraw(person) {
   const title = say("Withdraw consent?", "Отозвать согласие?");
-  if (!(await confirm(title, ofWithdrawingConsent(person), say("Withdraw", "Отозвать"), "bad")))
-    return;
-  const write = () => account.api.write("DELETE", `${PERSONS}/${person.id}/consent`);
-  await account.act(write, say("Consent withdrawn", "Согласие отозвано"));
+  const costs = () => [nameOf(person), ...ofWithdrawingConsent(person)];
+  return act({
+    ask: () => confirm(title, costs(), say("Withdraw", "Отозвать"), "bad"),
+    write: () => account.api.write("DELETE", `${PERSONS}/${person.id}/consent`),
+    done: say("Consent withdrawn", "Согласие отозвано"),
+  });
 }

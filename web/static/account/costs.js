@@ -3,6 +3,8 @@
 import { documentType } from "../shell/labels.js";
 import { say } from "../shell/language.js";
 import { codeOf } from "./countries.js";
+import { SETTINGS } from "./settings.js";
+import { isRespelling } from "./spelling.js";
 import { account, papersOf } from "./store.js";
 
 /**
@@ -10,15 +12,17 @@ import { account, papersOf } from "./store.js";
  * @typedef {import("./store.js").Paper} Paper
  */
 
-const NAME = ["lastName", "firstName", "middleName"];
+const NAME = /** @type {const} */ (["lastName", "firstName", "middleName"]);
 
 /**
  * @param {Person} person
  * @param {Record<string, string | null>} changes
  */
 export function ofPersonEdit(person, changes) {
-  const isRenamed = NAME.some((part) => part in changes);
-  const isReviewed = isRenamed || "birthDate" in changes || isOtherCitizenship(person, changes);
+  /** @param {"birthDate" | (typeof NAME)[number]} name */
+  const differs = (name) => name in changes && !isRespelling(changes[name], person[name]);
+  const isRenamed = NAME.some(differs);
+  const isReviewed = isRenamed || differs("birthDate") || isOtherCitizenship(person, changes);
   const isOnPapers = papersOf(person).some((paper) => documentType(paper.type)?.provesIdentity);
   const flagged = say(
     "If the name is really a new one, templates will ask for documents in that name.",
@@ -37,7 +41,12 @@ export function ofPersonEdit(person, changes) {
 export function ofDocumentEdit(paper, changed) {
   const fields = documentType(paper.type)?.fields ?? [];
   const free = fields.filter((each) => !each.isReviewed).map((each) => each.name);
-  return changed.every((name) => free.includes(name)) ? [] : ofLosing(paper);
+  const ended = say(
+    "If this differs from what we checked, your verification will end, and you will have to apply for it again.",
+    "Если это отличается от проверенных данных, верификация перестанет действовать, и её придётся пройти заново.",
+  );
+  const isFree = changed.every((name) => free.includes(name));
+  return holds(account.approval, paper) && !isFree ? [ended] : [];
 }
 
 /** @param {Paper} paper */
@@ -56,13 +65,21 @@ export function ofWithdrawingConsent(person) {
     "These details will no longer be given to new deals. Nothing is erased, and deals that have them keep them.",
     "Эти данные больше не попадут в новые сделки. Ничего не удаляется, и в прежних сделках они останутся.",
   );
+  const final = say(
+    "It cannot be given again on this page.",
+    "Дать его снова на этой странице будет нельзя.",
+  );
   const useless = say("These templates will stop working:", "Перестанут работать шаблоны:");
-  return [stopped, ...(names.length ? [`${useless} ${names.join(", ")}.`] : [])];
+  return [
+    stopped,
+    ...(names.length ? [`${useless} ${names.join(", ")}.`] : []),
+    ...(SETTINGS.consentUrl ? [] : [final]),
+  ];
 }
 
 /**
  * Of changing or archiving what a reviewer has approved.
- * @param {Person | Paper} record
+ * @param {{id: string}} record
  */
 export function ofLosing(record) {
   const ended = say(

@@ -3,6 +3,7 @@
 import { documentType, documentTypes, titleOf } from "../shell/labels.js";
 import { say } from "../shell/language.js";
 import { html, live } from "../shell/view.js";
+import { reviewLock } from "./archiving.js";
 import { ofDocumentEdit, ofReplacing } from "./costs.js";
 import { countrySelect } from "./countries.js";
 import { formScreen } from "./form.js";
@@ -67,11 +68,7 @@ function form(draft) {
       title: titleOf(paper),
       saved: { countryId: paper.countryId },
       version,
-      costs: () =>
-        ofDocumentEdit(
-          paper,
-          draft.changed.map((name) => name.replace(ERASE, "")),
-        ),
+      costs: () => ofDocumentEdit(paper, namesIn(bodyOf(draft, paper))),
       write: () => ({
         method: "PATCH",
         path: pathOf(person, paper),
@@ -108,6 +105,11 @@ function bodyOf(draft, paper) {
   return { countryId, fields };
 }
 
+/** @param {ReturnType<typeof bodyOf>} body */
+function namesIn({ countryId, fields }) {
+  return [...Object.keys(fields), ...(countryId === undefined ? [] : ["countryId"])];
+}
+
 /** @param {string[][]} lines */
 function byName(lines) {
   /** @type {Map<string, string>} */
@@ -136,6 +138,7 @@ function inputs(draft) {
   };
   return card(
     nameOf(person),
+    reviewLock(paper ?? account.paper(draft.place.replaces)),
     aside(guide),
     type?.countryRule === "Fixed" ? null : countrySelect(draft, country, paper?.countryIsoCode2),
     type?.fields.map((field) => input(draft, field, paper?.filledFields.includes(field.name))),
@@ -149,21 +152,26 @@ function inputs(draft) {
  */
 function input(draft, { name, label, kind, required, hint, example }, isFilled) {
   const isErased = Boolean(draft.get(ERASE + name));
+  const merged = say(
+    "Saved lines stay. To change one, give its name; to remove it, leave its value empty.",
+    "Сохранённые строки останутся. Чтобы изменить строку, укажите её название; чтобы удалить — оставьте значение пустым.",
+  );
   const field = {
     name,
     label,
     kind,
-    hint: hint ? `${hint}, ${say("such as", "например")} ${example}` : null,
+    hint: hint
+      ? `${hint}, ${say("such as", "например")} ${example}`
+      : isFilled && kind === "NamedTexts"
+        ? merged
+        : null,
     placeholder: isFilled ? say("Saved and hidden", "Сохранено и скрыто") : null,
     isOptional: !required,
-    isFixed: isErased,
   };
   const eraser = html`<label class="choice eraser">
     <input type="checkbox" .checked=${live(isErased)} @change=${() => draft.set(ERASE + name, isErased ? "" : "yes")}>
     ${say(`Erase “${label}”`, `Стереть «${label}»`)}
   </label>`;
-  return [
-    (kind === "NamedTexts" ? namedTexts : textInput)(draft, field),
-    isFilled && !required ? eraser : null,
-  ];
+  const shown = isErased ? null : (kind === "NamedTexts" ? namedTexts : textInput)(draft, field);
+  return [shown, isFilled && !required ? eraser : null];
 }

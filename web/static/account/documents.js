@@ -4,12 +4,12 @@ import { now } from "../shell/api.js";
 import { documentType, labels, titleOf } from "../shell/labels.js";
 import { countryName, day, say } from "../shell/language.js";
 import { button } from "../shell/widgets.js";
-import { archive, reviewLock } from "./archiving.js";
+import { archiveButton, reviewLock } from "./archiving.js";
 import { isUnderReview } from "./costs.js";
 import { actions, aside, badge, callouts, card, facts, gone, rows, screen } from "./parts.js";
 import { go, place } from "./places.js";
 import { scansCard } from "./scans.js";
-import { account, isActive, nameOf, papersOf, pathOf } from "./store.js";
+import { account, isActive, maskOf, nameOf, papersOf, pathOf } from "./store.js";
 
 /**
  * @typedef {import("./store.js").Person} Person
@@ -71,7 +71,6 @@ export function documentScreen() {
   const edit = () => go({ screen: "documentForm", personId, id: paper.id });
   const replace = () => go({ screen: "documentTypes", personId, replaces: paper.id });
   const forGood = say("It cannot be brought back.", "Вернуть его из архива нельзя.");
-  const putAway = () => archive(paper, pathOf(person, paper), forGood);
   const hidden = say(
     "For your safety, the rest is stored encrypted and is not shown.",
     "Остальные данные хранятся зашифрованными и для безопасности не показываются.",
@@ -84,11 +83,10 @@ export function documentScreen() {
   );
   const body = [
     isLive ? reviewLock(paper) : callouts("info", [say("In the archive.", "В архиве.")]),
+    oldName(paper),
     card(null, details(paper), aside(hidden), mayChange ? changes : null),
     scansCard(person, paper, mayChange),
-    mayChange
-      ? actions(button(say("Move to the archive", "Перенести в архив"), putAway, { kind: "risky" }))
-      : null,
+    mayChange ? actions(archiveButton(paper, pathOf(person, paper), forGood)) : null,
   ];
   return screen(titleOf(paper), body, {
     note: [nameOf(person), " ", isLive ? stateOf(paper) : null],
@@ -96,8 +94,15 @@ export function documentScreen() {
 }
 
 /** @param {Paper} paper */
-function maskOf({ numberMask }) {
-  return numberMask?.replace(/^\*+/, "•••• ");
+function oldName({ id }) {
+  const isFlagged = account.activeTemplates.some(({ warnings }) =>
+    warnings.some((each) => each.code === "NameChangedSinceDocument" && each.documentId === id),
+  );
+  const remedy = say(
+    "The name has changed since this was added. Replace it with one in the new name. If only a typo was mended, choose Edit and type its number again.",
+    "После добавления документа изменились ФИО. Замените его документом на новое имя. Если исправлена только опечатка, нажмите «Изменить» и введите номер ещё раз.",
+  );
+  return callouts("warn", isFlagged ? [remedy] : []);
 }
 
 /** @param {Paper} paper */

@@ -4,7 +4,8 @@ import { expected, newKey } from "../shell/api.js";
 import { say } from "../shell/language.js";
 import { focus, redraw } from "../shell/view.js";
 import { keyOf } from "./places.js";
-import { account } from "./store.js";
+import { isRespelling } from "./spelling.js";
+import { account, captionOf } from "./store.js";
 
 /**
  * @typedef {{method: "POST" | "PATCH", path: string, body: object, version?: number}} Write
@@ -55,6 +56,10 @@ export class Draft {
   #unanswered = [];
   /** @type {string | undefined} The record that an attempt made, though its answer was lost. */
   #createdId;
+  /** @type {Record<string, any>[]} What was typed at each attempt. */
+  #sent = [];
+  /** @type {string[]} The costs that the user has agreed to. */
+  #agreed = [];
 
   /** @param {import("./places.js").Place} place */
   constructor(place) {
@@ -62,7 +67,11 @@ export class Draft {
   }
 
   get isDirty() {
-    return this.changed.length > 0 || this.#unanswered.length > 0;
+    return this.changed.length > 0 || this.mayBeSaved;
+  }
+
+  get mayBeSaved() {
+    return this.#unanswered.length > 0 || Boolean(this.#createdId);
   }
 
   get changed() {
@@ -111,9 +120,12 @@ export class Draft {
     Object.assign(this, { isSaving: true, errors: [], conflicts: [], failure: "" });
     const { session } = account;
     try {
-      const write = this.#repeat(describe()) ?? (await this.#prepare(describe, confirm));
-      const record = write && (await this.#send(write));
-      if (record) await account.refresh().then(() => this.discard());
+      const write = await this.#prepare(describe, confirm);
+      const record = write && (await this.#send(write, confirm));
+      if (!record) return;
+      account.keep(record, this.place.personId);
+      await account.refresh();
+      this.discard();
       return record;
     } catch (error) {
       if (session.signal.aborted) return;
@@ -133,10 +145,15 @@ export class Draft {
     return this.form?.version ?? this.form?.saved[name];
   }
 
-  /** @param {Form} [form] */
-  #repeat(form) {
-    const last = this.#unanswered.at(-1);
-    return last && isSame(last.body, form?.write().body) ? last : undefined;
+  /**
+   * An attempt of this form's own is no conflict. With hidden values, any attempt may be the cause.
+   * @param {string} name
+   */
+  #isInConflict(name) {
+    const stored = this.#stored(name);
+    const isOwn = (/** @type {Record<string, any>} */ sent) =>
+      name in sent && (this.form?.version || isRespelling(sent[name], stored));
+    return !isSame(this.#seen[name], stored) && !(this.mayBeSaved && this.#sent.some(isOwn));
   }
 
   /**
@@ -148,35 +165,51 @@ export class Draft {
     await account.load();
     const form = describe();
     if (!form) return;
-    this.conflicts = this.changed.filter((name) => !isSame(this.#seen[name], this.#stored(name)));
+    this.conflicts = this.changed.filter((name) => this.#isInConflict(name));
     for (const name of this.conflicts) this.#seen[name] = this.#stored(name);
-    if (this.conflicts.length) this.failure = changedElsewhere();
-    else if (!form.costs?.().length || (await confirm(form.costs()))) return form.write();
+    if (this.conflicts.length) {
+      this.failure = changedElsewhere(Boolean(form.version));
+      return;
+    }
+    const costs = form.costs?.() ?? [];
+    const isAgreed = this.mayBeSaved && costs.every((each) => this.#agreed.includes(each));
+    if (costs.length && !isAgreed && !(await confirm(costs))) return;
+    this.#agreed = costs;
+    this.#sent.push({ ...this.typed });
+    return form.write();
   }
 
   /**
    * @param {Write} write
-   * @returns {Promise<any>}
+   * @param {(costs: string[]) => Promise<boolean>} confirm
    */
-  async #send(write) {
+  async #send(write, confirm) {
     try {
       return await this.#attempt(write);
     } catch (error) {
       expected(error);
       if (error.code !== REUSED) throw error;
-      // An earlier attempt went through after all. What was typed since is an edit of its record.
-      if (write.method === "POST") this.#createdId ??= await this.#recall(error);
+      // An earlier attempt went through after all. What was typed since may mend its record.
+      if (write.method === "POST" && !this.#createdId) {
+        const created = await this.#recall(error);
+        if (await confirm([wentThrough(captionOf(created))])) this.#createdId = created.id;
+        else
+          this.failure = say(
+            "Save again to add this as a new record.",
+            "Сохраните ещё раз, чтобы добавить отдельную запись.",
+          );
+      }
     }
     this.#key = newKey();
     this.#unanswered = [];
-    return this.#send(write);
+    return this.failure ? null : this.#attempt(write);
   }
 
   /** @param {unknown} reused */
   async #recall(reused) {
     for (const earlier of this.#unanswered) {
       try {
-        return (await this.#attempt(earlier)).id;
+        return await this.#attempt(earlier);
       } catch (error) {
         expected(error);
         if (error.code !== REUSED) throw error;
@@ -234,7 +267,22 @@ function isSame(one, other) {
   return JSON.stringify(one ?? "") === JSON.stringify(other ?? "");
 }
 
-function changedElsewhere() {
+/** @param {string} caption */
+function wentThrough(caption) {
+  return say(
+    `Your earlier save went through, as “${caption}”. What you have typed since will change that record.`,
+    `Прошлое сохранение прошло: «${caption}». То, что вы ввели после него, изменит эту запись.`,
+  );
+}
+
+/** @param {boolean} isHidden Whether the page cannot show what has changed. */
+function changedElsewhere(isHidden) {
+  if (isHidden) {
+    return say(
+      "These details or documents have changed since you began. Save again to go on with yours.",
+      "С начала правки эти данные или документы изменились. Сохраните ещё раз, чтобы записать свой вариант.",
+    );
+  }
   return say(
     "This was changed in another window while you were typing. Check it, and save again.",
     "Пока вы печатали, данные изменились в другом окне. Проверьте и сохраните ещё раз.",
@@ -243,7 +291,7 @@ function changedElsewhere() {
 
 /** @param {import("../shell/api.js").ApiError} error */
 function explain(error) {
-  if (error.status === 412) return changedElsewhere();
+  if (error.status === 412) return changedElsewhere(true);
   if (!error.isPassing) return error.problem.title ?? error.message;
   return `${error.message} ${say(
     "What you typed is still here. Save again: nothing will be saved twice.",

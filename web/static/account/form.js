@@ -32,13 +32,17 @@ export function formScreen(editor) {
   /** @param {SubmitEvent} event */
   const submit = async (event) => {
     event.preventDefault();
-    const record = await draft.save(describe, (costs) =>
-      confirm(say("Save these changes?", "Сохранить изменения?"), costs, say("Save", "Сохранить")),
+    const isHere = () => keyOf(place) === keyOf(draft.place);
+    const title = say("Save these changes?", "Сохранить изменения?");
+    // A question must not open over another record. Unasked, the draft waits on the home screen.
+    const record = await draft.save(
+      describe,
+      async (costs) => isHere() && confirm(title, costs, say("Save", "Сохранить")),
     );
     if (!record) return;
     editor.onSaved?.();
     toast(say("Saved", "Сохранено"), "good");
-    if (keyOf(place) !== keyOf(draft.place)) return;
+    if (!isHere()) return;
     if (editor.created) moveOn(editor.created(record));
     else back();
   };
@@ -72,7 +76,12 @@ function saveLabel(draft) {
 /** @param {Draft} draft */
 async function cancel(draft) {
   const title = say("Discard what you typed?", "Удалить введённое?");
-  if (draft.isDirty && !(await confirm(title, [], say("Discard", "Удалить"), "bad"))) return;
+  const unsure = say(
+    "Your last save got no answer, and may have gone through.",
+    "Ответ на последнее сохранение не пришёл: возможно, оно прошло.",
+  );
+  const costs = draft.mayBeSaved ? [unsure] : [];
+  if (draft.isDirty && !(await confirm(title, costs, say("Discard", "Удалить"), "bad"))) return;
   draft.discard();
   back();
   account.refresh();

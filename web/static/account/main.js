@@ -85,6 +85,7 @@ function header() {
 
 /** @param {import("../shell/session.js").Session} session */
 async function open(session) {
+  session.showsTraces = false;
   if (isFramed && !token.get()) await askForToken();
   await openAccount(session);
   keepWorkOf(account.me.id);

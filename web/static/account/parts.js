@@ -35,6 +35,8 @@ export function screen(title, body, { note, isTab = false } = {}) {
 
 export function gone() {
   const home = button(say("Home", "На главную"), () => moveOn(HOME), { kind: "primary" });
+  if (account.session.outage)
+    return notice(say("This cannot be shown now", "Сейчас это не открыть"), null, home);
   return notice(say("This is no longer here", "Этой записи больше нет"), null, home);
 }
 
@@ -103,7 +105,7 @@ export function actions(...buttons) {
  * @param {string} yes
  */
 export function confirm(title, costs, yes, kind = "primary") {
-  const body = costs.map((text) => html`<p>${text}</p>`);
+  const body = costs.map((text) => html`<p translate="no">${text}</p>`);
   return ask(() => ({ title, body, submit: button(yes, "submit", { kind }) }));
 }
 

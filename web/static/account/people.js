@@ -3,7 +3,8 @@
 import { labels } from "../shell/labels.js";
 import { countryName, day, say } from "../shell/language.js";
 import { button } from "../shell/widgets.js";
-import { archive, reviewLock } from "./archiving.js";
+import { act } from "./action.js";
+import { archiveButton, reviewLock } from "./archiving.js";
 import { consentCard } from "./consent.js";
 import { isUnderReview } from "./costs.js";
 import { documentsCard } from "./documents.js";
@@ -36,7 +37,7 @@ export function familyScreen() {
     ...account.family.map(personRow),
     {
       icon: "add",
-      title: say("Add a relative", "Добавить близкого"),
+      title: say("Add a relative", "Добавить члена семьи"),
       to: { screen: "personForm" },
     },
   ]);
@@ -75,10 +76,10 @@ export function personScreen() {
     "Вернуть из архива можно в любой момент.",
   );
   const restore = () =>
-    account.act(
-      () => account.api.write("POST", `${path}/restore`),
-      say("Restored", "Восстановлено"),
-    );
+    act({
+      write: () => account.api.write("POST", `${path}/restore`),
+      done: say("Restored", "Восстановлено"),
+    });
   const body = [
     isActive(person) ? reviewLock(person) : callouts("info", [say("In the archive.", "В архиве.")]),
     card(
@@ -89,13 +90,7 @@ export function personScreen() {
     isActive(person) ? documentsCard(person, say("Documents", "Документы")) : null,
     consentCard(person),
     actions(
-      mayChange
-        ? button(
-            say("Move to the archive", "Перенести в архив"),
-            () => archive(person, path, later),
-            { kind: "risky" },
-          )
-        : null,
+      mayChange ? archiveButton(person, path, later) : null,
       isActive(person)
         ? null
         : button(say("Restore", "Вернуть из архива"), restore, { kind: "primary" }),

@@ -2,11 +2,12 @@
 
 import { labels } from "../shell/labels.js";
 import { day, say } from "../shell/language.js";
+import { reviewLock } from "./archiving.js";
 import { ofPersonEdit } from "./costs.js";
 import { countrySelect } from "./countries.js";
 import { formScreen } from "./form.js";
 import { optionsOf, select, textInput } from "./inputs.js";
-import { card } from "./parts.js";
+import { aside, card } from "./parts.js";
 import { place } from "./places.js";
 import { account, PERSONS } from "./store.js";
 
@@ -30,7 +31,7 @@ function form(draft) {
     const { lastName, firstName, middleName } = account.me;
     const known = isSelf ? { relation: "Self", lastName, firstName, middleName } : {};
     return {
-      title: isSelf ? say("Your details", "Ваши данные") : say("New relative", "Новый близкий"),
+      title: isSelf ? say("Your details", "Ваши данные") : say("New relative", "Новый член семьи"),
       saved: known,
       write: () => ({ method: "POST", path: PERSONS, body: { ...known, ...draft.values(null) } }),
     };
@@ -62,6 +63,7 @@ function inputs(draft) {
   const relations = optionsOf(labels.relation).filter((each) => each.value !== "Self");
   const citizenship = account.person(draft.place.personId)?.citizenshipIsoCode2;
   return [
+    reviewLock(account.person(draft.place.personId)),
     card(
       null,
       isSelf ? null : select(draft, field("relation"), relations),
@@ -78,6 +80,7 @@ function inputs(draft) {
     ),
     card(
       say("For contracts", "Для договоров"),
+      aside(say("You can fill these in later.", "Это можно заполнить позже.")),
       select(draft, field("sex"), optionsOf(labels.sex)),
       countrySelect(draft, field("citizenshipCountryId"), citizenship),
       textInput(draft, field("birthPlace")),

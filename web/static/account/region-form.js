@@ -1,7 +1,7 @@
 // The profile's language and time zone.
 
 import { SELF } from "../shell/api.js";
-import { say, setLanguage } from "../shell/language.js";
+import { language, say, setLanguage } from "../shell/language.js";
 import { formScreen } from "./form.js";
 import { hasHostLanguage } from "./frame.js";
 import { select, sorted } from "./inputs.js";
@@ -10,7 +10,7 @@ import { account } from "./store.js";
 
 /** @typedef {import("./draft.js").Draft} Draft */
 
-/** @type {Map<string, {value: string, label: string}>} Naming some 400 zones takes a while. */
+/** @type {Map<string, string>} Naming some 400 zones takes a while. */
 const named = new Map();
 
 export function regionFormScreen() {
@@ -47,7 +47,6 @@ function inputs(draft) {
     value,
     label: new Intl.DisplayNames(value, { type: "language" }).of(value) ?? value,
   }));
-  const zones = withSaved(Intl.supportedValuesOf("timeZone"), timezone).map(zoneOption);
   const placeholder = say("As on this device", "Как на устройстве");
   return card(
     null,
@@ -55,7 +54,7 @@ function inputs(draft) {
     select(
       draft,
       { name: "timezone", label: say("Time zone", "Часовой пояс"), placeholder },
-      sorted(zones),
+      zones(timezone),
     ),
   );
 }
@@ -68,23 +67,44 @@ function withSaved(usual, saved) {
   return [...new Set([...usual, saved ?? usual[0]])];
 }
 
-/** @param {string} timeZone */
-function zoneOption(timeZone) {
-  const city = timeZone.replace(/.*\//, "").replaceAll("_", " ");
-  const option = named.get(timeZone) ?? { value: timeZone, label: `${offsetOf(timeZone)} ${city}` };
-  named.set(timeZone, option);
-  return option;
+/**
+ * The device's own zone first, then from west to east.
+ * @param {string | null} saved
+ */
+function zones(saved) {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const minutes = (/** @type {{label: string}} */ { label }) =>
+    Number(/[+-]\d\d:\d\d/.exec(label)?.[0].replace(":", "") ?? 0);
+  const others = withSaved(Intl.supportedValuesOf("timeZone"), saved).filter(
+    (each) => each !== own,
+  );
+  const inOrder = sorted(others.map(zoneOption)).sort(
+    (one, other) => minutes(one) - minutes(other),
+  );
+  return [zoneOption(own), ...inOrder];
 }
 
-/** @param {string} timeZone */
-function offsetOf(timeZone) {
+/** @param {string} zone */
+function zoneOption(zone) {
+  const key = language() + zone;
+  if (!named.has(key)) {
+    const city = zone.replace(/.*\//, "").replaceAll("_", " ");
+    const name = language() === "ru" ? nameOfZone(zone, "ru", "shortGeneric") : null;
+    named.set(key, `${nameOfZone(zone, "en", "longOffset") ?? ""} ${name ?? city}`);
+  }
+  return { value: zone, label: named.get(key) ?? zone };
+}
+
+/**
+ * @param {string} timeZone
+ * @param {string} locale
+ * @param {"longOffset" | "shortGeneric"} timeZoneName
+ */
+function nameOfZone(timeZone, locale, timeZoneName) {
   try {
-    const parts = new Intl.DateTimeFormat("en", {
-      timeZone,
-      timeZoneName: "longOffset",
-    }).formatToParts();
-    return parts.at(-1)?.value;
+    return new Intl.DateTimeFormat(locale, { timeZone, timeZoneName }).formatToParts().at(-1)
+      ?.value;
   } catch {
-    return ""; // a zone that the service knows, and an old browser does not
+    return null; // a zone that the service knows, and an old browser does not
   }
 }

@@ -4,10 +4,11 @@ import { expected, now } from "../shell/api.js";
 import { say } from "../shell/language.js";
 import { html, nothing, redraw, repeat } from "../shell/view.js";
 import { button } from "../shell/widgets.js";
+import { act } from "./action.js";
 import { isUnderReview } from "./costs.js";
 import { icon } from "./icons.js";
 import { actions, aside, card, confirm, counted, gone, screen } from "./parts.js";
-import { back, go, place } from "./places.js";
+import { go, place } from "./places.js";
 import { account, isActive, pathOf } from "./store.js";
 import { Upload, uploads } from "./uploads.js";
 
@@ -74,7 +75,7 @@ export function scanScreen() {
   );
   const unseen = say(
     "This file cannot be shown. You can download it.",
-    "Этот файл не показать, но его можно скачать.",
+    "Предпросмотр недоступен, но файл можно скачать.",
   );
   const mayChange = isActive(person) && isActive(paper) && !isUnderReview(paper);
   return screen(scan.fileName, [
@@ -83,7 +84,9 @@ export function scanScreen() {
     actions(
       link && html`<a class="button" href=${link.url} download>${say("Download", "Скачать")}</a>`,
       mayChange
-        ? button(say("Remove the scan", "Удалить скан"), () => remove(path), { kind: "risky" })
+        ? button(say("Remove the scan", "Удалить скан"), () => remove(path, scan.fileName), {
+            kind: "risky",
+          })
         : null,
     ),
   ]);
@@ -127,20 +130,19 @@ function progress(upload) {
   </div>`;
 }
 
-/** @param {string} path */
-async function remove(path) {
-  const costs = [say("It cannot be brought back.", "Вернуть его будет нельзя.")];
-  if (
-    !(await confirm(
-      say("Remove this scan?", "Удалить этот скан?"),
-      costs,
-      say("Remove", "Удалить"),
-      "bad",
-    ))
-  )
-    return;
-  const write = () => account.api.write("DELETE", path);
-  if (await account.act(write, say("The scan is removed", "Скан удалён"))) back();
+/**
+ * @param {string} path
+ * @param {string} name
+ */
+function remove(path, name) {
+  const title = say("Remove this scan?", "Удалить этот скан?");
+  const costs = [name, say("It cannot be brought back.", "Вернуть его будет нельзя.")];
+  return act({
+    ask: () => confirm(title, costs, say("Remove", "Удалить"), "bad"),
+    write: () => account.api.write("DELETE", path),
+    done: say("The scan is removed", "Скан удалён"),
+    leaves: true,
+  });
 }
 
 /**

@@ -1,11 +1,9 @@
 // What the page knows of the account. It is read whole, and again after every write.
 
 import { expected, SELF } from "../shell/api.js";
-import { loadLabels } from "../shell/labels.js";
+import { loadLabels, titleOf } from "../shell/labels.js";
 import { fullName, say } from "../shell/language.js";
 import { restart } from "../shell/shell.js";
-import { redraw } from "../shell/view.js";
-import { toast } from "../shell/widgets.js";
 
 /**
  * @typedef {Api<"DocumentView">} Paper
@@ -76,30 +74,18 @@ class Account {
   }
 
   /**
-   * Make writes that have no form, one thing at a time. Resolves with whether they succeeded.
-   * @param {() => Promise<unknown>} write
-   * @param {string} done
-   * @param {(messages: string[]) => void} [showErrors] For what the service says of fields.
+   * Show a write's answer at once: the next reading may fail.
+   * @param {any} [record]
+   * @param {string} [personId] A document's holder.
    */
-  async act(write, done, showErrors) {
-    if (this.isBusy) return false;
-    this.isBusy = true;
-    redraw();
-    let isDone = false;
-    try {
-      await write();
-      isDone = true;
-    } catch (error) {
-      if (this.session.signal.aborted) return false;
-      expected(error);
-      if (showErrors && error.errors.length) showErrors(error.errors.map((each) => each.message));
-      else this.session.report(error);
-    }
-    await this.refresh();
-    this.isBusy = false;
-    if (isDone) toast(done, "good");
-    await redraw();
-    return isDone;
+  keep(record, personId) {
+    if (!record) return;
+    this.#shown = ++this.#loads;
+    if ("capabilities" in record) this.me = record;
+    if ("relation" in record)
+      put(this.persons, { documents: [], ...this.person(record.id), ...record });
+    if ("scans" in record) put(this.person(personId)?.documents ?? [], record);
+    if ("warnings" in record) put(this.templates ?? [], record);
   }
 
   get family() {
@@ -185,6 +171,15 @@ class Account {
   }
 }
 
+/**
+ * @param {{id: string}[]} list
+ * @param {any} record
+ */
+function put(list, record) {
+  const at = list.findIndex((each) => each.id === record.id);
+  list[at < 0 ? list.length : at] = record;
+}
+
 /** @param {{status: string}} record */
 export function isActive(record) {
   return record.status === "Active";
@@ -199,6 +194,20 @@ export function papersOf(person) {
 export function nameOf(person) {
   if (!person) return say("A person whose data was erased", "Человек, чьи данные удалены");
   return fullName(person) || say("No name yet", "Имя не указано");
+}
+
+/** @param {Paper} paper */
+export function maskOf({ numberMask }) {
+  return numberMask?.replace(/^\*+/, "•••• ");
+}
+
+/**
+ * What a question calls the record that it is about.
+ * @param {Person | Paper | Template} record
+ */
+export function captionOf(record) {
+  if ("relation" in record) return nameOf(record);
+  return "name" in record ? record.name : `${titleOf(record)} ${maskOf(record) ?? ""}`.trim();
 }
 
 /**

@@ -3,6 +3,8 @@
 import { documentTypes, labels, titleOf } from "../shell/labels.js";
 import { say } from "../shell/language.js";
 import { button } from "../shell/widgets.js";
+import { act } from "./action.js";
+import { archiveButton } from "./archiving.js";
 import { documentRow } from "./documents.js";
 import {
   actions,
@@ -10,7 +12,6 @@ import {
   badge,
   callouts,
   card,
-  confirm,
   facts,
   gone,
   moment,
@@ -18,7 +19,7 @@ import {
   screen,
 } from "./parts.js";
 import { personRow } from "./people.js";
-import { back, go, place } from "./places.js";
+import { go, place } from "./places.js";
 import { account, isActive, nameOf, papersOf, TEMPLATES } from "./store.js";
 
 /**
@@ -39,7 +40,7 @@ const MENDED_BY = {
 export function templatesScreen() {
   const why = say(
     "A template says who stands in a contract, and with which documents. Make one, and every deal fills itself in.",
-    "Шаблон говорит, кто указан в договоре и с какими документами. Создайте его, и сделки заполнятся сами.",
+    "В шаблоне указано, на кого и по каким документам оформить договор. Создайте его, и сделки заполнятся сами.",
   );
   const list = rows([
     ...account.activeTemplates.map(templateRow),
@@ -67,6 +68,10 @@ export function templateScreen() {
   const template = account.template(place.id);
   if (!template) return gone();
   const { id, representative, contacts, warnings, lastUsedAt } = template;
+  const forGood = say(
+    "It cannot be brought back. People, documents and earlier deals stay as they are.",
+    "Вернуть его из архива нельзя. Люди, документы и прежние сделки не изменятся.",
+  );
   const gaps = rows(warnings.map((each) => warningRow(template, each)));
   const body = [
     isActive(template) ? null : callouts("info", [say("In the archive.", "В архиве.")]),
@@ -95,9 +100,7 @@ export function templateScreen() {
           template.isDefault
             ? null
             : button(say("Make it the default", "Сделать основным"), () => makeDefault(id)),
-          button(say("Move to the archive", "Перенести в архив"), () => archive(id), {
-            kind: "risky",
-          }),
+          archiveButton(template, `${TEMPLATES}/${id}`, forGood),
         )
       : null,
   ];
@@ -117,7 +120,7 @@ function stateOf(template) {
   if (!isActive(template)) return null;
   const count = template.warnings.length;
   const state = count
-    ? badge("warn", `${say("To complete", "Дополнить")}: ${count}`)
+    ? badge("warn", `${say("To complete", "Замечаний")}: ${count}`)
     : badge("good", say("Ready for a deal", "Готов к сделке"));
   return [state, " ", template.isDefault ? badge("info", say("Default", "Основной")) : null];
 }
@@ -167,25 +170,8 @@ function remedy({ id, documentIds, representative }, { code, personId, documentI
 
 /** @param {string} id */
 function makeDefault(id) {
-  const write = () => account.api.write("POST", `${TEMPLATES}/${id}/default`);
-  return account.act(write, say("It is now the default", "Теперь это основной шаблон"));
-}
-
-/** @param {string} id */
-async function archive(id) {
-  const cost = say(
-    "It cannot be brought back. People, documents and earlier deals stay as they are.",
-    "Вернуть его из архива нельзя. Люди, документы и прежние сделки не изменятся.",
-  );
-  if (
-    !(await confirm(
-      say("Move to the archive?", "Перенести в архив?"),
-      [cost],
-      say("Archive", "В архив"),
-      "bad",
-    ))
-  )
-    return;
-  const write = () => account.api.write("POST", `${TEMPLATES}/${id}/archive`);
-  if (await account.act(write, say("Moved to the archive", "Перенесено в архив"))) back();
+  return act({
+    write: () => account.api.write("POST", `${TEMPLATES}/${id}/default`),
+    done: say("It is now the default", "Теперь это основной шаблон"),
+  });
 }

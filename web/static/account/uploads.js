@@ -48,7 +48,8 @@ export class Upload {
     const { api, session } = account;
     try {
       this.#fileId ??= await this.#send();
-      await api.write("POST", this.path, { body: { fileId: this.#fileId } });
+      const body = { fileId: this.#fileId };
+      account.keep(await api.write("POST", this.path, { body }), this.place.personId);
       await account.refresh();
       uploads.delete(this);
       toast(say("The scan is added", "Скан добавлен"), "good");

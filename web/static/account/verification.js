@@ -4,6 +4,7 @@ import { documentType, labels, titleOf } from "../shell/labels.js";
 import { say } from "../shell/language.js";
 import { html } from "../shell/view.js";
 import { button } from "../shell/widgets.js";
+import { act } from "./action.js";
 import { documentOption, isPassport } from "./documents.js";
 import { ticks } from "./inputs.js";
 import { actions, aside, badge, card, confirm, moment, rows, screen } from "./parts.js";
@@ -112,23 +113,14 @@ function chosen() {
   return papers.map((each) => each.id).filter((id) => ids.includes(id));
 }
 
-async function submit() {
+function submit() {
   const cost = say(
     "Until the decision, you cannot change your details or these documents. You can withdraw the request at any time before it.",
     "До решения нельзя будет менять ваши данные и эти документы. Пока решения нет, заявку можно отозвать.",
   );
   const body = { documentIds: chosen() };
-  if (
-    !(await confirm(
-      say("Send for checking?", "Отправить на проверку?"),
-      [cost],
-      say("Send", "Отправить"),
-    ))
-  )
-    return;
   // An account has one open request at most, so another try finds the first one's work.
   const write = async () => {
-    await account.load();
     if (account.underReview) return;
     const { api } = account;
     const open = account.request("Draft");
@@ -137,25 +129,28 @@ async function submit() {
       : api.write("POST", REQUESTS, { body }));
     await api.write("POST", `${REQUESTS}/${draft.id}/submit`, { version: draft.version });
   };
-  const here = place;
-  await account.act(write, say("Your request is sent", "Заявка отправлена"), (texts) =>
-    refusals.set(here, texts),
-  );
+  const [here, title] = [place, say("Send for checking?", "Отправить на проверку?")];
+  return act({
+    ask: () => confirm(title, [cost], say("Send", "Отправить")),
+    write,
+    done: say("Your request is sent", "Заявка отправлена"),
+    showErrors: (texts) => refusals.set(here, texts),
+  });
 }
 
 /** @param {Request} request */
-async function revoke({ id, status }) {
+function revoke({ id, status }) {
   const cost = say(
     "A new request will wait its turn from the start.",
     "Новая заявка встанет в конец очереди.",
   );
   const title = say("Withdraw the request?", "Отозвать заявку?");
-  if (status !== "Draft" && !(await confirm(title, [cost], say("Withdraw", "Отозвать"), "bad")))
-    return;
-  await account.act(
-    () => account.api.write("POST", `${REQUESTS}/${id}/revoke`),
-    say("Withdrawn", "Заявка отозвана"),
-  );
+  return act({
+    ask: async () =>
+      status === "Draft" || confirm(title, [cost], say("Withdraw", "Отозвать"), "bad"),
+    write: () => account.api.write("POST", `${REQUESTS}/${id}/revoke`),
+    done: say("Withdrawn", "Заявка отозвана"),
+  });
 }
 
 /** @param {Request} request */

@@ -12,6 +12,8 @@ export class Session {
   outage = null;
   /** @type {import("./api.js").ApiError | null} Why it ended, if not by the user's wish. */
   refusal = null;
+  /** Staff quote a trace's id to operators. */
+  showsTraces = true;
   #onRefused;
 
   /**
@@ -43,7 +45,7 @@ export class Session {
     if (this.signal.aborted) return;
     expected(error);
     if (error.status === 401) return this.lockOut(error);
-    const trace = error.status >= 500 && error.problem.traceId;
+    const trace = this.showsTraces && error.status >= 500 && error.problem.traceId;
     const text = subject ? `${subject}: ${error.message}` : error.message;
     toast([text, trace ? html`<small>traceId ${trace}</small>` : null], "bad");
   }

@@ -102,7 +102,8 @@ function view() {
   const { refusal } = session;
   const content = refusal
     ? (page.gate ?? gate)(refusal, { permission: page.permission, wasSignedIn, retry: restart })
-    : opened?.view();
+    : (opened?.view() ??
+      html`<p class="notice" role="status">${say("Loading…", "Загружаем…")}</p>`);
   return html`${(page.header ?? header)()}${session.outageView()}
     <main aria-busy=${!refusal && !opened}>${keyed(refusal ?? opened, content)}</main>${overlays()}`;
 }

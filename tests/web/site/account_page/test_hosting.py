@@ -90,7 +90,7 @@ def test_an_expired_token_is_replaced_in_the_middle_of_a_save(browser, stack, si
 def test_a_save_does_not_go_on_under_another_users_token(browser, stack, sites, investor):
     other = stack.new_investor(FirstName="Другой")
     with sites[0].visited(browser, stack, investor.token, other.token) as phone:
-        phone.tap("Семья", "Добавить близкого")
+        phone.tap("Семья", "Добавить члена семьи")
         phone.fill({"Кем вам приходится": "Ребёнок", "Имя": "Анна"})
         refuse_first_token_on_writes(phone, investor)
 

@@ -181,6 +181,22 @@ def test_a_child_gets_a_template_whose_warnings_lead_to_their_remedies(phone, in
     assert template["contacts"]["phone"] == "+79000000001"
 
 
+def test_a_warning_of_a_changed_name_says_how_to_clear_it(phone, investor):
+    wife = family.adult(investor)
+    wife.template(name="Жена")
+    wife.change(lastName="Пробная")
+    phone.open(investor).tap("Templates", "Жена", "The name has changed")
+    phone.sees("type its number again")
+
+    phone.tap("Edit")
+    phone.fill({"Number": "765432"})
+    phone.tap("Save")
+    phone.sees("Filled in")
+    phone.tap("Back")
+
+    phone.sees("Ready for a deal")
+
+
 def test_a_template_becomes_the_default_and_goes_to_the_archive(phone, investor):
     investor.add_template(name="First")
     investor.add_template(name="Second")
@@ -212,6 +228,7 @@ def test_a_relative_consents_withdraws_and_is_archived_and_restored(phone, inves
     phone.tap("Withdraw consent")
     phone.agree("Withdraw")
     phone.sees("Consent withdrawn")
+    expect(phone.page.get_by_role("heading", level=2)).to_be_focused()
     phone.tap("Move to the archive")
     phone.agree("Archive")
     phone.is_at("Hello, Образец")
@@ -225,10 +242,11 @@ def test_only_an_edit_that_ends_verification_says_so_and_it_asks_first(phone, in
     application = kyc.approved(kyc.submitted(investor), reviewer)
     phone.open(investor).tap("Образцов", "Edit")
     phone.fill({"Place of birth": "Тверь", "Citizenship": "Russian Federation"})
+    phone.fill({"First name": "Образец ", "Date of birth": "1.1.1990"})
     phone.tap("Save")
     phone.sees("Тверь")
     phone.tap("Home", "Russian passport", "Edit")
-    phone.fill({"Registered address": "Тверь"})
+    phone.fill({"Registered address": "Тверь", "Series": " "})
     phone.tap("Save")
     phone.sees("Filled in")
     assert application.statuses() == ("Verified", "Approved")

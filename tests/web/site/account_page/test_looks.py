@@ -29,7 +29,7 @@ SETUPS = [
 EMPTY = [
     "Fill in your details|Заполнить свои данные",
     "Family|Семья",
-    "Add a relative|Добавить близкого",
+    "Add a relative|Добавить члена семьи",
     "Save|Сохранить",
     "Templates|Шаблоны",
     "New template|Новый шаблон",

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from infra.countries import country_id
+from tests.support import kyc
 from tests.support.account_page import PASSPORT
 from tests.support.clients import succeeded
 from tests.support.scans import PNG
@@ -36,6 +37,23 @@ def lose_answers(phone, pattern="**/api/**"):
     phone.page.route(pattern, handle)
 
 
+def save_unheard(phone):
+    lose_answers(phone)
+    phone.tap("Save")
+    phone.sees(KEPT)
+    phone.page.unroute_all()
+
+
+def save_unsent(phone):
+    def handle(route):
+        return route.continue_() if route.request.method == "GET" else route.abort()
+
+    phone.page.route("**/api/**", handle)
+    phone.tap("Save")
+    phone.sees(KEPT)
+    phone.page.unroute_all()
+
+
 def begin_wife(phone, investor):
     phone.open(investor).tap("Family", "Add a relative")
     phone.fill(WIFE)
@@ -58,19 +76,33 @@ def test_a_form_outlives_a_dead_network(phone, investor):
 def test_a_person_whose_answer_was_lost_is_made_once_with_the_last_values(phone, investor, later):
     begin_wife(phone, investor)
     phone.fill({"Middle name": "Лишняя"})
-    lose_answers(phone)
-    phone.tap("Save")
-    phone.sees(KEPT)
+    save_unheard(phone)
 
-    phone.page.unroute_all()
     phone.fill(later)
     phone.tap("Save")
+    if later:
+        phone.sees("Your earlier save went through, as “Образцова Проба Лишняя”")
+        phone.agree("Save")
 
     phone.is_at("Образцова Анна" if later else "Образцова Проба Лишняя")
     assert len(relatives(investor)) == 1
 
 
-def test_so_is_a_document_that_replaces_another(phone, investor):
+def test_but_the_form_can_be_used_for_somebody_else(phone, investor):
+    begin_wife(phone, investor)
+    save_unheard(phone)
+
+    phone.fill({"Relation to you": "Child", "First name": "Анна"})
+    phone.tap("Save")
+    phone.agree("Cancel")
+    phone.sees("Save again to add this as a new record")
+    phone.tap("Save")
+
+    phone.is_at("Образцова Анна")
+    assert [each["firstName"] for each in relatives(investor)] == ["Проба", "Анна"]
+
+
+def test_a_document_that_replaces_another_is_made_once_too(phone, investor):
     investor.add_passport()
     phone.open(investor).tap("Russian passport", "Replace with", "Russian passport")
     phone.fill(PASSPORT)
@@ -88,17 +120,77 @@ def test_so_is_a_document_that_replaces_another(phone, investor):
     assert [each["status"] for each in documents(investor)] == ["Archived", "Active"]
 
 
-def test_an_edit_whose_answer_was_lost_is_no_conflict_with_itself(phone, investor):
+@pytest.mark.parametrize("later", [{}, {"Place of birth": "Тверь"}])
+def test_an_edit_whose_answer_was_lost_is_no_conflict_with_itself(phone, investor, later):
     phone.open(investor).tap("Fill in your details")
-    phone.fill({"Date of birth": "1 января 1990"})
-    lose_answers(phone)
-    phone.tap("Save")
-    phone.sees(KEPT)
+    phone.fill({"Date of birth": "1.1.1990", "Place of birth": "Твер "})
+    save_unheard(phone)
 
-    phone.page.unroute_all()
+    phone.fill(later)
     phone.tap("Save")
 
     phone.sees("Add your passport")
+    stored = succeeded(investor.get(f"/persons/{investor.self_id}"))["birthPlace"]
+    assert stored == later.get("Place of birth", "Твер")
+
+
+def test_another_try_asks_about_a_cost_that_has_arisen_meanwhile(phone, investor, reviewer):
+    draft = kyc.drafted(investor)
+    phone.open(investor).tap("Образцов", "Edit")
+    phone.fill({"Date of birth": "02.01.1990"})
+    save_unsent(phone)
+    succeeded(investor.post(f"{draft.path}/submit"))
+    kyc.approved(draft, reviewer)
+
+    phone.tap("Save")
+
+    expect(phone.page.get_by_role("dialog")).to_contain_text("verification will end")
+
+
+def test_another_try_does_not_go_to_whom_a_proxy_has_signed_in_since(phone, investor, stack):
+    other = stack.new_investor(FirstName="Другой")
+    phone.context.set_extra_http_headers({"Authorization": f"Bearer {investor.token}"})
+    phone.page.goto("/account")
+    phone.tap("Family", "Add a relative")
+    phone.fill(WIFE)
+    save_unsent(phone)
+
+    phone.context.set_extra_http_headers({"Authorization": f"Bearer {other.token}"})
+    phone.tap("Save")
+
+    phone.is_at("Hello, Другой")
+    assert relatives(other) == []
+
+
+def test_a_save_is_shown_even_if_nothing_can_be_read_after_it(phone, investor):
+    def last_answer(route):
+        answer = route.fetch()
+        phone.page.route("**/me", lambda route: route.abort())
+        route.fulfill(response=answer)
+
+    begin_wife(phone, investor)
+    phone.page.route("**/persons", last_answer)
+    phone.tap("Save")
+
+    phone.sees("may be out of date")
+    phone.is_at("Образцова Проба")
+
+
+def test_a_slow_question_does_not_open_over_another_record_and_others_wait(phone, investor):
+    investor.add_passport()
+    investor.add_document(investor.self_id, "Custom", title="Licence")
+    phone.open(investor).tap("Russian passport")
+    held = []
+    phone.page.route("**/me", lambda route: held.append(route), times=1)
+    phone.tap("Move to the archive", "Back", "Licence", "Move to the archive")
+    phone.sees("the last change is still being saved")
+
+    held.pop().continue_()
+    expect(phone.page.locator("[aria-busy=true]")).to_have_count(0)
+
+    expect(phone.page.get_by_role("dialog")).to_have_count(0)
+    phone.tap("Move to the archive")
+    expect(phone.page.get_by_role("dialog")).to_contain_text("Licence")
 
 
 def test_a_write_that_waits_for_a_worker_is_made_once_however_often_save_is_pressed(
