@@ -11,11 +11,16 @@ function filled(value) {
   return typeof value === "string" ? value.replace(STAND_IN, (id) => kept.get(id) ?? id) : value;
 }
 
+/** @param {any} value @param {string[]} path @returns {any} */
+function inside(value, path) {
+  return path.reduce((inner, key) => inner?.[key], value);
+}
+
 /** @param {Keep[]} keeps @param {any} answer */
 function keep(keeps, answer) {
   for (const each of keeps) {
     const counts = Object.entries(each.if ?? {}).every(([key, value]) => answer[key] === value);
-    const found = each.at.split(".").reduce((inner, key) => inner?.[key], answer);
+    const found = inside(answer, each.at.split("."));
     if (counts && found) kept.set(each.for, found.split("/").at(-1));
   }
 }
@@ -44,6 +49,14 @@ const requestBodyValue =
   (_state, ...given) =>
     filled(original(...given));
 
+/** The dialog would otherwise open at its last token, the operator's. @type {Wrapper} */
+const showDefinitions = (original) => (definitions) => {
+  original(definitions);
+  requestAnimationFrame(() =>
+    document.querySelector(/** @type {"input"} */ (".modal-ux input"))?.focus(),
+  );
+};
+
 const spec = await (await fetch("openapi.json")).json();
 // A refusal's description names its codes and members. A sample of each would bury the operation.
 for (const { responses } of Object.values(spec.paths).flatMap(Object.values)) {
@@ -52,11 +65,27 @@ for (const { responses } of Object.values(spec.paths).flatMap(Object.values)) {
   }
 }
 
+/**
+ * Swagger UI's own resolver takes a second to open an operation. Our references have no cycles.
+ * @param {any} whole @param {string[]} path
+ */
+async function resolveSubtree(whole, path) {
+  /** @param {unknown} part @returns {object} */
+  const resolved = (part) =>
+    JSON.parse(JSON.stringify(part), (_, value) => {
+      if (!value?.$ref) return value;
+      const { $ref, ...beside } = value;
+      return { ...resolved(inside(whole, $ref.split("/").slice(1))), ...beside };
+    });
+  return { spec: resolved(inside(whole, path)), errors: [] };
+}
+
 /** @type {any} */ (globalThis).SwaggerUIBundle({
   spec,
   dom_id: "#api",
   validatorUrl: null,
   deepLinking: true,
+  defaultModelExpandDepth: 2,
   defaultModelsExpandDepth: 0,
   /** @param {Map<string, any>} a @param {Map<string, any>} b */
   operationsSorter: (a, b) => a.get("operation").get("x-order") - b.get("operation").get("x-order"),
@@ -65,7 +94,9 @@ for (const { responses } of Object.values(spec.paths).flatMap(Object.values)) {
     Object.assign(request, { url: filled(request.url), body: filled(request.body) }),
   plugins: [
     {
+      fn: { resolveSubtree },
       statePlugins: {
+        auth: { wrapActions: { showDefinitions } },
         spec: { wrapActions: { setResponse }, wrapSelectors: { parameterWithMetaByIdentity } },
         oas3: { wrapSelectors: { requestBodyValue } },
       },

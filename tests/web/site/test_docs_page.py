@@ -20,6 +20,7 @@ PHONE = {"width": 390, "height": 844}
 
 def authorize(page, **tokens):
     page.get_by_role("button", name="Authorize", exact=True).click()
+    expect(page.locator(".auth-container", has_text="investor").locator("input")).to_be_focused()
     for role, token in tokens.items():
         form = page.locator(".auth-container", has=page.locator(f"h4 code:text-is('{role}')"))
         form.get_by_role("textbox").fill(token)
@@ -81,5 +82,7 @@ def test_a_phone_can_add_any_type_of_document_under_a_gateways_path(browser, new
 
         assert added.json()["type"] == "Snils"
         assert urlsplit(added.url).path.startswith(urlsplit(url).path)
+        block.locator(".opblock-section-request-body").get_by_role("tab", name="Schema").click()
+        tab.sees("#0 NewPassportRu")
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
         assert tab.misdeeds() == []

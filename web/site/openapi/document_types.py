@@ -3,6 +3,7 @@
 from contracts.document_types import DOCUMENT_TYPES, DocumentType
 from contracts.document_types.custom import NamedTexts
 from contracts.fields import AnyDate
+from contracts.forms import document_forms
 from web.site.openapi.inputs import Inputs
 from web.site.openapi.schemas import ID, TEXT, Json, record, ref
 
@@ -58,4 +59,4 @@ def _only(name: str) -> Json:
 
 
 def _each(pattern: str) -> list[Json]:
-    return [ref(pattern.format(name)) for name in DOCUMENT_TYPES]
+    return [ref(pattern.format(form.type)) for form in document_forms("en")]
