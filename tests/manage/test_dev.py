@@ -205,7 +205,7 @@ def test_ctrl_c_leaves_no_process_and_the_next_start_has_the_data(launch):
     assert succeeded(investor.get(f"/persons/{spouse['id']}")) == spouse
     assert len(succeeded(investor.get("/requisite-templates"))["items"]) == 3
     assert review_queue(second) == waiting
-    assert succeeded(linked_investor(second).get("/me"))["id"] == investor.id
+    assert succeeded(linked_investor(second).get("/me"))["id"] == investor.profile()["id"]
 
 
 def test_signals_during_start_up_leave_no_process_and_a_folder_that_still_works(launch, tmp_path):

@@ -70,4 +70,5 @@ def test_an_installed_copy_runs_the_main_job(package, source, tmp_path, monkeypa
 
         assert passport["fields"].items() >= PASSPORT.items()
         assert succeeded(visitor.get("/openapi.json"))["paths"]
-        assert visitor.get("/docs").status_code == 200
+        for path in "/docs", "/account", "/static/account/main.js", "/static/vendor/lit.js":
+            assert visitor.get(path).status_code == 200
