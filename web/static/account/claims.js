@@ -5,11 +5,11 @@ const IMPERSONAL = `iss sub aud exp nbf iat jti sid typ azp client_id idp acr am
   scope permissions roles`.split(/\s+/);
 
 /**
- * Null for no token, and the same for two tokens of one user.
+ * Null for no token, and the same for two tokens only if they are surely one user's.
  * @param {string | null} jwt
  */
 export function subjectOf(jwt) {
-  return jwt && (claimsOf(jwt)?.sub ?? "");
+  return jwt && (claimsOf(jwt)?.sub ?? jwt);
 }
 
 /** @param {string} jwt */

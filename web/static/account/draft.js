@@ -4,7 +4,6 @@ import { expected, newKey } from "../shell/api.js";
 import { say } from "../shell/language.js";
 import { focus, redraw } from "../shell/view.js";
 import { keyOf } from "./places.js";
-import { isRespelling } from "./spelling.js";
 import { account, captionOf } from "./store.js";
 
 /**
@@ -16,6 +15,11 @@ import { account, captionOf } from "./store.js";
  * @property {number} [version] Stands in for `saved` where the API does not show the values.
  * @property {() => Write} write A POST must create its record at `path`/id.
  * @property {() => string[]} [costs] What saving would lead to.
+ *
+ * @typedef {object} Questions
+ * @property {(costs: string[]) => Promise<boolean>} confirm
+ * @property {(caption: string) => Promise<"edit" | "add" | null>} choose What to do with what was
+ *   typed after a record had been made.
  */
 
 const REUSED = "PROFILE_IDEMPOTENCY_KEY_REUSED";
@@ -56,8 +60,6 @@ export class Draft {
   #unanswered = [];
   /** @type {string | undefined} The record that an attempt made, though its answer was lost. */
   #createdId;
-  /** @type {Record<string, any>[]} What was typed at each attempt. */
-  #sent = [];
   /** @type {string[]} The costs that the user has agreed to. */
   #agreed = [];
 
@@ -113,15 +115,15 @@ export class Draft {
   /**
    * Resolves with the stored record, or with nothing if the form must stay open.
    * @param {() => Form | undefined} describe The form, by what the page knows at that moment.
-   * @param {(costs: string[]) => Promise<boolean>} confirm
+   * @param {Questions} questions
    */
-  async save(describe, confirm) {
+  async save(describe, { confirm, choose }) {
     if (this.isSaving) return;
     Object.assign(this, { isSaving: true, errors: [], conflicts: [], failure: "" });
     const { session } = account;
     try {
       const write = await this.#prepare(describe, confirm);
-      const record = write && (await this.#send(write, confirm));
+      const record = write && (await this.#send(write, choose));
       if (!record) return;
       account.keep(record, this.place.personId);
       await account.refresh();
@@ -146,27 +148,27 @@ export class Draft {
   }
 
   /**
-   * An attempt of this form's own is no conflict. With hidden values, any attempt may be the cause.
-   * @param {string} name
+   * Whether the record is as an unanswered edit left it. Sent again with its old version, such an
+   * edit can only be replayed or refused.
+   * @param {number} [version]
    */
-  #isInConflict(name) {
-    const stored = this.#stored(name);
-    const isOwn = (/** @type {Record<string, any>} */ sent) =>
-      name in sent && (this.form?.version || isRespelling(sent[name], stored));
-    return !isSame(this.#seen[name], stored) && !(this.mayBeSaved && this.#sent.some(isOwn));
+  async #madeVersion(version) {
+    const record = await this.#recall(this.#unanswered.filter((each) => each.version !== version));
+    return Boolean(record) && (record.version ?? record.personVersion) === version;
   }
 
   /**
    * An edit is held against the record as it is now: another tab or a reviewer may have acted.
    * @param {() => Form | undefined} describe
-   * @param {(costs: string[]) => Promise<boolean>} confirm
+   * @param {Questions["confirm"]} confirm
    */
   async #prepare(describe, confirm) {
     await account.load();
     const form = describe();
     if (!form) return;
-    this.conflicts = this.changed.filter((name) => this.#isInConflict(name));
-    for (const name of this.conflicts) this.#seen[name] = this.#stored(name);
+    const moved = this.changed.filter((name) => !isSame(this.#seen[name], this.#stored(name)));
+    this.conflicts = moved.length && (await this.#madeVersion(form.write().version)) ? [] : moved;
+    for (const name of moved) this.#seen[name] = this.#stored(name);
     if (this.conflicts.length) {
       this.failure = changedElsewhere(Boolean(form.version));
       return;
@@ -175,47 +177,46 @@ export class Draft {
     const isAgreed = this.mayBeSaved && costs.every((each) => this.#agreed.includes(each));
     if (costs.length && !isAgreed && !(await confirm(costs))) return;
     this.#agreed = costs;
-    this.#sent.push({ ...this.typed });
     return form.write();
   }
 
   /**
    * @param {Write} write
-   * @param {(costs: string[]) => Promise<boolean>} confirm
+   * @param {Questions["choose"]} choose
    */
-  async #send(write, confirm) {
+  async #send(write, choose) {
     try {
       return await this.#attempt(write);
     } catch (error) {
       expected(error);
       if (error.code !== REUSED) throw error;
-      // An earlier attempt went through after all. What was typed since may mend its record.
+      // An earlier attempt went through after all. Only the user knows what the rest is meant for.
       if (write.method === "POST" && !this.#createdId) {
-        const created = await this.#recall(error);
-        if (await confirm([wentThrough(captionOf(created))])) this.#createdId = created.id;
-        else
-          this.failure = say(
-            "Save again to add this as a new record.",
-            "Сохраните ещё раз, чтобы добавить отдельную запись.",
-          );
+        const created = await this.#recall(this.#unanswered);
+        if (!created) throw error;
+        const choice = await choose(captionOf(created));
+        if (!choice) return;
+        if (choice === "edit") this.#createdId = created.id;
       }
     }
     this.#key = newKey();
     this.#unanswered = [];
-    return this.failure ? null : this.#attempt(write);
+    return this.#attempt(write);
   }
 
-  /** @param {unknown} reused */
-  async #recall(reused) {
-    for (const earlier of this.#unanswered) {
+  /**
+   * The answer of the one that went through, if any did.
+   * @param {Write[]} attempts
+   */
+  async #recall(attempts) {
+    for (const earlier of attempts) {
       try {
         return await this.#attempt(earlier);
       } catch (error) {
         expected(error);
-        if (error.code !== REUSED) throw error;
+        if (error.code !== REUSED && error.status !== 412) throw error;
       }
     }
-    throw reused;
   }
 
   /** @param {Write} write */
@@ -265,14 +266,6 @@ function asEdit({ path, body }, id) {
  */
 function isSame(one, other) {
   return JSON.stringify(one ?? "") === JSON.stringify(other ?? "");
-}
-
-/** @param {string} caption */
-function wentThrough(caption) {
-  return say(
-    `Your earlier save went through, as “${caption}”. What you have typed since will change that record.`,
-    `Прошлое сохранение прошло: «${caption}». То, что вы ввели после него, изменит эту запись.`,
-  );
 }
 
 /** @param {boolean} isHidden Whether the page cannot show what has changed. */

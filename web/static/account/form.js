@@ -2,7 +2,7 @@
 
 import { say } from "../shell/language.js";
 import { html } from "../shell/view.js";
-import { button, toast } from "../shell/widgets.js";
+import { ask, button, toast } from "../shell/widgets.js";
 import { draftAt, isAt } from "./draft.js";
 import { callouts, confirm, gone, screen } from "./parts.js";
 import { back, keyOf, moveOn, place } from "./places.js";
@@ -35,10 +35,10 @@ export function formScreen(editor) {
     const isHere = () => keyOf(place) === keyOf(draft.place);
     const title = say("Save these changes?", "Сохранить изменения?");
     // A question must not open over another record. Unasked, the draft waits on the home screen.
-    const record = await draft.save(
-      describe,
-      async (costs) => isHere() && confirm(title, costs, say("Save", "Сохранить")),
-    );
+    const record = await draft.save(describe, {
+      confirm: async (costs) => isHere() && confirm(title, costs, say("Save", "Сохранить")),
+      choose: async (caption) => (isHere() ? editOrAdd(caption) : null),
+    });
     if (!record) return;
     editor.onSaved?.();
     toast(say("Saved", "Сохранено"), "good");
@@ -65,6 +65,33 @@ export function formScreen(editor) {
       </div>
     </form>`,
   );
+}
+
+/** @param {string} caption */
+async function editOrAdd(caption) {
+  /** @type {"edit" | "add" | null} */
+  let choice = null;
+  /**
+   * @param {"edit" | "add"} value
+   * @param {string} label
+   */
+  const option = (value, label) => {
+    const choose = () => {
+      choice = value;
+    };
+    return html`<label class="choice"><input type="radio" name="use" required @change=${choose}>${label}</label>`;
+  };
+  const isYes = await ask(() => ({
+    title: say("Your earlier save went through", "Прошлое сохранение прошло"),
+    body: html`<p translate="no">${caption}</p>
+      <fieldset>
+        <legend>${say("What about what you have typed since?", "Что сделать с тем, что вы ввели после?")}</legend>
+        ${option("edit", say("Change that record", "Изменить эту запись"))}
+        ${option("add", say("Add another", "Добавить ещё одну"))}
+      </fieldset>`,
+    submit: button(say("Save", "Сохранить"), "submit", { kind: "primary" }),
+  }));
+  return isYes ? choice : null;
 }
 
 /** @param {Draft} draft */

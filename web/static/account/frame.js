@@ -23,6 +23,17 @@ const answers = new EventTarget();
 let asking = null;
 
 export let hasHostLanguage = false;
+let unproven = 0;
+
+/** The page has opened, so the platform's tokens are good. */
+export function trustTokens() {
+  unproven = 0;
+}
+
+/** Each token of another user opens the page afresh, so refused ones could be asked for without end. */
+export async function renewToken() {
+  if (unproven < 3) await askForToken();
+}
 
 /** Resolves when the platform has answered, or when waiting is no use. */
 export function askForToken() {
@@ -58,7 +69,10 @@ export function listenToHost(onOtherUser) {
     if (!("token" in data)) return;
     const before = subjectOf(token.get());
     token.set(typeof data.token === "string" ? tokenIn(data.token) : null);
-    if (before !== subjectOf(token.get())) onOtherUser();
+    if (before !== subjectOf(token.get())) {
+      unproven++;
+      onOtherUser();
+    }
     answers.dispatchEvent(new Event("token"));
   });
 }

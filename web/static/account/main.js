@@ -8,7 +8,7 @@ import { accessLogScreen } from "./access-log.js";
 import { isImpersonal } from "./claims.js";
 import { documentFormScreen, documentTypesScreen } from "./document-form.js";
 import { documentScreen } from "./documents.js";
-import { askForToken, hasHostLanguage, listenToHost } from "./frame.js";
+import { askForToken, hasHostLanguage, listenToHost, renewToken, trustTokens } from "./frame.js";
 import { gate } from "./gate.js";
 import { homeScreen } from "./home.js";
 import { icon } from "./icons.js";
@@ -88,6 +88,7 @@ async function open(session) {
   session.showsTraces = false;
   if (isFramed && !token.get()) await askForToken();
   await openAccount(session);
+  trustTokens();
   keepWorkOf(account.me.id);
   // The profile's language stands in until the user or the platform chooses one.
   const { locale } = account.me;
@@ -103,4 +104,4 @@ async function open(session) {
 // In a frame a stored token would outlive its user's sign-out, and the platform has another.
 token.mayStore = (jwt) => !isFramed && isImpersonal(jwt);
 listenToHost(restart);
-startPage({ title, header, gate, open, renew: askForToken });
+startPage({ title, header, gate, open, renew: renewToken });

@@ -87,8 +87,13 @@ def test_an_expired_token_is_replaced_in_the_middle_of_a_save(browser, stack, si
         phone.sees("Добавить паспорт")
 
 
-def test_a_save_does_not_go_on_under_another_users_token(browser, stack, sites, investor):
-    other = stack.new_investor(FirstName="Другой")
+@pytest.mark.parametrize("claims", [{}, {"sub": None}], ids=["with-sub", "without"])
+def test_a_save_does_not_go_on_under_another_users_token(browser, new_stack, sites, claims):
+    stack = new_stack(at=None, env={"PIN_FRAME_ORIGINS": sites[0].url})
+    users = stack.new_investor(), stack.new_investor(FirstName="Другой")
+    stack.env["PIN_JWT_USER_CLAIM"] = "uid"
+    stack.start()
+    investor, other = (stack.user(each.id, uid=each.id, **claims) for each in users)
     with sites[0].visited(browser, stack, investor.token, other.token) as phone:
         phone.tap("Семья", "Добавить члена семьи")
         phone.fill({"Кем вам приходится": "Ребёнок", "Имя": "Анна"})
@@ -98,6 +103,14 @@ def test_a_save_does_not_go_on_under_another_users_token(browser, stack, sites, 
 
         phone.is_at("Здравствуйте, Другой")
     assert len(succeeded(other.get("/persons"))["items"]) == 1
+
+
+def test_tokens_that_are_all_refused_are_not_asked_for_without_end(browser, stack, sites):
+    expired = [stack.user(exp=1).token for _ in range(10)]
+    with sites[0].visited(browser, stack, *expired) as phone:
+        phone.sees("Сеанс завершён")
+
+        assert phone.page.evaluate("tokens.length") == 7
 
 
 def refuse_first_token_on_writes(phone, user):

@@ -81,7 +81,10 @@ def test_a_person_whose_answer_was_lost_is_made_once_with_the_last_values(phone,
     phone.fill(later)
     phone.tap("Save")
     if later:
-        phone.sees("Your earlier save went through, as “Образцова Проба Лишняя”")
+        expect(phone.page.get_by_role("dialog")).to_contain_text("Образцова Проба Лишняя")
+        phone.agree("Cancel")
+        phone.tap("Save")
+        phone.page.get_by_label("Change that record").check()
         phone.agree("Save")
 
     phone.is_at("Образцова Анна" if later else "Образцова Проба Лишняя")
@@ -94,9 +97,8 @@ def test_but_the_form_can_be_used_for_somebody_else(phone, investor):
 
     phone.fill({"Relation to you": "Child", "First name": "Анна"})
     phone.tap("Save")
-    phone.agree("Cancel")
-    phone.sees("Save again to add this as a new record")
-    phone.tap("Save")
+    phone.page.get_by_label("Add another").check()
+    phone.agree("Save")
 
     phone.is_at("Образцова Анна")
     assert [each["firstName"] for each in relatives(investor)] == ["Проба", "Анна"]
@@ -114,6 +116,7 @@ def test_a_document_that_replaces_another_is_made_once_too(phone, investor):
     phone.page.unroute_all()
     phone.fill({"Number": "765 000"})
     phone.tap("Save")
+    phone.page.get_by_label("Change that record").check()
     phone.agree("Save")
 
     phone.sees("•••• 5000")
@@ -132,6 +135,25 @@ def test_an_edit_whose_answer_was_lost_is_no_conflict_with_itself(phone, investo
     phone.sees("Add your passport")
     stored = succeeded(investor.get(f"/persons/{investor.self_id}"))["birthPlace"]
     assert stored == later.get("Place of birth", "Твер")
+
+
+def test_a_hidden_value_is_in_conflict_with_another_tabs_edit_but_not_its_own(phone, investor):
+    paper = investor.add_document(investor.self_id, "Custom", title="Licence")
+    phone.open(investor).tap("Licence", "Edit")
+    phone.fill({"Title": "Permit"})
+    save_unheard(phone)
+    phone.tap("Save")
+    phone.sees("Filled in")
+
+    phone.tap("Edit")
+    phone.fill({"Title": "Mine"})
+    save_unsent(phone)
+    path = f"/persons/{investor.self_id}/documents/{paper['id']}"
+    succeeded(investor.patch(path, {"fields": {"title": "Theirs"}}))
+    phone.tap("Save")
+
+    phone.sees("have changed since you began")
+    assert documents(investor)[0]["title"] == "Theirs"
 
 
 def test_another_try_asks_about_a_cost_that_has_arisen_meanwhile(phone, investor, reviewer):
