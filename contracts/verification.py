@@ -96,6 +96,10 @@ class DraftSchema(Input):
     document_ids = fields.List(Id(), allow_none=True)
 
 
+class DraftChangesSchema(DraftSchema):
+    """A name of its own, as OpenAPI lets it hold the rest of the request too."""
+
+
 CREATE_REQUEST = Command(
     "createVerificationRequest",
     "Start a draft with documents of my Self person.",
@@ -110,7 +114,7 @@ UPDATE_DRAFT = Command(
     "Choose other documents for a draft.",
     takes=DraftChanges,
     gives=RequestView,
-    body=DraftSchema(),
+    body=DraftChangesSchema(),
     refuses=(VerificationInvalidState,),
 )
 SUBMIT_REQUEST = Command(

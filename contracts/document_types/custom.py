@@ -81,8 +81,9 @@ class Custom(DocumentType):
         allow_none=True,
         metadata={
             "type": "object",
-            "additionalProperties": {"type": ["string", "null"]},
-            "description": f"Up to {MAX_EXTRAS} named texts. A null or blank one is left out.",
+            "additionalProperties": {"type": ["string", "null"], "maxLength": MAX_TEXT},
+            "description": f"Up to {MAX_EXTRAS} texts, under names of up to {MAX_NAME} characters. "
+            "A null or blank one is left out.",
             "example": {"Категория": "B"},
         },
     )

@@ -32,5 +32,9 @@ class PageQuery(Query):
     cursor = fields.Integer(
         load_default=None,
         validate=validate.Range(0, 2**63 - 1),
-        metadata={"description": "`nextCursor` of the previous page."},
+        metadata={
+            "type": "string",
+            "pattern": "^[0-9]{1,18}$",
+            "description": "`nextCursor` of the previous page.",
+        },
     )

@@ -78,3 +78,17 @@ export function divisionCodes(snapshot: Schemas["RequisiteSnapshot"]): string[] 
 export function wording(labels: Schemas["Labels"], person: Schemas["PersonView"]): string {
   return labels.relation[person.relation];
 }
+
+export async function readings(cursor?: string): Promise<number> {
+  const { data } = await api.GET("/api/v1/profile/me/access-log", { params: { query: { cursor } } });
+  if (!data) return 0;
+  return data.items.length + (data.nextCursor ? await readings(data.nextCursor) : 0);
+}
+
+export function failureOf(command: Schemas["CommandView"]): string | null {
+  return command.status === "Failed" ? command.body.code : null;
+}
+
+export function fromForm({ type }: Schemas["DocumentTypeView"], fields: Record<string, string>) {
+  return { type, fields } as Schemas["NewDocumentInput"];
+}

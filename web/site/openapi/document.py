@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from contracts.kit.command import CommandStatus
 from contracts.scan import REASONS
 from web.pipeline.route import Route
 from web.site.openapi import links, walk
 from web.site.openapi.document_types import tell_types_apart
 from web.site.openapi.inputs import Inputs
 from web.site.openapi.operations import operation
-from web.site.openapi.schemas import NULL, TEXT, Json, ref
+from web.site.openapi.schemas import NULL, TEXT, Json, record, ref
 from web.site.openapi.tokens import SCHEMES
 from web.site.openapi.views import Views
 
@@ -65,9 +66,26 @@ def _schemas(routes: Sequence[Route], views: Views, inputs: Inputs) -> Json:
     ]
     named["Problem"] = {"oneOf": [ref(name) for name in sorted(problems)]}
     # What Python's annotations say too loosely.
-    named["CommandView"]["properties"]["body"] = {"anyOf": [*results, ref("Problem"), NULL]}
+    named["CommandView"] = _outcomes(named["CommandView"], results)
     named["UploadView"]["properties"]["method"] = TEXT | {"const": "PUT"}
     flaws = TEXT | {"enum": sorted({reason.code for reason in REASONS.values()})}
     for name in ("LinkView", "LinkedScan"):
         named[name]["properties"]["problem"] = {"anyOf": [flaws, NULL]}
     return {name: {"title": name, **named[name]} for name in sorted(named)}
+
+
+def _outcomes(view: Json, results: list[Json]) -> Json:
+    """A command's `status` tells what its `body` is."""
+    number = {"type": "integer"}
+    by_status = {
+        CommandStatus.PENDING: {"httpStatus": NULL, "body": NULL},
+        CommandStatus.SUCCEEDED: {"httpStatus": number, "body": {"anyOf": results}},
+        CommandStatus.FAILED: {"httpStatus": number, "body": ref("Problem")},
+    }
+    return {
+        "oneOf": [
+            record(view["properties"] | own | {"status": TEXT | {"const": status.value}})
+            | {"title": status.value}
+            for status, own in by_status.items()
+        ]
+    }

@@ -19,12 +19,15 @@ def tell_types_apart(named: Json, inputs: Inputs) -> None:
     for name, kind in DOCUMENT_TYPES.items():
         fields = inputs.unnamed(kind()) | {"description": kind.__doc__ or kind.label.en}
         named[f"{name}Fields"] = fields
-        named[f"{name}FieldChanges"] = fields | {"required": [], "description": "Null clears one."}
+        named[f"{name}FieldChanges"] = _changes(kind, fields)
         named[f"New{name}"] = _variant(new, name, f"{name}Fields")
         named[f"{name}Changes"] = _variant(changes, name, f"{name}FieldChanges")
         named[f"Clear{name}"] = record({"type": _only(name), "fields": _stored(kind)})
         if kind.needs_country:
             named[f"New{name}"]["properties"]["countryId"] = ID
+            # Only in words: a document that was read has a nullable one, and must fit here.
+            kept = changes["properties"]["countryId"] | {"description": "Null is refused."}
+            named[f"{name}Changes"]["properties"]["countryId"] = kept
             named[f"New{name}"]["required"] = [*new["required"], "countryId"]
 
     named[TYPE_NAME] = TEXT | {"enum": list(DOCUMENT_TYPES)}
@@ -35,6 +38,14 @@ def tell_types_apart(named: Json, inputs: Inputs) -> None:
         named[view]["properties"]["type"] = ref(TYPE_NAME)
     for view in _CLEAR:
         named[view] = {"allOf": [named[view], {"oneOf": _each("Clear{}")}]}
+
+
+def _changes(kind: type[DocumentType], fields: Json) -> Json:
+    properties = {
+        name: schema | TEXT if name in kind.required_in_forms else schema
+        for name, schema in fields["properties"].items()
+    }
+    return fields | {"properties": properties, "required": [], "description": "Null clears one."}
 
 
 def _variant(body: Json, name: str, fields: str) -> Json:

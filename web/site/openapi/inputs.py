@@ -54,4 +54,9 @@ def _settle(field: Field[Any], ret: Json) -> Json:
     ret.pop("example", None)  # a body's examples are whole, so that they can be run
     if ret.get("default") is None:
         ret.pop("default", None)  # generators take a field with a default for a required one
+    if "pattern" in ret:  # a number that travels as text
+        ret.pop("minimum", None)
+        ret.pop("maximum", None)
+    if "maxLength" in ret and not field.allow_none:
+        ret["minLength"] = 1
     return {"enum": [*ret["enum"], None]} if field.allow_none and "enum" in ret else {}
