@@ -89,8 +89,12 @@ function zoneOption(zone) {
   const key = language() + zone;
   if (!named.has(key)) {
     const city = zone.replace(/.*\//, "").replaceAll("_", " ");
-    const name = language() === "ru" ? nameOfZone(zone, "ru", "shortGeneric") : null;
-    named.set(key, `${nameOfZone(zone, "en", "longOffset") ?? ""} ${name ?? city}`);
+    // Browsers translate the names of zones, but not of their cities.
+    const name = language() === "ru" ? nameOfZone(zone, "ru", "longGeneric") : null;
+    named.set(
+      key,
+      `${nameOfZone(zone, "en", "longOffset") ?? ""} ${name ? `${name} · ` : ""}${city}`,
+    );
   }
   return { value: zone, label: named.get(key) ?? zone };
 }
@@ -98,7 +102,7 @@ function zoneOption(zone) {
 /**
  * @param {string} timeZone
  * @param {string} locale
- * @param {"longOffset" | "shortGeneric"} timeZoneName
+ * @param {"longOffset" | "longGeneric"} timeZoneName
  */
 function nameOfZone(timeZone, locale, timeZoneName) {
   try {
