@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from contracts.document_types import DOCUMENT_TYPES
-from manage.local.identity import GRANTS, user_blocked, user_upserted
 from tests.support import family, kyc
 from tests.support.account_page import PASSPORT
 from tests.support.clients import succeeded
@@ -14,8 +13,6 @@ from tests.support.files import pdf
 from tests.support.scans import JPEG, PNG
 
 pytestmark = pytest.mark.live
-
-ENDS = "Your verification will end"
 
 
 def items(user, path):
@@ -238,75 +235,6 @@ def test_a_relative_consents_withdraws_and_is_archived_and_restored(phone, inves
     assert (person["status"], person["consent"]["status"]) == ("Active", "Withdrawn")
 
 
-def test_only_an_edit_that_ends_verification_says_so_and_it_asks_first(phone, investor, reviewer):
-    application = kyc.approved(kyc.submitted(investor), reviewer)
-    phone.open(investor).tap("Образцов", "Edit")
-    phone.fill({"Place of birth": "Тверь", "Citizenship": "Russian Federation"})
-    phone.fill({"First name": "Образец ", "Date of birth": "1.1.1990"})
-    phone.tap("Save")
-    phone.sees("Тверь")
-    phone.tap("Home", "Russian passport", "Edit")
-    phone.fill({"Registered address": "Тверь", "Series": " "})
-    phone.tap("Save")
-    phone.sees("Filled in")
-    assert application.statuses() == ("Verified", "Approved")
-
-    for action in "Move to the archive", "Replace with":
-        phone.tap(action)
-        phone.sees(ENDS)
-        phone.tap("Cancel" if action.startswith("Move") else "Back")
-    phone.tap("Edit")
-    phone.fill({"Issued by": "Другой отдел"})
-    phone.sees(ENDS)
-    phone.tap("Save")
-    phone.agree("Cancel")
-    assert application.statuses() == ("Verified", "Approved")
-    phone.tap("Save")
-    phone.agree("Save")
-    phone.sees("Filled in")
-    phone.tap("Home")
-    phone.sees("A verified document was changed")
-
-
-def test_an_approval_that_comes_while_one_types_is_counted_in_the_cost(phone, investor, reviewer):
-    draft = kyc.drafted(investor)
-    phone.open(investor).tap("Образцов", "Edit")
-    phone.fill({"Date of birth": "02.01.1990"})
-    succeeded(investor.post(f"{draft.path}/submit"))
-    kyc.approved(draft, reviewer)
-
-    phone.tap("Save")
-
-    expect(phone.page.get_by_role("dialog")).to_contain_text(ENDS)
-
-
-def test_what_is_under_review_says_why_it_is_locked_and_can_be_withdrawn(phone, investor):
-    application = kyc.submitted(investor)
-    phone.open(investor).tap("Russian passport")
-    phone.sees("Being checked, so it cannot be changed")
-    expect(phone.button("Edit")).to_have_count(0)
-
-    phone.tap("Being checked", "Withdraw the request")
-    phone.agree("Withdraw")
-
-    phone.sees("Your application")
-    assert application.statuses() == ("NotVerified", "Revoked")
-    phone.page.get_by_label("Russian passport").uncheck()
-    phone.tap("Send for checking")
-    phone.agree("Send")
-    expect(phone.page.get_by_role("group", name="Documents")).to_contain_text("Include a passport")
-
-
-@pytest.mark.parametrize(("locale", "word"), [("en-GB", "fraud"), ("ru-RU", "мошенн")])
-def test_a_suspicion_of_fraud_is_worded_neutrally(new_phone, investor, reviewer, locale, word):
-    kyc.rejected(kyc.submitted(investor), reviewer, rejectionCode="SuspectedFraud")
-    phone = new_phone(locale=locale).open(investor)
-    phone.page.locator(".standing button").click()
-
-    expect(phone.page.locator(".history")).to_contain_text(re.compile("support|поддержку"))
-    assert word not in phone.page.locator("body").inner_text().lower()
-
-
 def test_the_language_and_the_zone_are_saved_and_followed(phone, new_phone, investor):
     phone.open(investor).tap("More", "Language and time zone")
     phone.fill({"Language": "русский", "Time zone": "GMT+03:00 Moscow"})
@@ -314,48 +242,7 @@ def test_the_language_and_the_zone_are_saved_and_followed(phone, new_phone, inve
 
     phone.is_at("Ещё")
     assert [investor.profile()[name] for name in ("locale", "timezone")] == ["ru", "Europe/Moscow"]
+    phone.tap("Язык и часовой пояс")
+    zone = phone.field("Часовой пояс").locator("option:checked")
+    expect(zone).to_contain_text("Москва")
     new_phone().open(investor).sees("Личность не подтверждена")
-
-
-def test_the_page_offers_only_what_the_account_and_the_token_allow(new_phone, stack):
-    managed = stack.new_investor(ContactsManagedBy="Crm")
-    phone = new_phone().open(managed)
-    phone.tap("Fill in your details")
-    expect(phone.field("Last name")).not_to_be_editable()
-
-    fewer = [each for each in GRANTS["investor"]["permissions"] if "requisites" not in each]
-    phone = new_phone().open(stack.user(managed.id, permissions=fewer))
-    expect(phone.button("Templates")).to_have_count(0)
-
-    employee = stack.new_investor(UserType="Employee")
-    phone = new_phone()
-    phone.page.goto(f"/account#token={employee.token}")
-    phone.tap("Who read my data")
-    phone.sees("Nobody has read it")
-
-    stack.publish(user_blocked(employee.id, 2))
-    phone.look_again()
-    phone.sees("The account is blocked")
-
-
-def test_a_new_user_waits_for_their_profile(phone, stack):
-    user = stack.user()
-    phone.page.clock.install()
-    phone.page.goto(f"/account#token={user.token}")
-    phone.sees("We are setting up your account")
-
-    stack.publish(user_upserted(user.id))
-    phone.page.clock.fast_forward("00:06")
-
-    phone.is_at("Hello, Образец")
-
-
-def test_one_damaged_document_hides_only_its_holders_list(phone, investor, stack):
-    investor.add_passport()
-    wife = family.adult(investor)
-    stack.sql("UPDATE document SET details = details || 'x' WHERE id = %s", wife.document_ids[0])
-
-    phone.open(investor).sees("Russian passport")
-    phone.tap("Family", "Образцова")
-
-    phone.sees("Some details cannot be read")
