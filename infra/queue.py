@@ -14,6 +14,7 @@ from uuid import uuid4
 import dramatiq
 import redis
 import redis.asyncio
+import redis.asyncio.retry
 from dramatiq.brokers.redis import RedisBroker, _RedisConsumer
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -34,6 +35,11 @@ _ENQUEUE = "redis.call('hset', KEYS[2], ARGV[1], ARGV[2]) redis.call('rpush', KE
 
 def open_redis(url: str) -> redis.Redis:
     return redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **REDIS_TIMEOUTS)
+
+
+def open_async_redis(url: str) -> redis.asyncio.Redis:
+    retry = redis.asyncio.retry.Retry(NoBackoff(), 0)
+    return redis.asyncio.Redis.from_url(url, retry=retry, max_connections=257, **REDIS_TIMEOUTS)
 
 
 class Broker(RedisBroker):

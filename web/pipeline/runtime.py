@@ -6,12 +6,10 @@ from contextlib import suppress
 
 import redis.asyncio
 from aiohttp.web import AppKey, Application
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
 
 from contracts.errors import HandbookUnavailable, Overloaded, StorageUnavailable
 from contracts.kit.command import Lane
-from infra.queue import REDIS_TIMEOUTS
+from infra.queue import open_async_redis
 from infra.services import Services
 from web.pipeline.line import Line
 from web.pipeline.rate import RateLimit
@@ -50,12 +48,7 @@ class Runtime:
         self.storage = services.storage  # now, since opening a bucket would stall the event loop
         self.commands, self.queries = InFlight(backlog), InFlight(backlog)
         self.transfers = InFlight(backlog)
-        self.redis = redis.asyncio.Redis.from_url(
-            settings.redis_url,
-            retry=Retry(NoBackoff(), 0),
-            max_connections=2 * backlog + 1,
-            **REDIS_TIMEOUTS,
-        )
+        self.redis = open_async_redis(settings.redis_url)
         self.tokens = Tokens(settings.tokens)
         self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
         self.line = open_line(self.redis)
