@@ -19,7 +19,7 @@ from models.account import Account
 
 
 def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
-    services.storage.ping()  # a clear 503 now serves a client better than a dead link
+    services.storage.ping(for_writing=True)  # a clear 503 now is better than a dead link
     ticket = Upload(account_id, uuid4(), link_expiry())
     headers = {"Content-Type": new.content_type or UNKNOWN_TYPE}
     return UploadView(ticket.file_id, services.links.url(ticket), "PUT", headers, ticket.expires_at)

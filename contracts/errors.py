@@ -426,5 +426,12 @@ class StorageUnavailable(Unavailable):
     title = Words("The file storage is unavailable.", "Хранилище файлов недоступно.")
 
 
+class StorageNotWritable(StorageUnavailable):
+    title = Words(
+        "The file storage takes no new files now. Try again later.",
+        "Хранилище сейчас не принимает новые файлы. Повторите позже.",
+    )
+
+
 # Of a write that may name a country.
 OF_COUNTRY: Problems = (CountryUnknown, HandbookUnavailable)

@@ -22,6 +22,7 @@ REQUESTS = Histogram(
 PROBLEMS = Counter("pin_problems", "Refusals sent to clients.", ["code"])
 ACTOR_RUNS = Histogram("pin_actor_seconds", "Actor runs.", ["actor", "result"], buckets=BUCKETS)
 CRYPTO_ERRORS = Counter("pin_crypto_errors", "Failures to load keys, decrypt or vouch.", ["kind"])
+WRITES_REFUSED = Counter("pin_file_writes_refused", "Files not written.", ["place", "cause"])
 IDENTITY_EVENTS = Counter("pin_identity_events", "Records from identity's topic.", ["result"])
 IDENTITY_LAG_SECONDS = Gauge("pin_identity_lag_seconds", "Age of the record being applied.")
 IDENTITY_LAG_RECORDS = Gauge("pin_identity_lag_records", "Records not yet applied.")

@@ -55,7 +55,7 @@ def encrypt_scans(services: Services) -> Iterator[Progress]:
                     failed += 1
                     with transaction():
                         keep_busy(scan.id, timedelta())
-                    services.storage.ping()
+                    services.storage.ping(for_writing=True)
                 done += 1
                 yield Progress(done, max(done, total), failed)
     except StorageUnavailable:

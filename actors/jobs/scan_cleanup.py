@@ -57,7 +57,7 @@ def _sweep(services: Services, scan: Scan) -> bool:
 
 def _answers(storage: Storage) -> bool:
     try:
-        storage.ping()
+        storage.ping(for_writing=True)
     except StorageUnavailable:
         return False
     return True

@@ -46,6 +46,16 @@ groups:
           summary: Audit records are not reaching the ledger.
           runbook_url: docs/runbooks/alerts.md#profileledgerbehind
 
+      # A bucket fails a write now and then, so it takes several that name no cause.
+      - alert: ProfileFilesNotWritten
+        expr: |
+          sum by (place, cause) (increase(pin_file_writes_refused_total{cause!="other"}[10m])) > 0
+          or sum by (place, cause) (increase(pin_file_writes_refused_total{cause="other"}[10m])) > 5
+        labels: {severity: critical}
+        annotations:
+          summary: The {{ $labels.place }} refuses writes ({{ $labels.cause }}).
+          runbook_url: docs/runbooks/alerts.md#profilefilesnotwritten
+
       - alert: ProfileDeadLetters
         expr: max(max_over_time(pin_backlog{of="dead_letters"}[2m])) > 0
         labels: {severity: warning}

@@ -38,7 +38,7 @@ class Archive:
         """Look for gaps beforehand, among as many scans as can be read in this time."""
         until = elapsed() + seconds
         for _, spool in self._scans():
-            spool.file.close()
+            spool.close()
             if elapsed() > until:
                 return
 

@@ -32,8 +32,8 @@ class Storage(Protocol):
     def set_up(self) -> None:
         """Make a new storage usable. Call it only while the database knows of no file."""
 
-    def ping(self) -> None:
-        """Return only if the storage answers."""
+    def ping(self, *, for_writing: bool = False) -> None:
+        """Return only if it answers and, `for_writing`, is not plainly read-only."""
 
     def write(self, name: str, content: IO[bytes]) -> bool:
         """Store the whole of `content` for good, or return False if the name is taken."""

@@ -6,13 +6,14 @@ Without `kept/` the storage is down, not empty: that is how an unmounted disk lo
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from contracts.errors import RecordNotFound, StorageUnavailable
+from contracts.errors import RecordNotFound
 from infra.storage.base import PIECE_BYTES, checked, on_disk
+from infra.storage.refusals import refused, writing_to
 
 
 class DirectoryStorage:
@@ -24,24 +25,26 @@ class DirectoryStorage:
             raise ValueError("PIN_STORAGE_URL names a file, not a directory")
 
     def set_up(self) -> None:
-        with on_disk():
+        with writing_to("storage"):
             for folder in (self._root, self._kept):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-    def ping(self) -> None:
+    def ping(self, *, for_writing: bool = False) -> None:
         with on_disk():
-            self._kept.stat()
-        if not os.access(self._kept, os.R_OK | os.W_OK | os.X_OK):
-            raise StorageUnavailable
+            os.scandir(self._kept).close()
+            if for_writing and not os.access(self._kept, os.W_OK):
+                is_read_only = os.statvfs(self._kept).f_flag & os.ST_RDONLY
+                raise refused("storage", "read_only" if is_read_only else "denied")
 
     def write(self, name: str, content: IO[bytes]) -> bool:
         path = self._path(name)
-        with on_disk():
+        with writing_to("storage"):
             folders = path.parents[: name.count("/") + 1]
             for folder in reversed(folders[:-1]):
                 folder.mkdir(mode=0o700, exist_ok=True)
             # A link appears whole, and only the first one is made.
-            with NamedTemporaryFile(dir=path.parent, prefix=".") as draft:
+            # Its own `with` would leave the draft behind if the last flush failed.
+            with closing(NamedTemporaryFile(dir=path.parent, prefix=".")) as draft:
                 content.seek(0)
                 shutil.copyfileobj(content, draft.file)
                 draft.flush()
@@ -72,7 +75,7 @@ class DirectoryStorage:
 
     def delete(self, name: str) -> None:
         path = self._path(name)
-        with on_disk(), suppress(FileNotFoundError):
+        with writing_to("storage"), suppress(FileNotFoundError):
             if path.is_dir():
                 shutil.rmtree(path)
             else:

@@ -12,6 +12,7 @@ from botocore.response import StreamingBody
 from contracts.errors import RecordNotFound, StorageUnavailable
 from infra.deadline import PATIENCE, Deadline
 from infra.storage.base import StorageSettings, checked
+from infra.storage.refusals import Cause, refused
 from infra.storage.s3_client import LazyClient
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class S3Storage:
     def set_up(self) -> None:
         """The bucket is the operator's to make."""
 
-    def ping(self) -> None:
+    def ping(self, *, for_writing: bool = False) -> None:
         self._deadline.call(lambda: self._client().head_bucket(Bucket=self._bucket))
 
     def write(self, name: str, content: IO[bytes]) -> bool:
@@ -78,7 +79,7 @@ class S3Storage:
             if code == "ConditionalRequestConflict" and not is_repeat:
                 return self._put_once(key, content, is_repeat=True)
             if code != "PreconditionFailed":
-                raise
+                raise _refusal(error) from None
             return False
         return True
 
@@ -103,4 +104,17 @@ class S3Storage:
         return [each for each in found if f"{each}/".startswith(f"{key}/")]
 
     def _remove(self, key: str) -> None:
-        self._client().delete_object(Bucket=self._bucket, Key=key)
+        try:
+            self._client().delete_object(Bucket=self._bucket, Key=key)
+        except ClientError as error:
+            raise _refusal(error) from None
+
+
+def _refusal(error: ClientError) -> StorageUnavailable:
+    """Amazon's buckets never fill up. Other servers say so with 507, or with a code for quotas."""
+    code, status = (
+        error.response["Error"]["Code"],
+        error.response["ResponseMetadata"]["HTTPStatusCode"],
+    )
+    cause: Cause = "denied" if status == 403 else "other"
+    return refused("storage", "full" if status == 507 or "Quota" in code else cause, code[:64])

@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from hashlib import sha256
 from uuid import UUID
 
-from contracts.errors import AlreadyUploaded, RecordNotFound
+from contracts.errors import AlreadyUploaded, RecordNotFound, StorageNotWritable
 from contracts.scan import StoredFile
 from infra.cipher import KEY_BYTES
 from infra.storage.base import Storage
@@ -53,14 +54,17 @@ class ScanFiles:
 
     def fetch(self, part: str) -> Spool:
         """The whole part, checked, so that no reader gets the beginning of a damaged one."""
+        if not self._file.key and part != ORIGINAL:
+            raise RecordNotFound
         with ExitStack() as on_failure:
             spool = on_failure.enter_context(self.spool(part))
-            if self._file.key:
-                spool.load(self._storage.read(self._name(part)))
-            elif part == ORIGINAL:
-                spool.fill(self.read_plain("kept"))
-            else:
-                raise RecordNotFound
+            try:
+                if self._file.key:
+                    spool.load(self._storage.read(self._name(part)))
+                else:
+                    spool.fill(self.read_plain("kept"))
+            except StorageNotWritable:
+                spool.pass_through(partial(self._content, part))
             on_failure.pop_all()
         return spool
 
@@ -79,6 +83,12 @@ class ScanFiles:
 
     def _plain_name(self, area: str) -> str:
         return f"{area}/{self._file.owner_id}{self._storage.separator}{self._file.file_id}"
+
+    def _content(self, part: str) -> Iterator[bytes]:
+        if not self._file.key:
+            return self.read_plain("kept")
+        with self.spool(part) as empty:
+            return empty.decrypted(self._storage.read(self._name(part)))
 
     def _name(self, part: str) -> str:
         """It depends on the key, so what was written under a key that got lost is in no way."""

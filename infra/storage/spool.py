@@ -1,6 +1,7 @@
 """A file's format in storage: a format byte, then Cobblestone-256, which is AES-GCM in chunks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Self
@@ -9,7 +10,8 @@ from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encr
 from cryptography.exceptions import InvalidTag
 
 from infra.cipher import unreadable
-from infra.storage.base import PIECE_BYTES, on_disk
+from infra.storage.base import PIECE_BYTES
+from infra.storage.refusals import writing_to
 
 FORMAT = b"\x01"
 
@@ -23,6 +25,7 @@ class Spool:
     def __init__(self, key: bytes, place: str) -> None:
         self.size = 0  # of the content
         self.file = SpooledTemporaryFile(PIECE_BYTES)  # noqa: SIM115 - closed on exit
+        self.source: Callable[[], Iterator[bytes]] | None = None  # if it holds nothing itself
         self._secret = key, FORMAT + place.encode()
         self._encryptor = Cobblestone256Encryptor(*self._secret)
         self.file.write(FORMAT)
@@ -31,7 +34,11 @@ class Spool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.file.close()
+        self.close()
+
+    def close(self) -> None:
+        with suppress(OSError):  # it tries again to flush what the disk has refused
+            self.file.close()
 
     def add(self, content: bytes) -> None:
         self.size += len(content)
@@ -54,17 +61,20 @@ class Spool:
                 yield piece
 
         self.file.seek(0)
-        self.size = sum(map(len, self._decrypted(copied())))
+        self.size = sum(map(len, self.decrypted(copied())))
+
+    def pass_through(self, source: Callable[[], Iterator[bytes]]) -> None:
+        """Do without the disk: read all the content now to check it, and again when wanted."""
+        self.close()
+        self.source, self.size = source, sum(map(len, source()))
 
     def content(self) -> Iterator[bytes]:
+        if self.source:
+            return self.source()
         self.file.seek(0)
-        return self._decrypted(iter(partial(self.file.read, PIECE_BYTES), b""))
+        return self.decrypted(iter(partial(self.file.read, PIECE_BYTES), b""))
 
-    def _write(self, sealed: bytes) -> None:
-        with on_disk():
-            self.file.write(sealed)
-
-    def _decrypted(self, sealed: Iterator[bytes]) -> Iterator[bytes]:
+    def decrypted(self, sealed: Iterator[bytes]) -> Iterator[bytes]:
         decryptor, first = Cobblestone256Decryptor(*self._secret), next(sealed, b"")
         if not first.startswith(FORMAT):
             raise unreadable()
@@ -74,3 +84,8 @@ class Spool:
             yield decryptor.finalize()
         except InvalidTag:
             raise unreadable() from None
+
+    def _write(self, sealed: bytes) -> None:
+        with writing_to("spool"):
+            self.file.write(sealed)
+            self.file.flush()

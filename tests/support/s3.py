@@ -23,6 +23,7 @@ BUCKET = "scans"
 REGION = "us-east-1"
 ACCESS_KEY = "test-access-key"
 SECRET_KEY = "test-secret-key"
+READER = {"PIN_S3_ACCESS_KEY": "test-reader-key", "PIN_S3_SECRET_KEY": SECRET_KEY}
 START_SECONDS = 90
 PORT_FLAGS = [
     f"-{server}.{port}"
@@ -76,7 +77,12 @@ class S3Server:
             "credentials": [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}],
             "actions": ["Admin", "Read", "Write", "List"],
         }
-        (self._folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        reader = {
+            "name": "reader",
+            "credentials": [{"accessKey": READER["PIN_S3_ACCESS_KEY"], "secretKey": SECRET_KEY}],
+            "actions": ["Read", "List"],
+        }
+        (self._folder / "s3.json").write_text(json.dumps({"identities": [identity, reader]}))
         with (self._folder / "log").open("ab") as log:
             self._process = subprocess.Popen(
                 self._command(), cwd=self._folder, stdout=log, stderr=log, env={}

@@ -9,7 +9,7 @@ from typing import TypeVar
 from aiohttp.http import HttpProcessingError
 from aiohttp.web import Request, RequestPayloadError, Response, StreamResponse, get, put
 
-from contracts.errors import BodyTooLarge, RecordNotFound
+from contracts.errors import BodyTooLarge, Problem, RecordNotFound
 from contracts.scan import WRONG_SIZE, StoredFile, invalid
 from contracts.scan_file import ScanType
 from infra.database import transaction
@@ -67,12 +67,18 @@ async def download(request: Request) -> StreamResponse:
             try:
                 async with asyncio.timeout(TRANSFER_SECONDS):
                     await response.prepare(request)
-                    for piece in spool.content() if request.method == "GET" else ():
-                        await asyncio.wait_for(response.write(piece), IDLE_SECONDS)
-            except OSError:  # the reader has left, or stalls
+                    if request.method == "GET":
+                        await _send(spool, response, runtime)
+            except (OSError, Problem):  # the reader has left or stalls, or storage has failed
                 if request.transport:
                     request.transport.abort()
     return response
+
+
+async def _send(spool: Spool, response: StreamResponse, runtime: Runtime) -> None:
+    take = partial(next, filter(None, spool.content()), b"")
+    while piece := await runtime.downloads.run(take) if spool.source else take():
+        await asyncio.wait_for(response.write(piece), IDLE_SECONDS)
 
 
 @asynccontextmanager
@@ -81,7 +87,7 @@ async def _closing(spool: Spool) -> AsyncIterator[Spool]:
     try:
         yield spool
     finally:
-        await asyncio.to_thread(spool.file.close)
+        await asyncio.to_thread(spool.close)
 
 
 async def _redeem(request: Request, kind: type[T]) -> T:
