@@ -48,6 +48,10 @@ class LiveStack(Stack):
     def resume(self, name):
         faults.resume(self[name])
 
+    def move_to(self, postgres):
+        super().move_to(postgres)
+        self._servers["postgres"] = postgres
+
     def until(self, check):
         """Wait for the processes to make `check` true, and return what it gives."""
         __tracebackhide__ = True

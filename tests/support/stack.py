@@ -96,6 +96,12 @@ class Stack:
         """A connection of the test's own, say to hold a lock. Close it."""
         return self.postgres.connect(self.database)
 
+    def move_to(self, postgres):
+        """After a failover, the test's own statements go to this server."""
+        with self._turn:
+            self.disconnect()
+            self.postgres = postgres
+
     def disconnect(self):
         if self._connection:
             self._connection.close()
