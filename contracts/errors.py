@@ -377,6 +377,16 @@ class DatabaseUnavailable(Outage):
     title = Words("The database is unavailable.", "База данных недоступна.")
 
 
+class DatabaseBusy(DatabaseUnavailable):
+    """A conflict or a time-out. Other accounts' work may well go through."""
+
+
+class AccountStuck(Unavailable):
+    """One account's conflicts or time-outs do not pass. It is no outage, so nobody else waits."""
+
+    code, title = DatabaseUnavailable.code, DatabaseUnavailable.title
+
+
 class DatabaseBehind(DatabaseUnavailable):
     title = Words(
         "The database is not migrated for this release.",

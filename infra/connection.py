@@ -1,4 +1,7 @@
-"""Talking to PostgreSQL: one connection a thread, few round trips, every wait bounded."""
+"""Talking to PostgreSQL: one connection a thread, few round trips, every wait bounded.
+
+Nothing is kept in a session, since a pooler may give each transaction another one.
+"""
 
 import select
 import threading
@@ -7,50 +10,55 @@ from typing import Any
 
 import peewee
 import psycopg2
-from psycopg2 import errors, extensions, extras
+from psycopg2 import extensions, extras
 
 from infra.breaker import Breaker
 from infra.gate import Gate
+from infra.hosts import Server, servers_of
 from infra.logs import log
 
 SCHEMA = "profile"
 
 _CONNECT_SECONDS = 3.0
 _ANSWER_SECONDS = 5.0
-_SESSION = f"""
-    SET search_path = {SCHEMA};
-    SET timezone = 'UTC';
-    SET lock_timeout = '3s';
-    SET statement_timeout = '4s';
-    SET idle_in_transaction_session_timeout = '10s';
-    SET default_transaction_isolation = 'read committed';
-    SET jit = off
-"""
-# The code and the schema are of different releases. That must fail no command and no event.
-OTHER_SCHEMA = (errors.UndefinedTable, errors.UndefinedColumn, errors.UndefinedFunction)
-OUTAGES = (
-    peewee.OperationalError,
-    peewee.InterfaceError,
-    psycopg2.OperationalError,
-    psycopg2.InterfaceError,
-    errors.ReadOnlySqlTransaction,
-    *OTHER_SCHEMA,
+SETTINGS = (
+    f"SET LOCAL search_path = {SCHEMA}; SET LOCAL timezone = 'UTC'; SET LOCAL jit = off; "
+    "SET LOCAL lock_timeout = '3s'; SET LOCAL statement_timeout = '4s'; "
+    "SET LOCAL idle_in_transaction_session_timeout = '10s'"
 )
 
 
 class _Connection(extensions.connection):
-    patience: float | None = _CONNECT_SECONDS
+    """To a server that takes writes."""
+
+    def __init__(self, options: dict[str, str], server: Server) -> None:
+        self.server = server
+        given = options.get("connect_timeout", "")
+        self.connecting: float | None = (given.isdecimal() and int(given)) or _CONNECT_SECONDS
+        # We ask for ourselves: a pooler may greet us with what its server said long ago.
+        ours = {"application_name": "pin-profile", "target_session_attrs": "any"}
+        chosen: dict[str, Any] = options | ours | server.options()
+        super().__init__(extensions.make_dsn(**chosen))
+        self.autocommit = True
+        cursor = self.cursor()
+        cursor.execute("SHOW transaction_read_only")
+        if cursor.fetchone() != ("off",):
+            self.close()
+            raise psycopg2.OperationalError("the server is read-only")
+        self.connecting = None
 
 
 def _await_server(connection: Any) -> None:
     """libpq alone would wait for ever on a server that is frozen but keeps its sockets open."""
-    patience = getattr(connection, "patience", None)
+    is_ours = isinstance(connection, _Connection)
+    patience = (connection.connecting or db.current.patience) if is_ours else None
     while (state := connection.poll()) != extensions.POLL_OK:
         poll = select.poll()
         reading = state == extensions.POLL_READ
         poll.register(connection.fileno(), select.POLLIN if reading else select.POLLOUT)
         if not poll.poll(patience and patience * 1000):
-            db.breaker.trip()
+            if not connection.connecting and connection.server == db.server:
+                db.breaker.trip()
             raise psycopg2.OperationalError("the server did not answer")
 
 
@@ -63,7 +71,9 @@ class _Transaction(threading.local):
     def reset(self) -> None:
         self.is_open = self.has_begun = self.is_read_only = self.is_schema_checked = False
         self.epoch = 0  # the ledger's, read with the schema's check
+        self.patience: float | None = _ANSWER_SECONDS
         self.locks: set[tuple[int, int]] = set()
+        self.account: object = None  # the first whose lock it has asked for
         self.unsent: list[tuple[str, Sequence[object]]] = []
 
 
@@ -72,6 +82,7 @@ class _Database(peewee.PostgresqlDatabase):
     current = _Transaction()
     migration = ""  # the last one that this release knows
     gate: Gate | None = None  # a tool that opens no personal data has none
+    server: Server | None = None  # the last one that took a connection
 
     def defer(self, sql: str, params: Sequence[object] = ()) -> None:
         """Save a round trip. In a transaction, a failure shows when it is sent."""
@@ -91,38 +102,42 @@ class _Database(peewee.PostgresqlDatabase):
 
     def execute_sql(self, sql: str, params: Sequence[object] | None = None) -> Any:
         current = self.current
+        if not current.is_open:  # statements that are sent together are one transaction
+            return super().execute_sql(f"{SETTINGS}; {sql}", params)
         batch, current.unsent = [*current.unsent, (sql, params or ())], []
         text = "; ".join(statement for statement, _ in batch)
         values = [value for _, given in batch for value in given]
-        may_repeat = current.is_open and not current.has_begun
-        current.has_begun = current.is_open
-        # The connection may have died while idle. Nothing of ours is on it, so it can be replaced.
-        if may_repeat and not self.is_closed():
+        is_first, current.has_begun = not current.has_begun, True
+        # Nothing of ours is on the connection yet, so it can be replaced: it may have died while
+        # idle, or another thread may have found that the primary has moved.
+        if is_first and not self.is_closed():
+            connection = self.connection()
             try:
-                return super().execute_sql(text, values)
-            except OUTAGES:
-                if not self.connection().closed:
+                if connection.server == self.server:
+                    return super().execute_sql(text, values)
+            except (peewee.PeeweeException, psycopg2.Error):
+                if not connection.closed:
                     raise
-                self.close()
+            self.close()
         return super().execute_sql(text, values)
 
     def _connect(self) -> _Connection:
         # Peewee connects one thread at a time, so the others must not each wait in their turn.
         if self.breaker.is_open:
             raise psycopg2.OperationalError("the server has just failed")
-        try:
-            connection = psycopg2.connect(
-                self.database, connection_factory=_Connection, application_name="pin-profile"
-            )
-            connection.autocommit = True
-            connection.cursor().execute(_SESSION)
-        except psycopg2.OperationalError as error:
-            self.breaker.trip()
-            # Before any query, the driver's text can hold only the address and the user name.
-            log.warning("cannot connect to the database", cause=str(error).strip())
-            raise
-        connection.patience = _ANSWER_SECONDS
-        return connection
+        options, causes = extensions.parse_dsn(self.database), []
+        for server in servers_of(options, first=self.server):
+            try:
+                connection = _Connection(options, server)
+            except psycopg2.Error as error:
+                # Before any query of ours, the text can hold only the address and the user name.
+                causes.append(f"{server.host}:{server.port}: {str(error).strip()}")
+            else:
+                self.server = server
+                return connection
+        self.breaker.trip()
+        log.warning("cannot connect to the database", cause="; ".join(causes))
+        raise psycopg2.OperationalError("no server takes writes")
 
 
 db = _Database(None)

@@ -1,4 +1,4 @@
-"""Transactions and locks. Every outage of PostgreSQL becomes one error."""
+"""Transactions and locks. PostgreSQL's outages and conflicts become errors of ours."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -6,13 +6,23 @@ from enum import IntEnum
 from uuid import UUID
 
 import peewee
-from psycopg2 import errors
+import psycopg2.errors
 
-from contracts.errors import CryptoUnavailable, DatabaseAhead, DatabaseBehind, DatabaseUnavailable
+from contracts.errors import (
+    AccountStuck,
+    CryptoUnavailable,
+    DatabaseAhead,
+    DatabaseBehind,
+    DatabaseBusy,
+    DatabaseUnavailable,
+    Problem,
+)
 from infra.breaker import Breaker
-from infra.connection import OTHER_SCHEMA, OUTAGES, SCHEMA, db, use_database
-from infra.gate import Standing
+from infra.connection import SCHEMA, SETTINGS, db, use_database
+from infra.gate import Gate, Standing
 from infra.logs import log
+from infra.sqlstate import OTHER_SCHEMA, READ_ONLY, Trouble, cause_of, driver_error, trouble_of
+from infra.stuck import Streaks
 
 __all__ = [
     "SCHEMA",
@@ -35,8 +45,28 @@ __all__ = [
 
 _SCHEMA = "SELECT max(name) FROM schema_migration"
 _SCHEMA_AND_EPOCH = "SELECT max(name), (SELECT epoch FROM ledger) FROM schema_migration"
+# Readers must leave a demoted primary too. SQL cannot raise, so this asks for what is refused.
+_REQUIRE_PRIMARY = (
+    "SELECT CASE WHEN pg_is_in_recovery() OR current_setting('default_transaction_read_only')::bool"
+    " THEN set_config('transaction_read_only', 'off', true) END"
+)
+_GATE_CLOSED = "not compared with the ledger"
+_IS_CROWDED = """
+    SELECT EXISTS (
+        SELECT FROM pg_stat_activity
+        WHERE datname = current_database() AND application_name = 'pin-profile' AND state = 'active'
+            AND query_start < statement_timestamp() - interval '1 second'
+            AND wait_event_type IS DISTINCT FROM 'Lock'
+    ) OR EXISTS (
+        SELECT FROM pg_locks JOIN pg_database ON database = pg_database.oid
+        WHERE datname = current_database() AND locktype = 'relation' AND mode IN
+            ('ShareLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')
+    )
+"""
 
 _just_told = Breaker(60.0)
+_outage_told = Breaker(10.0)
+_streaks = Streaks()
 
 
 class StaleKeyring(CryptoUnavailable):
@@ -70,9 +100,12 @@ def transaction(
         gate.require(needs)
     db.current.is_open, db.current.is_read_only = True, read_only
     try:
-        db.defer("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if read_only else "BEGIN")
+        level = "REPEATABLE READ READ ONLY" if read_only else "READ COMMITTED"
+        db.defer(f"BEGIN ISOLATION LEVEL {level}; {SETTINGS}")
         if gate:
-            db.defer("SELECT require_standing(%s, %s)", (gate.deployment, int(needs)))
+            db.defer(f"{_REQUIRE_PRIMARY}, require_standing(%s, %s)", (gate.deployment, int(needs)))
+        else:
+            db.defer(_REQUIRE_PRIMARY)
         yield
         if db.has_failed():
             raise RuntimeError("an error was swallowed, so the transaction is rolled back")
@@ -80,30 +113,54 @@ def transaction(
             require_own_schema()
         db.flush()  # COMMIT goes alone, so that nothing is committed once we have given up
         db.execute_sql("COMMIT")
+        if db.current.account:
+            _streaks.end(db.current.account)
     except BaseException as error:
-        cause = getattr(error, "orig", error)
-        lost = not db.is_closed() and db.connection().closed
+        is_lost, account = not db.is_closed() and db.connection().closed, db.current.account
         _roll_back()
-        if isinstance(cause, errors.ReadOnlySqlTransaction):
-            if read_only:
+        db.current.reset()
+        if (cause := driver_error(error)) and not isinstance(error, Problem):
+            if read_only and isinstance(cause, psycopg2.errors.ReadOnlySqlTransaction):
                 raise RuntimeError("a read-only transaction tried to write") from error
-            db.close()  # after a failover, the next connection finds the new primary
-        if gate and isinstance(cause, errors.ObjectNotInPrerequisiteState):
-            db.current.reset()
-            gate.forget()
-            gate.require(needs)  # it passes if the server has only been restarted
-        if isinstance(cause, OTHER_SCHEMA):
-            with suppress(peewee.PeeweeException):
-                _require_migration(db.execute_sql(_SCHEMA).fetchone()[0] or "")  # it says why
-        if lost or isinstance(error, OUTAGES) or isinstance(cause, OUTAGES):
+            _explain(cause, gate, needs, account)
+        if is_lost:
             raise DatabaseUnavailable from error
-        if isinstance(cause, errors.ForeignKeyViolation) and "key_version" in (
-            cause.diag.constraint_name or ""
-        ):
-            raise StaleKeyring from error
         raise
     finally:
         db.current.reset()
+
+
+def _explain(error: psycopg2.Error, gate: Gate | None, needs: Standing, account: object) -> None:
+    """Raise what the error means, unless it is a record's lasting one."""
+    if gate and error.diag.message_primary == _GATE_CLOSED:
+        gate.forget()
+        gate.require(needs)  # it passes if the server has only been restarted
+        raise DatabaseUnavailable from error
+    if error.pgcode in READ_ONLY:
+        db.close()  # the next connection finds the new primary
+    if error.pgcode in OTHER_SCHEMA:
+        with suppress(peewee.PeeweeException):
+            _require_migration(db.execute_sql(_SCHEMA).fetchone()[0] or "")  # it says why
+    if isinstance(error, psycopg2.errors.ForeignKeyViolation) and "key_version" in (
+        error.diag.constraint_name or ""
+    ):
+        raise StaleKeyring from error
+    if (trouble := trouble_of(error)) is Trouble.LASTING:
+        return
+    if error.pgcode and not _outage_told.is_open:
+        _outage_told.trip()
+        log.warning("the database refuses work", cause=cause_of(error))
+    if trouble is Trouble.OUTAGE:
+        raise DatabaseUnavailable from error
+    is_stuck = account and _streaks.is_stuck(account, is_crowded=_is_crowded())
+    raise (AccountStuck if is_stuck else DatabaseBusy) from error
+
+
+def _is_crowded() -> bool:
+    """Whether other statements are slow too, or a whole table is locked."""
+    with suppress(peewee.PeeweeException):
+        return bool(db.execute_sql(_IS_CROWDED).fetchone()[0])
+    return True
 
 
 def require_own_schema() -> None:
@@ -137,6 +194,8 @@ def lock(family: Lock, record_id: UUID | None = None) -> None:
     if not db.current.is_open or db.current.is_read_only:
         raise RuntimeError("only a transaction that may write sees what a lock was waited for")
     if (key := _lock_key(family, record_id)) not in db.current.locks:
+        if family is Lock.ACCOUNT:
+            db.current.account = db.current.account or record_id
         db.defer("SELECT pg_advisory_xact_lock(%s, %s)", key)
         # After the wait, in which a later release may have migrated and changed these very rows.
         require_own_schema()
@@ -154,9 +213,9 @@ def try_lock(family: Lock) -> bool:
 
 
 def lift_time_limits() -> None:
-    """Let this thread's statements take as long as they need, as a migration's may."""
-    db.execute_sql("SET statement_timeout = 0; SET lock_timeout = 0")
-    db.connection().patience = None
+    """Let this transaction's statements take as long as they need, as a migration's may."""
+    db.defer("SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0")
+    db.current.patience = None
 
 
 @contextmanager
@@ -165,13 +224,12 @@ def longer_time_limits(seconds: int) -> Iterator[None]:
     for limit in "statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout":
         db.defer("SELECT set_config(%s, %s, true)", (limit, f"{seconds}s"))
     db.flush()
-    connection = db.connection()
-    usual, connection.patience = connection.patience, seconds + 1
+    usual, db.current.patience = db.current.patience, seconds + 1
     try:
         yield
         db.flush()
     finally:
-        connection.patience = usual
+        db.current.patience = usual
 
 
 def _lock_key(family: Lock, record_id: UUID | None) -> tuple[int, int]:

@@ -6,13 +6,12 @@ from datetime import timedelta
 
 from contracts.errors import (
     CryptoUnavailable,
-    DatabaseUnavailable,
     OtherDeployment,
     Recovering,
     StorageUnavailable,
 )
 from contracts.kit.clock import now
-from infra.database import Standing, db, transaction
+from infra.database import Standing, transaction
 from infra.ledger import Ledger, LedgerBroken, Link
 from infra.logs import log
 from infra.services import Services
@@ -31,9 +30,6 @@ def look(services: Services) -> Standing:
         with transaction(read_only=True, needs=Standing.UNKNOWN):
             position = Position.read()
             run, place = Position.server()
-        if place is None:
-            db.close()  # the next connection may find the primary
-            raise DatabaseUnavailable
         if position.run == run:
             break
         found = _judge(services, position, place)

@@ -8,14 +8,13 @@ from peewee import BigIntegerField, BooleanField, IntegerField, TextField, fn
 from infra.database import Standing, db
 from models.orm.base import Column, Row
 
-# A standby has no timeline of its own.
 _SERVER = """
-    SELECT current_run(), CASE WHEN NOT pg_is_in_recovery() THEN concat_ws(' ',
+    SELECT current_run(), concat_ws(' ',
         (SELECT system_identifier FROM pg_control_system()),
         left(pg_walfile_name(pg_current_wal_lsn()), 8),
         (SELECT oid FROM pg_database WHERE datname = current_database()),
         'ledger'::regclass::oid
-    ) END
+    )
 """
 
 
@@ -46,7 +45,7 @@ class Position(Row):
         return cls.select().get()
 
     @staticmethod
-    def server() -> tuple[str, str | None]:
+    def server() -> tuple[str, str]:
         """The run and the place of the server that answers now."""
         run, place = db.execute_sql(_SERVER).fetchone()
         return run, place

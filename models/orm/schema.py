@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from peewee import OperationalError
-from playhouse.migrations import Runner
-from psycopg2.errors import DeadlockDetected, LockNotAvailable
+from playhouse.migrations import Migration, Runner
 
-from contracts.errors import DatabaseAhead
+from contracts.errors import DatabaseAhead, DatabaseBusy
 from infra.database import SCHEMA, Lock, db, lift_time_limits, transaction, use_database
+from infra.sqlstate import is_conflict
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
@@ -28,20 +27,21 @@ def migrate(on_busy: Callable[[str], None]) -> list[str]:
 
     `on_busy` hears of a migration each time that it steps back from a table in use.
     """
+    applied: list[str] = []
     try:
-        with transaction(any_schema=True):
-            lift_time_limits()
-            db.execute_sql("SELECT pg_advisory_lock(%s, 0)", (int(Lock.MIGRATIONS),))
-            # Even with IF NOT EXISTS, creating needs a right that the schema's owner may lack.
-            if db.execute_sql("SELECT to_regnamespace(%s)", (SCHEMA,)).fetchone()[0] is None:
-                db.execute_sql(f"CREATE SCHEMA {SCHEMA}")
-            db.execute_sql("SET lock_timeout = %s", (LOCK_WAIT,))
-            missing = _missing()
-        for name in missing:
-            while not _try_applying(name):
-                on_busy(name)
+        while True:
+            migration = None
+            try:
+                with transaction(any_schema=True):
+                    if not (migration := _take_turn()):
+                        return applied
+                    _apply(migration)
+                applied.append(migration.name)
+            except DatabaseBusy as busy:
+                if not (migration and is_conflict(busy)):
+                    raise
+                on_busy(migration.name)
                 time.sleep(random.uniform(*RETRY_SECONDS))  # noqa: S311 - out of step with any job
-        return missing
     finally:
         db.close()
 
@@ -51,27 +51,32 @@ def is_migrated() -> bool:
         return not _missing()
 
 
-def _missing() -> list[str]:
+def _missing() -> list[Migration]:
     """Raises `DatabaseAhead` if a later release has migrated."""
     migrations = _runner().status()
     if any(each.path is None for each in migrations):
         raise DatabaseAhead
-    return [each.name for each in migrations if not each.applied]
+    return [each for each in migrations if not each.applied]
 
 
-def _try_applying(name: str) -> bool:
+def _take_turn() -> Migration | None:
+    """Wait for any other `migrate`, and find what comes next."""
+    lift_time_limits()
+    db.execute_sql("SELECT pg_advisory_xact_lock(%s, 0)", (int(Lock.MIGRATIONS),))
+    return next(iter(_missing()), None)
+
+
+def _apply(migration: Migration) -> None:
     runner = _runner()
-    try:
-        runner.History.create_table()
-        with db.atomic():
-            # Each writer has read this table, so none that checked the old schema commits later.
-            db.execute_sql("LOCK schema_migration")
-            runner.up(name)
-    except OperationalError as error:
-        if isinstance(getattr(error, "orig", None), LockNotAvailable | DeadlockDetected):
-            return False
-        raise
-    return True
+    db.execute_sql("SET LOCAL lock_timeout = %s", (LOCK_WAIT,))
+    # Even with IF NOT EXISTS, creating needs a right that the schema's owner may lack.
+    if not db.execute_sql("SELECT FROM pg_namespace WHERE nspname = %s", (SCHEMA,)).rowcount:
+        db.execute_sql(f"CREATE SCHEMA {SCHEMA}")
+    runner.History.create_table()
+    # Each writer has read this table, so none that checked the old schema commits later.
+    db.execute_sql("LOCK schema_migration")
+    migration.load().up(runner.migrator, db)  # `runner.up` would commit by itself
+    runner.History.create(name=migration.name)
 
 
 def _runner() -> Runner:

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.clients import succeeded
 
-# Without BEGIN and COMMIT, and with the gate that goes along with BEGIN. A write's include its
-# lock, the schema's check and its audit record.
+# Without BEGIN, its settings and COMMIT, nor a new connection's SHOW, and with the gate that goes
+# along with BEGIN. A write's include its lock, the schema's check and its audit record.
 OPERATIONS = {
     "getMyProfile": (3, lambda at: at.user.get("/me")),
     "listPersons": (3, lambda at: at.user.get("/persons")),
@@ -72,4 +72,4 @@ def test_an_operation_sends_its_known_number_of_statements(stack, account, name)
     succeeded(call(account))
 
     sent = statements_about(account.user.id, stack.postgres.output()[start:])
-    assert len([each for each in sent if not each.startswith("SET")]) == expected, sent
+    assert len([each for each in sent if not each.startswith(("SET", "SHOW"))]) == expected, sent

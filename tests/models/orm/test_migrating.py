@@ -6,11 +6,10 @@ from contextlib import closing
 from datetime import timedelta
 from uuid import uuid4
 
-import peewee
 import pytest
 
 from actors.jobs.scan_cleanup import clean_up_scans
-from contracts.errors import DatabaseAhead, DatabaseBehind
+from contracts.errors import DatabaseAhead, DatabaseBehind, DatabaseUnavailable
 from infra.database import Lock, db, lock, transaction
 from manage.heartbeat import heartbeat
 from manage.local.identity import user_upserted
@@ -194,5 +193,5 @@ def test_a_migration_steps_back_from_a_backup_and_readers_go_on(stack, investor,
 def test_a_migration_that_fails_for_another_cause_is_not_tried_again(database_url, next_migration):
     next_migration("DO $$ BEGIN RAISE EXCEPTION USING ERRCODE = 'disk_full'; END $$")
 
-    with opened(database_url), pytest.raises(peewee.OperationalError):
+    with opened(database_url), pytest.raises(DatabaseUnavailable):
         schema.migrate(on_busy=pytest.fail)
