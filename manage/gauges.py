@@ -44,6 +44,7 @@ class ServiceGauges(Collector):
         try:
             depths = self._services.broker.depths()
             yield _gauge("pin_queue_depth", "Messages waiting in Redis.", "queue", depths.items())
+            self._services.broker.probe()
         except redis.RedisError:
             up["redis"] = False
         # With no writes, nothing else would show that identity's events have stopped coming.

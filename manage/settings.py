@@ -52,7 +52,7 @@ def read_settings() -> Settings:
     with _naming_the_setting():
         return Settings(
             database_url=read_database_url(),
-            redis_url=_checked("REDIS_URL", parse_url, "a redis:// or rediss:// URL"),
+            redis_url=_redis_url(),
             kafka=read_kafka_options(),
             key_source=read_key_source(),
             key_cache_seconds=env.float("PIN_KEYS_CACHE_SECONDS", 60.0, validate=Range(0.5, 86400)),
@@ -121,6 +121,14 @@ def require_services() -> None:
     """For `web` alone: no other process reads tokens."""
     if not _services():
         raise BadSetting("PIN_SERVICES is not set. It lists the services that may call /internal.")
+
+
+def _redis_url() -> str:
+    """A platform rewrites REDIS_URL, so the choice to skip the check is a setting of its own."""
+    url = _checked("REDIS_URL", parse_url, "a redis:// or rediss:// URL")
+    if env.bool("PIN_REDIS_CHECK_CERTIFICATE", True) or not url.startswith("rediss:"):
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=none"
 
 
 def _tokens() -> TokenSettings:

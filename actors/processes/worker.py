@@ -9,7 +9,7 @@ from dramatiq import Worker
 from actors.registry import register
 from contracts.kit.command import Lane
 from infra.logs import log
-from infra.queue import BLOCK_SECONDS, JOBS_QUEUE, Broker
+from infra.queue import BLOCK_SECONDS, JOBS_QUEUE, Broker, open_redis
 from infra.services import Services
 
 STOP_MILLISECONDS = 10_000
@@ -30,7 +30,7 @@ def run_worker(services: Services, stopping: Event) -> None:
 
 def _start(queue: str, threads: int, services: Services, stopping: Event) -> Worker:
     # A Dramatiq worker shares its threads among its broker's queues, so each gets a broker.
-    broker = Broker(services.broker.client)
+    broker = Broker(open_redis(services.settings.redis_url, connections=1))
     register(broker, queue, services, stopping)
     worker = Worker(broker, worker_threads=threads, worker_timeout=int(BLOCK_SECONDS * 1000))
     worker.start()

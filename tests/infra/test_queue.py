@@ -1,11 +1,9 @@
-import hashlib
-import inspect
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 
 import dramatiq
 import pytest
-from dramatiq.brokers.redis import _RedisConsumer
+import redis
+from dramatiq.brokers.redis import RedisBroker
 
 from infra.queue import NAMESPACE, Broker, open_redis
 from manage.local.redis import Redis
@@ -30,14 +28,18 @@ def take(consumer):
     return eventually(lambda: next(consumer))
 
 
-def test_the_dramatiq_internals_that_we_lean_on_have_not_moved():
-    """On a failure, read what changed against infra/queue.py, and then renew the digests."""
-    consumer = inspect.getsource(_RedisConsumer)
-    script = (files("dramatiq.brokers") / "redis" / "dispatch.lua").read_text()
+def test_messages_pass_to_and_from_dramatiqs_own_broker_which_earlier_releases_use(queue):
+    stock = RedisBroker(client=queue.client, middleware=[], namespace=NAMESPACE)
+    theirs = stock.consume("q", timeout=10)
 
-    digests = [hashlib.sha256(text.encode()).hexdigest()[:16] for text in (consumer, script)]
+    queue.send("q", "ours", 1)
+    message = take(theirs)
+    assert message.args == (1,)
+    theirs.ack(message)
+    stock.enqueue(dramatiq.Message("q", "theirs", (2,), {}, {}))
 
-    assert digests == ["6385e191ba400ad4", "ba4d872e4fb204eb"]
+    assert take(queue.consume("q")).args == (2,)
+    assert queue.client.keys("pin-profile:q*") == []
 
 
 def test_an_idle_consumer_waits_inside_redis_and_gets_the_next_message(queue):
@@ -68,7 +70,38 @@ def test_a_failed_message_leaves_nothing_in_redis(queue):
 
     consumer.nack(take(consumer))
 
-    assert queue.client.keys() == [b"pin-profile:__heartbeats__"]
+    assert queue.client.keys() == []
+
+
+def test_a_consumer_that_stops_gives_back_what_it_has_not_begun(queue):
+    for number in range(3):
+        queue.send("q", "actor", number)
+    stopping, other = queue.consume("q", prefetch=3), queue.consume("q", prefetch=3)
+
+    stopping.requeue([take(stopping)])
+    stopping.close()
+
+    assert [take(other).args[0] for _ in range(3)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("drained_by", ["a worker", "the clock"])
+def test_a_redis_that_is_past_its_memory_is_drained(tmp_path, drained_by):
+    with running(Redis(tmp_path, tmp_path / "log")) as server, open_redis(server.url) as client:
+        queue = Broker(client)
+        send_long_ago(queue)
+        for _ in range(20):
+            queue.send("q", "large", "x" * 200_000)
+        client.config_set("maxmemory", client.info("memory")["used_memory"] - 2_000_000)
+        with pytest.raises(redis.OutOfMemoryError):
+            queue.probe()
+
+        if drained_by == "a worker":
+            assert next(queue.consume("q", prefetch=21)).actor_name == "old"
+        else:
+            queue.drop_leftovers("q")
+
+        queue.probe()
+        assert client.keys() == []
 
 
 def test_a_consumer_outlives_redis_and_the_messages_lost_with_it(tmp_path):
@@ -95,9 +128,9 @@ def test_a_queue_that_nobody_has_read_for_long_is_emptied(queue):
     assert queue.client.keys("pin-profile:q*") == []
 
 
-def test_an_old_message_that_was_never_acknowledged_goes_and_fresh_ones_stay(queue):
+def test_an_old_message_that_is_in_no_list_goes_and_fresh_ones_stay(queue):
     send_long_ago(queue)
-    take(queue.consume("q"))
+    queue.client.delete("pin-profile:q")
     queue.send("q", "fresh")
 
     queue.drop_leftovers("q")

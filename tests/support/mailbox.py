@@ -39,6 +39,9 @@ class Mailbox(StubBroker):
         queues = [Message.decode(each).queue_name for each in list(self.waiting)]
         return {queue: queues.count(queue) for queue in QUEUES}
 
+    def probe(self):
+        """It is never full."""
+
     def drop_leftovers(self, _queue):
         """That is about Redis, and is tested on it."""
 

@@ -10,8 +10,8 @@ from limits.aio.storage import MemoryStorage, RedisStorage
 from limits.aio.strategies import MovingWindowRateLimiter
 
 from contracts.errors import RateLimited
-from infra.breaker import Breaker
 from infra.queue import NAMESPACE
+from web.pipeline.turns import Turns
 
 REDIS_SECONDS = 0.25
 
@@ -27,16 +27,15 @@ class RateLimit:
         self._shared = MovingWindowRateLimiter(storage)
         self._local = MovingWindowRateLimiter(MemoryStorage())
         self._limit = RateLimitItemPerMinute(per_minute)
-        self._breaker = Breaker(2.0)
+        self._turns = Turns("rate limit not shared", patience=2 * REDIS_SECONDS, rest=2.0)
 
     async def count(self, user_id: str) -> None:
-        if not self._breaker.is_open:
-            try:
-                async with asyncio.timeout(REDIS_SECONDS):
-                    return await self._count(self._shared, user_id)
-            except (redis.RedisError, TimeoutError):
-                self._breaker.trip()
-        return await self._count(self._local, user_id)
+        if not await self._turns.take(lambda: self._count_shared(user_id)):
+            await self._count(self._local, user_id)
+
+    async def _count_shared(self, user_id: str) -> None:
+        async with asyncio.timeout(REDIS_SECONDS):
+            await self._count(self._shared, user_id)
 
     async def _count(self, limiter: MovingWindowRateLimiter, user_id: str) -> None:
         if not await limiter.hit(self._limit, user_id):

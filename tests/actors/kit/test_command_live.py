@@ -18,14 +18,6 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.live
 
 
-QUEUE = "pin-profile:commands"
-
-
-def await_empty_queue(stack):
-    with stack.redis.connect() as redis:
-        eventually(lambda: not redis.exists(f"{QUEUE}.msgs"))
-
-
 def test_a_command_parked_while_its_actor_is_at_work_takes_effect_once(live_stack):
     stack = live_stack(["web", "worker", "identity", "clock"], env={"PIN_COMMAND_WAIT": "0.5"})
     investor = stack.new_investor()
@@ -36,7 +28,7 @@ def test_a_command_parked_while_its_actor_is_at_work_takes_effect_once(live_stac
             eventually(runs)
 
         assert outcome(stack, investor, accepted)[0] == 201
-        await_empty_queue(stack)
+        stack.stop("worker")  # it finishes what it holds
     assert children(investor) == ["Проба"]
 
 

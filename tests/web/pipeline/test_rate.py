@@ -4,8 +4,9 @@ from uuid import uuid4
 
 import pytest
 
+from infra import queue
 from tests.support.problems import refused
-from web.pipeline import rate, runtime
+from web.pipeline import rate
 
 pytestmark = pytest.mark.live
 
@@ -25,7 +26,7 @@ def statuses(callers):
 def test_another_web_goes_on_with_a_users_count(new_stack, redis_server, monkeypatch):
     # On a busy machine Redis may be late, and then each `web` rightly counts by itself.
     monkeypatch.setattr(rate, "REDIS_SECONDS", 60)
-    monkeypatch.setattr(runtime, "REDIS_TIMEOUTS", {})
+    monkeypatch.setattr(queue, "REDIS_TIMEOUTS", {})
     stack = new_stack(env={"PIN_RATE_LIMIT": LIMIT, "REDIS_URL": redis_server.url})
     user, seen = stack.user(), []
 
