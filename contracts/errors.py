@@ -85,6 +85,17 @@ class NestedTooDeep(BadRequest):
     title = Words("The body is nested too deeply.", "Слишком глубокая вложенность в теле запроса.")
 
 
+class BadGzip(BadRequest):
+    title = Words("The body is not one whole gzip stream.", "Тело запроса не является целым gzip.")
+
+
+class NotHttp(BadRequest):
+    title = Words(
+        "The request is cut short, or is not HTTP that this service takes.",
+        "Запрос оборван или не соответствует протоколу HTTP.",
+    )
+
+
 class Unauthenticated(Problem):
     status, code = 401, "PROFILE_UNAUTHENTICATED"
     title = Words("A valid bearer token is required.", "Нужен действующий токен доступа.")
@@ -117,6 +128,14 @@ class MethodNotAllowed(Problem):
     title = Words("The address does not take this method.", "Адрес не принимает этот метод.")
 
 
+class BodyTimedOut(Problem):
+    status, code = 408, "PROFILE_BODY_TIMED_OUT"
+    title = Words(
+        "The data did not arrive in time. Check the connection and send it again.",
+        "Данные не дошли вовремя. Проверьте связь и отправьте их ещё раз.",
+    )
+
+
 class VersionConflict(Problem):
     status, code = 412, "PROFILE_VERSION_CONFLICT"
     title = Words(
@@ -127,6 +146,27 @@ class VersionConflict(Problem):
 class BodyTooLarge(Problem):
     status, code = 413, "PROFILE_BODY_TOO_LARGE"
     title = Words("The body is too large.", "Тело запроса слишком велико.")
+
+
+class AddressTooLong(Problem):
+    status, code = 414, "PROFILE_ADDRESS_TOO_LONG"
+    title = Words("The address is too long.", "Адрес запроса слишком длинный.")
+
+
+class UnsupportedEncoding(Problem):
+    status, code = 415, "PROFILE_UNSUPPORTED_ENCODING"
+    title = Words(
+        "Send the body uncompressed. Only JSON may be gzipped, with Content-Encoding: gzip.",
+        "Отправьте тело без сжатия. Сжать можно только JSON, указав Content-Encoding: gzip.",
+    )
+
+
+class HeadersTooLarge(Problem):
+    status, code = 431, "PROFILE_HEADERS_TOO_LARGE"
+    title = Words(
+        "A header is too long, or there are too many.",
+        "Заголовок запроса слишком длинный, или их слишком много.",
+    )
 
 
 class ValidationFailed(Problem):
@@ -443,5 +483,7 @@ class StorageNotWritable(StorageUnavailable):
     )
 
 
+# Of any request that has a body.
+OF_BODY: Problems = (BadRequest, BodyTimedOut, BodyTooLarge, UnsupportedEncoding)
 # Of a write that may name a country.
 OF_COUNTRY: Problems = (CountryUnknown, HandbookUnavailable)

@@ -5,7 +5,7 @@ import gc
 from threading import Event
 
 import aiohttp_cors
-from aiohttp.web import Application, AppRunner, TCPSite, route
+from aiohttp.web import Application, route
 
 from infra.logs import log
 from infra.services import Services
@@ -28,12 +28,13 @@ from web import (
     verification,
 )
 from web.pipeline.answers import boundary
+from web.pipeline.listening import bind, listening
+from web.pipeline.reading import ESCAPE_BYTES
 from web.pipeline.runtime import RUNTIME, Runtime
 from web.site import assets, files
 from web.site.health import Health
 from web.site.openapi import documentation_routes
 from web.site.pages import page_routes
-from web.tokens.auth import MAX_TOKEN_BYTES
 
 FEATURES = (
     profile,
@@ -55,12 +56,11 @@ FEATURES = (
 )
 ROUTES = [each for feature in FEATURES for each in feature.ROUTES]
 
-STOP_SECONDS = 10
-
 
 def build_app(runtime: Runtime) -> Application:
     settings = runtime.services.settings
-    app = Application(middlewares=[boundary], client_max_size=settings.limits.body_bytes)
+    longest = ESCAPE_BYTES * settings.limits.body_bytes
+    app = Application(middlewares=[boundary], client_max_size=longest)
     app[RUNTIME] = runtime
     app.cleanup_ctx.append(runtime.lifetime)
 
@@ -76,36 +76,21 @@ def build_app(runtime: Runtime) -> Application:
     return app
 
 
-def build_runner(runtime: Runtime) -> AppRunner:
-    # The stock access log holds query strings and signed links.
-    return AppRunner(
-        build_app(runtime),
-        access_log=None,
-        auto_decompress=False,
-        shutdown_timeout=STOP_SECONDS,
-        max_field_size=MAX_TOKEN_BYTES + 1024,
-    )
-
-
 def run_web(services: Services, stopping: Event) -> None:
     # Not uvloop: it accepts one connection a turn, so under overload new ones wait for seconds.
     asyncio.run(_serve(services, stopping))
 
 
 async def _serve(services: Services, stopping: Event) -> None:
-    runner = build_runner(Runtime(services))
-    await runner.setup()
+    host, port = services.settings.host, services.settings.port
     try:
-        host, port = services.settings.host, services.settings.port
-        try:
-            await TCPSite(runner, host, port, backlog=1024).start()
-        except OSError as error:
-            raise SystemExit(f"Cannot listen on PIN_HOST and PORT: {error.strerror}") from None
+        sockets = await bind(host, port)
+    except OSError as error:
+        raise SystemExit(f"Cannot listen on PIN_HOST and PORT: {error.strerror}") from None
+    async with listening(build_app(Runtime(services)), sockets):
         gc.freeze()  # or each full collection walks every imported module, and stalls requests
         log.info("started", host=host, port=port)
         await asyncio.to_thread(stopping.wait)
-    finally:
-        await runner.cleanup()
 
 
 def _allow_origins(app: Application, origins: list[str]) -> None:

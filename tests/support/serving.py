@@ -2,23 +2,33 @@
 
 import asyncio
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 
 from aiohttp.web import SockSite
 
 
-@contextmanager
 def serving(runner, listener):
-    started, stopping = Future(), Future()
-
-    async def serve():
+    @asynccontextmanager
+    async def site():
         try:
             await runner.setup()
             await SockSite(runner, listener).start()
-            started.set_result(None)
-            await asyncio.wrap_future(stopping)
+            yield
         finally:
             await runner.cleanup()
+
+    return on_a_thread(site())
+
+
+@contextmanager
+def on_a_thread(server):
+    """`server` is an asynchronous context manager."""
+    started, stopping = Future(), Future()
+
+    async def serve():
+        async with server:
+            started.set_result(None)
+            await asyncio.wrap_future(stopping)
 
     with ThreadPoolExecutor(1, "web") as thread:
         ended = thread.submit(asyncio.run, serve())

@@ -28,9 +28,10 @@ from models.messaging.parking import LEASE
 from tests.support.clock import Clock
 from tests.support.inprocess import globals_kept
 from tests.support.mailbox import Mailbox, MailboxLine
-from tests.support.serving import serving
+from tests.support.serving import on_a_thread
 from tests.support.stack import PERSONS_TOPIC, Stack
-from web.app import build_runner
+from web.app import build_app
+from web.pipeline.listening import listening
 from web.pipeline.runtime import Runtime
 
 PARKED = "SELECT 1 FROM command WHERE status = 'Pending' LIMIT 1"
@@ -86,8 +87,8 @@ class SteppedStack(Stack):
         self.mailbox = services.broker = Mailbox(services)
         self._running.enter_context(self.mailbox.threads)
         self._parked = ParkedCommands(services, _AtOnce(), _Impatient())
-        runner = build_runner(Runtime(services, partial(MailboxLine, self.mailbox)))
-        self._running.enter_context(serving(runner, self._listener.dup()))
+        app = build_app(Runtime(services, partial(MailboxLine, self.mailbox)))
+        self._running.enter_context(on_a_thread(listening(app, [self._listener.dup()])))
 
     def stop(self):
         self._running.close()

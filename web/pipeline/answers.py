@@ -7,6 +7,7 @@ from uuid import UUID
 
 import msgspec
 from aiohttp.web import (
+    BaseRequest,
     HTTPException,
     HTTPMethodNotAllowed,
     HTTPNotFound,
@@ -77,7 +78,7 @@ def accept(request: Request, command_id: UUID, public_url: str) -> Response:
     return response
 
 
-def problem_body(request: Request, refusal: Refusal) -> dict[str, object]:
+def problem_body(request: BaseRequest, refusal: Refusal) -> dict[str, object]:
     language = reading.language(request)
     errors = [
         FieldProblem(each.field, each.reason.code, each.reason.spoken(language))
@@ -110,6 +111,18 @@ async def boundary(
             log.info(
                 "request", operation=operation, status=response.status, ms=round(seconds * 1000, 1)
             )
+    return _guarded(response)
+
+
+def refuse_unrouted(request: BaseRequest, problem: Problem) -> StreamResponse:
+    """For a request that never reaches `boundary`. It ends the connection."""
+    request[TRACEPARENT] = continue_trace()
+    response = _refuse(request, problem.refusal())
+    response.force_close()
+    return _guarded(response)
+
+
+def _guarded(response: StreamResponse) -> StreamResponse:
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers.setdefault("X-Content-Type-Options", "nosniff")
     return response
@@ -135,16 +148,19 @@ async def _handle(
         return _refuse(request, InternalError().refusal())
 
 
-def _refuse(request: Request, refusal: Refusal) -> Response:
+def _refuse(request: BaseRequest, refusal: Refusal) -> Response:
     PROBLEMS.labels(refusal.code).inc()
     headers: dict[str, str] = {"Content-Language": reading.language(request)}
     if refusal.retry_after:
         headers["Retry-After"] = str(refusal.retry_after)
     if refusal.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
-    return Response(
+    response = Response(
         status=refusal.status,
         body=msgspec.json.encode(problem_body(request, refusal)),
         content_type="application/problem+json",
         headers=headers,
     )
+    if refusal.status == 408:  # the rest of the body may never come
+        response.force_close()
+    return response

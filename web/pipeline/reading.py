@@ -1,14 +1,12 @@
 """Reading a request's body and headers, within the limits."""
 
-import asyncio
 import json
 import re
 import sys
 from functools import partial
 from typing import NoReturn
 
-from aiohttp.http import HttpProcessingError
-from aiohttp.web import HTTPRequestEntityTooLarge, Request, RequestPayloadError
+from aiohttp.web import BaseRequest, Request
 
 from contracts.errors import (
     BadRequest,
@@ -20,8 +18,9 @@ from contracts.errors import (
 )
 from contracts.kit.values import Language
 from infra.settings import Limits
+from web.pipeline.body import whole
 
-BODY_SECONDS = 10
+ESCAPE_BYTES = len(r"\u0416")
 MAX_KEY_LENGTH = 255
 MAX_DIGITS = 18
 MAX_MEMBERS = 200
@@ -46,17 +45,15 @@ _LANGUAGE = re.compile(r"(ru|en)(?:[-_][a-z0-9]+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?
 
 async def json_body(request: Request, limits: Limits, *, required: bool = True) -> object:
     """A body that is not required may be left out, and then reads as `{}`."""
-    if (request.content_length or 0) > limits.body_bytes:
-        raise BodyTooLarge
+    raw = await whole(request)
     try:
-        async with asyncio.timeout(BODY_SECONDS):
-            raw = await request.read()
-        body = _DECODER.decode(raw.decode("utf-8-sig")) if raw or required else {}
-    except HTTPRequestEntityTooLarge:
-        raise BodyTooLarge from None
+        text = raw.decode("utf-8-sig")
+        if len(text) > limits.body_bytes and _characters(text) > limits.body_bytes:
+            raise BodyTooLarge
+        body = _DECODER.decode(text) if raw or required else {}
     except RecursionError:
         raise NestedTooDeep from None
-    except (ValueError, OSError, HttpProcessingError, RequestPayloadError):
+    except ValueError:
         raise BadRequest from None
     return _portable(body, limits.nesting)
 
@@ -81,11 +78,16 @@ def prefers_async(request: Request) -> bool:
     return "respond-async" in ",".join(request.headers.getall("Prefer", ())).lower()
 
 
-def language(request: Request) -> Language:
+def language(request: BaseRequest) -> Language:
     entries = request.headers.get("Accept-Language", "").split(",")
     known = [found for entry in entries if (found := _LANGUAGE.fullmatch(entry.strip()))]
     best = max(known, key=lambda found: float(found[2] or 1), default=None)
     return "ru" if best and best[1].lower() == "ru" and float(best[2] or 1) else "en"
+
+
+def _characters(text: str) -> int:
+    """An escaped letter counts as one, so the limit does not depend on the client's library."""
+    return len(text) - (ESCAPE_BYTES - 1) * text.replace("\\\\", "").count("\\u")
 
 
 def _refuse_constant(_: str) -> NoReturn:

@@ -45,7 +45,7 @@ def refusals_of(route: Route) -> Iterator[type[Problem]]:
     if route.query:
         yield errors.ValidationFailed
     if route.body:
-        yield from (errors.BadRequest, errors.BodyTooLarge, errors.ValidationFailed)
+        yield from (*errors.OF_BODY, errors.ValidationFailed)
     if "Idempotency-Key" in route.headers:
         yield from (errors.ValidationFailed, errors.IdempotencyKeyReused)
     if "If-Match" in route.headers:

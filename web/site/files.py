@@ -6,8 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
-from aiohttp.http import HttpProcessingError
-from aiohttp.web import Request, RequestPayloadError, Response, StreamResponse, get, put
+from aiohttp.web import Request, Response, StreamResponse, get, put
 
 from contracts.errors import BodyTooLarge, Problem, RecordNotFound
 from contracts.scan import WRONG_SIZE, StoredFile, invalid
@@ -20,6 +19,7 @@ from infra.storage.spool import Spool
 from models.scan import Scan, ScanState
 from models.scan_record import ScanRecord
 from web.pipeline.answers import OPERATION
+from web.pipeline.body import arriving, require_encoding
 from web.pipeline.runtime import RUNTIME, Runtime
 from web.site.download_name import content_disposition
 
@@ -42,6 +42,7 @@ async def upload(request: Request) -> Response:
     runtime = request.app[RUNTIME]
     ticket = await _redeem(request, Upload)
     scan = await runtime.reads.run(partial(_scan, ticket))
+    require_encoding(request)
     if (request.content_length or 0) > scan.decrypted.size:
         raise BodyTooLarge
     files = ScanFiles(runtime.storage, scan.file)
@@ -124,7 +125,7 @@ def _described(scan: Scan, part: str) -> dict[str, str]:
 
 
 async def _exactly(size: int, request: Request) -> AsyncIterator[bytes]:
-    """Count what arrives: a chunked or compressed body does not say how long it is."""
+    """Count what arrives: a chunked body does not say how long it is."""
     received, deadline = 0, asyncio.get_running_loop().time() + TRANSFER_SECONDS
     while piece := await _next_piece(request, deadline):
         received += len(piece)
@@ -136,11 +137,9 @@ async def _exactly(size: int, request: Request) -> AsyncIterator[bytes]:
 
 
 async def _next_piece(request: Request, deadline: float) -> bytes:
-    try:
+    with arriving():
         async with asyncio.timeout(IDLE_SECONDS), asyncio.timeout_at(deadline):
             return await request.content.read(PIECE_BYTES)
-    except (OSError, HttpProcessingError, RequestPayloadError):
-        raise invalid(WRONG_SIZE) from None
 
 
 ROUTES = put(ROUTE + "/{token}", upload), get(ROUTE + "/{token}", download)

@@ -8,9 +8,11 @@ import pytest
 
 from tests.support.clients import succeeded
 from tests.support.problems import invalid_fields, refused
+from tests.support.wire import answer_of, connect, creation
 
 LIMIT = 64 * 1024
 CHILD = '{"relation": "Child", "firstName": "Проба"}'.encode()
+PACKED = gzip.compress(CHILD)
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +20,43 @@ def investor(stack):
     return stack.new_investor()
 
 
+def padded(characters):
+    return CHILD.decode().ljust(characters).encode()
+
+
 def send(user, body, **headers):
     return user.post("/persons", data=body, headers={"Content-Type": "application/json"} | headers)
 
 
 @pytest.mark.parametrize("framed", [bytes, lambda body: iter([body])], ids=["sized", "chunked"])
-def test_a_body_may_take_64_kib_and_no_more(investor, framed):
-    succeeded(send(investor, framed(CHILD.ljust(LIMIT))))
-    refused(send(investor, framed(CHILD.ljust(LIMIT + 1))), 413, "BODY_TOO_LARGE")
+def test_a_body_may_take_65536_characters_and_no_more(investor, framed):
+    succeeded(send(investor, framed(padded(LIMIT))))
+    for length in LIMIT + 1, 6 * LIMIT + 1:
+        refused(send(investor, framed(padded(length))), 413, "BODY_TOO_LARGE")
+
+
+def test_an_escaped_letter_counts_as_one_and_an_escaped_backslash_hides_nothing(investor):
+    escaped = json.dumps(json.loads(CHILD))
+    extra = len(escaped) - len(CHILD.decode())
+
+    succeeded(send(investor, escaped.ljust(LIMIT + extra)))
+    for body in escaped.ljust(LIMIT + extra + 1), json.dumps({"firstName": r"\u" * (LIMIT // 2)}):
+        refused(send(investor, body), 413, "BODY_TOO_LARGE")
+
+
+@pytest.mark.parametrize("letter", ["ж", "語", "𠮷"])
+@pytest.mark.parametrize("is_escaped", [True, False])
+def test_the_largest_document_is_taken_however_it_is_written(stack, letter, is_escaped):
+    user = stack.new_investor()
+    extra = {f"{number:02}".ljust(100, letter): letter * 1000 for number in range(20)}
+    fields = {"title": letter * 200, "number": "Ж" * 100, "issuedBy": "ж" * 300, "extra": extra}
+    body = json.dumps({"type": "Custom", "fields": fields}, ensure_ascii=is_escaped).encode()
+
+    document = succeeded(user.post(f"/persons/{user.self_id}/documents", data=body))
+
+    template = user.add_template(document_ids=[document["id"]])
+    (stored,) = succeeded(stack.crm().snapshot(user.id, template["id"]))["documents"]
+    assert fields.items() <= stored["fields"].items()
 
 
 @pytest.mark.parametrize(("opening", "closing"), [(b"[", b"]"), (b'{"a":', b"}")])
@@ -59,9 +90,39 @@ def test_what_is_not_json_in_utf8_is_a_bad_request(investor, body):
     refused(send(investor, body), 400, "BAD_REQUEST")
 
 
-def test_a_compressed_body_is_not_unpacked(investor):
-    response = send(investor, gzip.compress(CHILD), **{"Content-Encoding": "gzip"})
-    refused(response, 400, "BAD_REQUEST")
+def send_encoded(user, body, encoding="gzip"):
+    return send(user, body, **{"Content-Encoding": encoding})
+
+
+def test_a_gzipped_body_is_taken_up_to_the_same_limit(investor):
+    assert succeeded(send_encoded(investor, gzip.compress(padded(LIMIT))))["firstName"] == "Проба"
+    refused(send_encoded(investor, gzip.compress(padded(LIMIT + 1))), 413, "BODY_TOO_LARGE")
+
+
+def test_unpacking_stops_at_the_limit(investor):
+    damaged_at_its_end = gzip.compress(padded(7 * LIMIT))[:-8] + bytes(8)
+    refused(send_encoded(investor, damaged_at_its_end), 413, "BODY_TOO_LARGE")
+
+
+@pytest.mark.parametrize("body", [CHILD, PACKED[:-1], PACKED * 2], ids=["plain", "cut", "twice"])
+def test_a_body_that_is_not_the_gzip_it_claims_to_be_is_told_so(investor, body):
+    assert "gzip" in refused(send_encoded(investor, body), 400, "BAD_REQUEST")["title"]
+
+
+@pytest.mark.parametrize("encoding", ["br", "deflate", "zstd", "gzip, gzip", "identity", ""])
+def test_another_encoding_or_an_undeclared_one_is_refused_as_such(investor, encoding):
+    refused(send_encoded(investor, PACKED, encoding), 415, "UNSUPPORTED_ENCODING")
+
+
+def test_a_stalled_body_times_out_and_can_be_repeated(investor, monkeypatch):
+    with monkeypatch.context() as patch, connect(investor.url) as connection:
+        patch.setattr("web.pipeline.body.BODY_SECONDS", 0.05)
+        connection.sendall(creation(investor, CHILD, key="stalled")[:-1])
+        response = answer_of(connection)
+
+    refused(response, 408, "BODY_TIMED_OUT")
+    assert response.headers["Connection"] == "close"
+    succeeded(send(investor, CHILD, **{"Idempotency-Key": "stalled"}))
 
 
 @pytest.mark.parametrize("body", [b"null", b"[]", b"7", b'"text"', b"[" + CHILD + b"]"])

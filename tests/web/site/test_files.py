@@ -20,6 +20,7 @@ from tests.support.problems import refused
 from tests.support.scans import PNG, Slot, follow, send_bytes, stage_scan, upload_scan
 from tests.support.stores import Directory
 from tests.support.subjects import erase, export, recoverable
+from tests.support.wire import answer_of
 
 
 @pytest.fixture
@@ -143,14 +144,26 @@ def test_rotation_touches_no_file_and_ends_no_link(new_stack):
     assert statuses(link) == {403}
 
 
-def test_a_stalled_upload_is_ended_and_leaves_nothing(stack, slot, monkeypatch):
+def test_a_stalled_upload_times_out_leaves_nothing_and_can_be_repeated(stack, slot, monkeypatch):
     monkeypatch.setattr("web.site.files.IDLE_SECONDS", 0.05)
     upload = succeeded(slot.announce(len(PNG)))
 
     with half_sent(upload, PNG) as connection:
-        assert connection.getresponse().status == 422
+        refused(answer_of(connection.sock), 408, "BODY_TIMED_OUT")
 
     assert Directory(stack).parts_of(upload) == set()
+    monkeypatch.undo()
+    assert send_bytes(upload, PNG).status_code == 200
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "br", "aws-chunked"])
+def test_an_encoded_upload_is_refused_for_its_encoding(slot, encoding):
+    upload = succeeded(slot.announce(len(PNG)))
+
+    sent = follow("PUT", upload["url"], data=PNG, headers={"Content-Encoding": encoding})
+
+    refused(sent, 415, "UNSUPPORTED_ENCODING")
+    assert send_bytes(upload, PNG).status_code == 200
 
 
 def test_an_unfinished_upload_is_on_the_disk_only_as_ciphertext(stack, slot, monkeypatch):

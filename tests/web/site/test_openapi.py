@@ -83,7 +83,8 @@ def test_every_code_is_some_operations():
     codes = {each.code for each in kinds if issubclass(each, Problem) and hasattr(each, "code")}
     listed = {f"PROFILE_{code}" for name in OPERATIONS for code in codes_of(name)}
 
-    assert codes - listed == {"PROFILE_ROUTE_NOT_FOUND", "PROFILE_METHOD_NOT_ALLOWED"}
+    unrouted = "ROUTE_NOT_FOUND", "METHOD_NOT_ALLOWED", "ADDRESS_TOO_LONG", "HEADERS_TOO_LARGE"
+    assert codes - listed == {f"PROFILE_{code}" for code in unrouted}
 
 
 @pytest.mark.parametrize(

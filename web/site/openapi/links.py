@@ -42,7 +42,7 @@ def link_operations(views: Views) -> Json:
         "uploadFile",
         "Send a scan's bytes to the link of its upload.",
         {"description": "Stored. Now attach it."},
-        (errors.AlreadyUploaded, errors.BodyTooLarge, errors.ScanInvalid),
+        (errors.AlreadyUploaded, errors.ScanInvalid, *errors.OF_BODY),
     )
     file = {
         "description": "The file as it was sent, or a page as a JPEG.",
