@@ -23,6 +23,9 @@ T = TypeVar("T")
 
 REFRESH_SECONDS = 2.0
 
+# A failure is counted, which pages, once it has lasted this long or half of the cache's time.
+PASSING_SECONDS = 10.0
+
 _RELOAD_WAIT = 3.0
 # The first load also connects to PostgreSQL and logs in to Vault.
 _FIRST_WAIT = 10.0
@@ -58,6 +61,7 @@ class Keys:
         self._cache_seconds = cache_seconds
         self._loaded: _Loaded | None = None
         self._failure: Exception | None = None
+        self._failing_since = 0.0
         self._turn = threading.Condition()
         self._asked = self._answered = 0
         self._closed = False
@@ -152,7 +156,10 @@ class Keys:
         try:
             self._load()
         except Exception as error:
-            if not isinstance(error, Outage):
+            if self._failure is None or isinstance(self._failure, Outage):
+                self._failing_since = elapsed()
+            passing = min(PASSING_SECONDS, self._cache_seconds / 2)
+            if not isinstance(error, Outage) and elapsed() - self._failing_since >= passing:
                 CRYPTO_ERRORS.labels("keys").inc()
             if repr(error) != repr(self._failure):
                 known = isinstance(error, KeyringError | Outage)

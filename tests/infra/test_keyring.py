@@ -8,10 +8,11 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from prometheus_client import REGISTRY
 
 from contracts.errors import CryptoUnavailable, DatabaseUnavailable
 from infra.keyring import KeyFile, Keyring, KeyringError, MasterKey
-from infra.keys import Keys, Vouched
+from infra.keys import PASSING_SECONDS, Keys, Vouched
 from tests.support.clock import skip
 from tests.support.commands import at_once
 from tests.support.rotation import with_new_key
@@ -133,6 +134,33 @@ def test_a_short_outage_of_the_source_goes_unnoticed(path):
         keys.reload(60)
         assert keys.failure
         assert keys.active().version == 1
+
+
+def test_only_a_failure_that_lasts_counts_towards_the_alert(path):
+    counted = partial(REGISTRY.get_sample_value, "pin_crypto_errors_total", {"kind": "keys"})
+    ring, before = KeyFile(path).read(), counted()
+    answers = [ring]
+
+    class Source:
+        def read(self):
+            if (answer := answers.pop(0) if answers[1:] else answers[0]) is None:
+                raise KeyringError("Vault is sealed or down")
+            return answer
+
+    with Keys(Source(), lambda _: vouch(1), 600) as keys:
+        for _ in range(2):
+            answers[:] = None, ring
+            keys.reload(60)
+            keys.reload(60)
+            skip(timedelta(seconds=PASSING_SECONDS))
+        assert counted() == before
+
+        answers[:] = [None]
+        keys.reload(60)
+        skip(timedelta(seconds=PASSING_SECONDS))
+        keys.reload(60)
+        assert counted() > before
+        assert keys.ready
 
 
 def test_without_the_database_a_known_keyring_serves_on_and_a_changed_one_does_not(path):
