@@ -11,10 +11,14 @@ from urllib.parse import urlsplit
 
 import hvac
 import msgspec
+import requests
 from hvac import exceptions
+from requests.adapters import HTTPAdapter, Retry
 
 from contracts.kit.clock import elapsed
 from infra.keyring import Keyring, KeyringError
+from infra.logs import log
+from infra.outgoing import prepare
 
 T = TypeVar("T")
 
@@ -61,9 +65,9 @@ class VaultKeys:
             token="" if settings.role else settings.token,
             timeout=TIMEOUT_SECONDS,
             namespace=settings.namespace,
+            session=_session(parts[1]),
         )
-        # Plain HTTP must stay on this machine, whatever HTTP_PROXY says.
-        self._client.adapter.session.trust_env = url.scheme == "https"
+        self._may_renew = True
         self._next_renewal = self._next_login = 0.0
 
     def read(self) -> Keyring:
@@ -149,8 +153,34 @@ class VaultKeys:
             try:
                 answer = self._client.auth.token.renew_self()
                 self._next_renewal = _early_in_lease(answer, RENEW_SECONDS)
-            except (exceptions.InvalidRequest, exceptions.Forbidden):  # not a renewable token
+                self._may_renew = True
+            except exceptions.InvalidRequest:  # not a renewable token
                 self._next_renewal = elapsed() + RENEW_SECONDS
+            except exceptions.Forbidden:
+                self._next_renewal = elapsed() + RENEW_SECONDS
+                if self._may_renew:
+                    cause = "it has ended, or its policy lacks update on auth/token/renew-self"
+                    log.warning("VAULT_TOKEN not renewed", cause=cause)
+                self._may_renew = False
+
+
+def _session(url: str) -> requests.Session:
+    # A node answers 412 until it has caught up with a recent write, such as our own login.
+    retry = Retry(
+        total=4,
+        connect=0,
+        read=False,
+        other=0,
+        status_forcelist=[412],
+        allowed_methods=None,
+        backoff_factor=0.1,
+        raise_on_status=False,
+        respect_retry_after_header=False,
+    )
+    session = requests.Session()
+    session.mount(url, HTTPAdapter(max_retries=retry))
+    prepare(session, url, "VAULT_CACERT", "VAULT_CAPATH")
+    return session
 
 
 def _early_in_lease(answer: Any, at_most: float) -> float:

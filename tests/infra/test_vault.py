@@ -1,15 +1,13 @@
 """The keyring in Vault. Tests that take `vault` run on the real server and on the stand-in."""
 
-import re
-
 import pytest
+from structlog.testing import capture_logs
 
 from infra.keyring import Keyring, KeyringError
 from infra.vault import VaultKeys, VaultSettings
 from manage.local.system import HOST, free_port
-from tests.support.programs import ROOT
 from tests.support.rotation import with_new_key
-from tests.support.vault import ROLE, SECRET, real_vault, stand_in
+from tests.support.vault import POLICIES, ROLE, SECRET, real_vault, stand_in
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
@@ -123,6 +121,27 @@ def test_a_token_in_use_outlives_its_first_lease(vault):
     assert keys.read() == RING
 
 
+def test_a_token_that_may_not_renew_itself_reads_and_the_log_says_why_it_will_end(real):
+    keys = filled(real, token=real.new_token(policy=POLICIES[0].splitlines()[0]))
+
+    with capture_logs() as records:
+        assert keys.read() == keys.read() == RING
+
+    (record,) = records
+    assert "auth/token/renew-self" in record["cause"]
+
+
+def test_a_node_that_is_a_moment_behind_is_asked_again(imitation):
+    """Only Vault Enterprise has such nodes."""
+    keys = filled(imitation)
+    for call in keys.read, keys.read, lambda: keys.update(with_new_key):
+        imitation.answers_behind = 2
+        assert call().keys[1] == RING.keys[1]
+
+    imitation.answers_behind = 100
+    fails(keys.read, "cannot be used")
+
+
 def test_a_secret_that_is_no_keyring_is_refused_unquoted(vault):
     vault.call("POST", SECRET, {"data": {"password": "specimen"}}).raise_for_status()
     fails(source(vault).read, "^PIN_KEYS does not hold a valid keyring$")
@@ -144,11 +163,7 @@ def test_an_engine_without_check_and_set_is_refused(real):
 
 
 def test_the_runbooks_policies_let_the_service_read_and_the_operator_write(real):
-    runbook = (ROOT / "docs/runbooks/key-rotation.md").read_text()
-    service, operator = (
-        source(real, token=real.new_token(policy=policy))
-        for policy in re.findall(r"```hcl\n(.*?)```", runbook, re.DOTALL)
-    )
+    service, operator = (source(real, token=real.new_token(policy=each)) for each in POLICIES)
     operator.create(RING)
     assert operator.update(with_new_key) == service.read()
     fails(lambda: service.update(with_new_key), "denies access")

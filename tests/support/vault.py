@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import threading
 import time
@@ -13,13 +14,16 @@ import requests
 from manage.local.process import Process
 from manage.local.system import HOST, free_port
 from tests.support.factory import running
-from tests.support.programs import program
+from tests.support.programs import ROOT, program
 from tests.support.waiting import require_live
 
 SECRET = "/v1/secret/data/pin-profile/keyring"
 ROLE = "pin-profile"
+RUNBOOK = (ROOT / "docs/runbooks/key-rotation.md").read_text()
+POLICIES = re.findall(r"```hcl\n(.*?)```", RUNBOOK, re.DOTALL)
 
 DENIED = 403, {"errors": ["permission denied"]}
+BEHIND = 412, {"errors": ["required index state not present"]}
 CONFLICT = 400, {"errors": ["check-and-set parameter did not match the current version"]}
 
 
@@ -66,11 +70,11 @@ class RealVault(Process, Vault):
         self.call("DELETE", SECRET.replace("/data/", "/metadata/")).raise_for_status()
 
     def new_token(self, seconds=3600, policy=None):
-        """With the HCL `policy`, or with one that reads the keyring."""
+        """With nothing but the HCL `policy`, which by default is the runbook's for the service."""
         name = secrets.token_hex(4)
-        policy = policy or f'path "{SECRET[4:]}" {{ capabilities = ["read"] }}'
+        policy = policy or POLICIES[0]
         self.call("PUT", f"/v1/sys/policies/acl/{name}", {"policy": policy}).raise_for_status()
-        wanted = {"policies": [name], "period": f"{seconds}s"}
+        wanted = {"policies": [name], "period": f"{seconds}s", "no_default_policy": True}
         return self.call("POST", "/v1/auth/token/create", wanted).json()["auth"]["client_token"]
 
     @contextmanager
@@ -96,6 +100,7 @@ class StandIn(Vault):
         self.jwt = secrets.token_hex(16)
         self.logins = 0
         self.is_denying = False
+        self.answers_behind = 0
         self.headers = {}
         self._is_sealed = False
         self._awake = threading.Event()
@@ -135,6 +140,9 @@ class StandIn(Vault):
         self._awake.wait()
         with self._turn:
             self.headers = headers
+            if self.answers_behind:
+                self.answers_behind -= 1
+                return BEHIND
             if self._is_sealed:
                 return 503, {"errors": ["Vault is sealed"]}
             if (method, path) == ("POST", "/v1/auth/kubernetes/login"):
