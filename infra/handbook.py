@@ -29,6 +29,7 @@ from contracts.kit.values import Country, Language, Value, Words
 from contracts.profile import CountryView
 from infra.countries import country_id, country_names
 from infra.deadline import SOCKET_TIMEOUT, Deadline
+from infra.outgoing import prepare
 
 BUILTIN = "builtin"
 LIST_SECONDS = 600.0
@@ -161,15 +162,19 @@ class _Client:
     def _send(self, path: str) -> tuple[int, bytes]:
         import requests
 
-        with requests.get(
-            f"{self._settings.url.rstrip('/')}/{path}",
-            headers={"Accept": "application/json"},
-            auth=self._oauth.OAuth2Auth(self._live_token()) if self._settings.token_url else None,
-            timeout=SOCKET_TIMEOUT,
-            allow_redirects=False,
-            stream=True,
-        ) as response:
-            return response.status_code, response.raw.read(MAX_ANSWER_BYTES, decode_content=True)
+        url = f"{self._settings.url.rstrip('/')}/{path}"
+        auth = self._oauth.OAuth2Auth(self._live_token()) if self._settings.token_url else None
+        with requests.Session() as session:
+            prepare(session, url)
+            with session.get(
+                url,
+                headers={"Accept": "application/json"},
+                auth=auth,
+                timeout=SOCKET_TIMEOUT,
+                allow_redirects=False,
+                stream=True,
+            ) as answer:
+                return answer.status_code, answer.raw.read(MAX_ANSWER_BYTES, decode_content=True)
 
     def _live_token(self) -> Any:
         token = self._token
@@ -182,6 +187,7 @@ class _Client:
         with self._oauth.OAuth2Session(
             settings.client_id, settings.client_secret, scope=settings.scope
         ) as session:
+            prepare(session, settings.token_url or "")
             token = session.fetch_token(
                 settings.token_url,
                 grant_type="client_credentials",

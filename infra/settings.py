@@ -46,7 +46,7 @@ class Settings:
     kafka: KafkaOptions
     key_source: KeySource
     key_cache_seconds: float
-    host: str
+    host: str | None
     port: int
     public_url: str
     metrics_host: str

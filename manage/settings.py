@@ -19,6 +19,7 @@ from contracts.fields import Url
 from infra.handbook import HandbookSettings, open_handbook
 from infra.kafka import KafkaOptions, check_options
 from infra.keyring import KeyFile, KeySource
+from infra.outgoing import AUTHORITY_VARIABLES
 from infra.settings import Limits, Settings, SignInSettings, TokenSettings
 from infra.storage import StorageSettings, open_storage
 
@@ -49,6 +50,7 @@ class BadSetting(click.ClickException):
 
 def read_settings() -> Settings:
     port = _number("PORT", 8080, high=65535)
+    _require_authorities()
     with _naming_the_setting():
         return Settings(
             database_url=read_database_url(),
@@ -56,7 +58,7 @@ def read_settings() -> Settings:
             kafka=read_kafka_options(),
             key_source=read_key_source(),
             key_cache_seconds=env.float("PIN_KEYS_CACHE_SECONDS", 60.0, validate=Range(0.5, 86400)),
-            host=_optional("PIN_HOST") or "0.0.0.0",  # noqa: S104 - a platform's router must reach it
+            host=_optional("PIN_HOST"),  # None is every address: some routers reach only IPv6
             port=port,
             metrics_host=_optional("PIN_METRICS_HOST") or "127.0.0.1",
             metrics_port=env.int("PIN_METRICS_PORT", 9400, validate=Range(0, 65000)),
@@ -121,6 +123,12 @@ def require_services() -> None:
     """For `web` alone: no other process reads tokens."""
     if not _services():
         raise BadSetting("PIN_SERVICES is not set. It lists the services that may call /internal.")
+
+
+def _require_authorities() -> None:
+    for name in AUTHORITY_VARIABLES:
+        if (path := os.environ.get(name)) and not os.access(path, os.R_OK):
+            raise BadSetting(f"{name} must name a readable file of certificates.")
 
 
 def _redis_url() -> str:
@@ -201,9 +209,10 @@ def _storage() -> StorageSettings:
     settings = StorageSettings(
         url=_required("PIN_STORAGE_URL"),
         endpoint=_optional("PIN_S3_ENDPOINT"),
-        region=_optional("PIN_S3_REGION"),
+        region=_optional("PIN_S3_REGION") or _optional("AWS_REGION"),
         access_key=_optional("PIN_S3_ACCESS_KEY"),
         secret_key=_optional("PIN_S3_SECRET_KEY"),
+        instance_role=env.bool("PIN_S3_INSTANCE_ROLE", False),
     )
     with _naming_the_setting("PIN_STORAGE_URL or a PIN_S3_* setting"):
         open_storage(settings)

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import boto3
+import botocore.session
 from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, NoCredentialsError
 
 from infra.deadline import SOCKET_TIMEOUT
+from infra.outgoing import authorities, proxies_for
 from infra.storage.base import StorageSettings
 
 if TYPE_CHECKING:
@@ -23,7 +25,14 @@ _making = threading.RLock()  # a session is not safe for threads
 @cache
 def _session(settings: StorageSettings) -> boto3.Session:
     """It holds 15 MB of S3's description, so the check of the settings shares it."""
-    return boto3.Session(settings.access_key, settings.secret_key, region_name=settings.region)
+    core = botocore.session.get_session()
+    session = boto3.Session(
+        settings.access_key, settings.secret_key, region_name=settings.region, botocore_session=core
+    )
+    core.set_config_variable("ca_bundle", core.get_config_variable("ca_bundle") or authorities())
+    if not settings.instance_role:  # or boto3 ends its search at the cloud's metadata address
+        core.get_component("credential_provider").remove("iam-role")
+    return session
 
 
 class LazyClient:
@@ -36,11 +45,12 @@ class LazyClient:
         self._session = _session(settings)
         self._made: S3Client | None = None
         try:  # an unsigned link has boto3 check the names, and calls nobody
-            self._new(UNSIGNED).generate_presigned_url("head_bucket", {"Bucket": bucket})
+            link = self._new(UNSIGNED, {}).generate_presigned_url("head_bucket", {"Bucket": bucket})
         except (BotoCoreError, ValueError):
             raise ValueError(
                 "PIN_STORAGE_URL, PIN_S3_REGION or the endpoint is not valid"
             ) from None
+        self._proxies = proxies_for(link)
 
     def __call__(self) -> "S3Client":
         with _making:
@@ -48,16 +58,17 @@ class LazyClient:
                 # A client that found no credentials would never look again.
                 if self._session.get_credentials() is None:
                     raise NoCredentialsError
-                self._made = self._new("s3v4")
+                self._made = self._new("s3v4", self._proxies)
             return self._made
 
-    def _new(self, signature: object) -> "S3Client":
+    def _new(self, signature: object, proxies: dict[str, str]) -> "S3Client":
         config = Config(
             signature_version=signature,  # type: ignore[arg-type]
             connect_timeout=SOCKET_TIMEOUT,
             read_timeout=SOCKET_TIMEOUT,
             # One repeat, for a pooled connection that the server has closed.
             retries={"mode": "standard", "total_max_attempts": 2},
+            proxies=proxies,
             max_pool_connections=32,
             s3={"addressing_style": "path" if self._endpoint else "virtual"},
             # Only Amazon is sure to understand the newer checksums.

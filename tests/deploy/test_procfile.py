@@ -4,14 +4,15 @@ import os
 import re
 import shutil
 import signal
+import socket
 import sys
 import sysconfig
 
 import pytest
 
 from manage.local.process import Process
-from manage.local.service import PROCESSES
-from tests.support.clients import succeeded
+from manage.local.service import PROCESSES, ServiceProcess
+from tests.support.clients import Client, succeeded
 from tests.support.deploy import PROCFILE, run_main_job, shell
 from tests.support.factory import running
 from tests.support.programs import ROOT
@@ -21,6 +22,14 @@ from tests.support.stack import clean_environment
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
+
+# `pin-profile`, with each "every address" that it binds narrowed to that family's loopback.
+ON_LOOPBACK = """
+import runpy, socket
+bind, narrow = socket.socket.bind, {"0.0.0.0": "127.0.0.1", "127.0.0.1": "127.0.0.1", "::": "::1"}
+socket.socket.bind = lambda self, address: bind(self, (narrow[address[0]], *address[1:]))
+runpy.run_module("manage", run_name="__main__")
+"""
 
 
 class Honcho(Process):
@@ -100,11 +109,11 @@ def test_the_release_phase_needs_only_the_database_and_may_be_repeated(built, li
     assert "up to date" in shell(PROCFILE["release"], stack.folder, env)
 
 
-@pytest.mark.parametrize("trust", ["ssl_ca_certs", "ssl_cert_reqs"])
-def test_the_urls_of_a_platform_work(live_stack, tls_redis, trust):
+@pytest.mark.parametrize("is_checked", [True, False], ids=["our authority", "no check"])
+def test_the_urls_of_a_platform_work(live_stack, tls_redis, is_checked):
     stack = live_stack([])
-    value = {"ssl_ca_certs": tls_redis.certificate, "ssl_cert_reqs": "none"}[trust]
-    stack.env["REDIS_URL"] = tls_redis.url_with(**{trust: value})
+    unchecked = {"REDIS_URL": tls_redis.url_with(), "PIN_REDIS_CHECK_CERTIFICATE": "false"}
+    stack.env |= {"REDIS_URL": tls_redis.url} if is_checked else unchecked
     stack.env["DATABASE_URL"] = stack.env["DATABASE_URL"].replace("postgresql:", "postgres:")
     # With no clock, a command completes only through Redis: the blocking client carries it to the
     # worker, and the async client brings the reply.
@@ -121,5 +130,21 @@ def test_the_urls_of_a_platform_work(live_stack, tls_redis, trust):
 def test_a_redis_with_an_unknown_certificate_is_not_trusted(live_stack, tls_redis):
     stack = live_stack(["web", "worker"], env={"REDIS_URL": tls_redis.url_with()})
 
-    eventually(lambda: "queue unavailable" in stack["worker"].output())
+    for name in "web", "worker":
+        eventually(lambda name=name: "Redis's certificate is not trusted" in stack[name].output())
     assert checks(stack)["redis"] == "unavailable"
+
+
+def test_given_only_a_port_web_is_reached_by_ipv4_and_by_ipv6(live_stack):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    stack = live_stack([], env={"PIN_HOST": None})
+    web = stack.processes["web"] = ServiceProcess("web", ["web"], stack.folder / "logs", {})
+    web.command = [sys.executable, "-P", "-c", ON_LOOPBACK, "web"]
+
+    stack.start("web")
+
+    for host in "127.0.0.1", "[::1]":
+        succeeded(Client(f"http://{host}:{stack.env['PORT']}").get("/health/live"))

@@ -17,7 +17,7 @@ class TlsRedis(Redis):
     def __init__(self, folder):
         super().__init__(folder, folder / "redis.log")
         self.certificate, key = folder / "certificate.pem", folder / "key.pem"
-        _write_certificate(self.certificate, key)
+        write_certificate(self.certificate, key)
         self.command = [
             *self.command,
             *("--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"),
@@ -34,7 +34,7 @@ class TlsRedis(Redis):
         return f"rediss://{plain}?{urlencode(options, safe='/')}".removesuffix("?")
 
 
-def _write_certificate(path, key_path):
+def write_certificate(path, key_path):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "specimen")])
     validity = now - timedelta(hours=1), now + timedelta(days=1)

@@ -6,19 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import aiohttp
 import jwt
 import msgspec
+import requests
 
 from contracts.errors import IdentityUnavailable
 from contracts.kit.clock import elapsed
+from infra.deadline import SOCKET_TIMEOUT, Deadline
 from infra.logs import log
+from infra.outgoing import prepare
 
 ALGORITHMS = ("RS256", "PS256", "ES256")
 REFRESH_SECONDS = 30.0
 FRESH_SECONDS = 60.0
 RETRY_SECONDS = 1.0
-FETCH_SECONDS = 2.0
 
 
 class _KeySet(msgspec.Struct):
@@ -28,6 +29,7 @@ class _KeySet(msgspec.Struct):
 class SigningKeys:
     def __init__(self, location: str) -> None:
         self._location = location
+        self._deadline = Deadline("identity", IdentityUnavailable)
         self._keys: list[jwt.PyJWK] | None = None
         self._tried_at = float("-inf")
         self._loading: asyncio.Task[None] | None = None
@@ -74,10 +76,14 @@ class SigningKeys:
     async def _read(self) -> str:
         if not self._location.startswith(("http://", "https://")):
             return await asyncio.to_thread(Path(self._location).read_text, "utf-8-sig")
-        timeout = aiohttp.ClientTimeout(total=FETCH_SECONDS)
-        async with aiohttp.request("GET", self._location, timeout=timeout) as response:
-            response.raise_for_status()
-            return await response.text("utf-8-sig")
+        return await asyncio.to_thread(self._deadline.call, self._download)
+
+    def _download(self) -> str:
+        with requests.Session() as session:
+            prepare(session, self._location)
+            response = session.get(self._location, timeout=SOCKET_TIMEOUT)
+        response.raise_for_status()
+        return response.content.decode("utf-8-sig")
 
 
 def _usable(member: Any) -> Iterator[jwt.PyJWK]:
