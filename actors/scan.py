@@ -16,18 +16,22 @@ from contracts.scan import (
 from infra.links import Upload, link_expiry
 from infra.services import Services
 from models.account import Account
+from models.scan_quota import require_within_quota
 
 
-def _upload_link(new: NewUpload, services: Services, account_id: UUID) -> UploadView:
+def _link_and_quota(new: NewUpload, services: Services, account_id: UUID) -> tuple[UploadView, int]:
     services.storage.ping(for_writing=True)  # a clear 503 now is better than a dead link
     ticket = Upload(account_id, uuid4(), link_expiry())
     headers = {"Content-Type": new.content_type or UNKNOWN_TYPE}
-    return UploadView(ticket.file_id, services.links.url(ticket), "PUT", headers, ticket.expires_at)
+    link = UploadView(ticket.file_id, services.links.url(ticket), "PUT", headers, ticket.expires_at)
+    return link, services.settings.limits.scan_quota_mib
 
 
-@asking_actor(CREATE_UPLOAD, _upload_link)
-def create_upload(new: NewUpload, account: Account, upload: UploadView) -> UploadView:
+@asking_actor(CREATE_UPLOAD, _link_and_quota)
+def create_upload(new: NewUpload, account: Account, asked: tuple[UploadView, int]) -> UploadView:
+    upload, quota_mib = asked
     account.announce_scan(new, upload.file_id)
+    require_within_quota(account.id, quota_mib)
     return upload
 
 

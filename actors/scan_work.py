@@ -17,6 +17,7 @@ from infra.services import Services
 from infra.storage import Storage
 from infra.storage.scans import ORIGINAL, ScanFiles, page, thumbnail
 from models.scan import Scan, ScanState
+from models.scan_quota import require_within_quota
 from models.scan_record import ScanRecord, claim_drawing, keep_busy
 
 # It is renewed at each page.
@@ -27,7 +28,7 @@ def examination(services: Services, scan: Scan, asker: str) -> Future[None] | No
     """The drawing of this file, started if need be. None if another process is at it."""
     if (under_way := services.drawing.follow(scan.id, asker)) or scan.is_busy:
         return under_way
-    work = partial(_examine, services.storage, scan.owner_id, scan.id)
+    work = partial(_examine, services, scan.owner_id, scan.id)
     return services.drawing.start(scan.owner_id, scan.id, asker, work)
 
 
@@ -52,30 +53,39 @@ def encrypt_old(storage: Storage, owner_id: UUID, file_id: UUID) -> None:
         ScanRecord.locked(owner_id, file_id).give_key(key)
 
 
-def _examine(storage: Storage, owner_id: UUID, file_id: UUID) -> None:
+def _examine(services: Services, owner_id: UUID, file_id: UUID) -> None:
     """Store the file's pages, or its flaw."""
+    storage = services.storage
     with transaction():
         scan = ScanRecord.locked(owner_id, file_id).scan
         if scan.is_examined or not claim_drawing(file_id, LEASE):
             return
+        if scan.state is ScanState.UPLOADING:  # pages drawn since its link may have taken the room
+            require_within_quota(owner_id, services.settings.limits.scan_quota_mib)
     try:
         encrypt_old(storage, owner_id, file_id)
         with transaction(read_only=True):
             file = ScanRecord(owner_id, file_id).scan.file
-        verdict = _draw(ScanFiles(storage, file), file_id)
+        files, parts = ScanFiles(storage, file), list[str]()
+        verdict = _draw(files, file_id, parts)
         with transaction():
             scan = ScanRecord.locked(owner_id, file_id).scan
             if not scan.is_examined:
                 scan.amend(**verdict)
+        if scan.decrypted.flaw:  # nobody will see its first pages, and the quota does not know them
+            files.delete_parts(parts)
     finally:
         with transaction():
             keep_busy(file_id, timedelta())
 
 
-def _draw(files: ScanFiles, file_id: UUID) -> dict[str, object]:
+def _draw(files: ScanFiles, file_id: UUID, parts: list[str]) -> dict[str, object]:
+    """Each part that it stores is added to `parts`."""
+
     def keep(number: int, picture: bytes, small: bytes) -> None:
-        files.write(page(number), [picture])
-        files.write(thumbnail(number), [small])
+        for part, content in (page(number), picture), (thumbnail(number), small):
+            files.write(part, [content])
+            parts.append(part)
         with transaction():
             keep_busy(file_id, LEASE)
 

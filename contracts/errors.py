@@ -16,6 +16,7 @@ Limited = Literal[
     "documentsWithArchived",
     "scans",
     "uploads",
+    "scanMebibytes",
     "templates",
     "templatesWithArchived",
     "verificationRequests",
@@ -235,6 +236,18 @@ class LimitReached(Problem):
 
     def __init__(self, kind: Limited, limit: int) -> None:
         super().__init__(extra={"kind": kind, "limit": limit})
+
+
+class ScanQuotaReached(LimitReached):
+    title = Words(
+        "Your account has no room for more scans. Remove those that you no longer need: their "
+        "room, and that of unfinished uploads, is free a day later. Archiving frees none.",
+        "Место для сканов закончилось. Удалите ненужные сканы: место от них и от незавершённых "
+        "загрузок освободится через сутки. Перенос в архив места не освобождает.",
+    )
+
+    def __init__(self, mebibytes: int) -> None:
+        super().__init__("scanMebibytes", mebibytes)
 
 
 # Persons, documents and templates

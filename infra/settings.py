@@ -37,6 +37,7 @@ class Limits:
     parked_per_account: int
     in_flight: int
     command_wait: float
+    scan_quota_mib: int
 
 
 @dataclass(frozen=True, repr=False)

@@ -189,6 +189,7 @@ def _limits() -> Limits:
         parked_per_account=_number("PIN_MAX_PARKED", 50),
         in_flight=_number("PIN_MAX_IN_FLIGHT", 128),
         command_wait=env.float("PIN_COMMAND_WAIT", 3.0, validate=Range(0, 60)),
+        scan_quota_mib=_number("PIN_SCAN_QUOTA_MIB", 4096),
     )
 
 

@@ -72,6 +72,10 @@ class ScanFiles:
         self.delete_plain()
         self._storage.delete(self._folder)
 
+    def delete_parts(self, parts: Iterable[str]) -> None:
+        for part in parts:
+            self._storage.delete(self._name(part))
+
     # Release 0.1.0 put an upload under `staged`, and a copy under `kept` when it was attached.
 
     def read_plain(self, area: str) -> Iterator[bytes]:
