@@ -1,7 +1,9 @@
 """An account's persons, and the rules that hold among them."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 from uuid import UUID
 
 from peewee import ModelSelect
@@ -26,6 +28,8 @@ from models.person import Person
 from models.person_details import PersonDetails
 from models.profile import Profile
 from models.scan import Scan, ScanState
+
+R = TypeVar("R", Document, Scan)
 
 MAX_PERSONS = 20
 
@@ -88,15 +92,15 @@ class Household:
 
     def load_documents(self) -> None:
         """Everybody's, in one statement."""
-        documents = rows_with(Document, "owner_id", self._profile.id)
+        documents = _by_person(rows_with(Document, "owner_id", self._profile.id))
         for person in self.all:
-            person.documents = person.holding(d for d in documents if d.person_id == person.id)
+            person.documents = person.holding(documents[person.id])
 
     def load_scans(self) -> None:
         """Everybody's, in one statement."""
-        scans = _scans_of(self._profile.id)
+        scans = _by_person(_scans_of(self._profile.id))
         for person in self.all:
-            person.scans = person.holding(each for each in scans if each.person_id == person.id)
+            person.scans = person.holding(scans[person.id])
 
     def refuse_duplicates(
         self, holder: Person, details: DocumentDetails, *, ignoring: UUID | None = None
@@ -125,6 +129,13 @@ class Household:
         if relation is Relation.SELF and self.oneself:
             raise SelfExists
         require_room("persons", self.active, MAX_PERSONS)
+
+
+def _by_person(rows: list[R]) -> dict[UUID, list[R]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.person_id].append(row)
+    return grouped
 
 
 def _unhashed_identity(holder: Person, document_id: UUID) -> str | None:
