@@ -1,6 +1,7 @@
 """The Procfile's processes. Each imports its part late, so that only `web` loads aiohttp."""
 
 import signal
+import sys
 from collections.abc import Callable
 from functools import cache
 from threading import Event, Thread
@@ -19,6 +20,9 @@ from manage.settings import read_database_url, require_services
 from models.ops.process import KINDS
 from models.orm import schema
 from models.orm.schema import open_database
+
+# Beside a busy thread, every other waits this long after each call to a socket. Python's is 5 ms.
+SWITCH_SECONDS = 0.0002
 
 
 @click.command()
@@ -79,6 +83,7 @@ def clock() -> None:
 
 def _serve(name: str, run: Callable[[Services, Event], None]) -> None:
     configure_logs(name)
+    sys.setswitchinterval(SWITCH_SECONDS)
     stopping = _stop_on_signal()
     with open_services() as services, heartbeat(name, services.keys, _metrics(name, services)):
         try:
