@@ -9,8 +9,9 @@ from infra.cipher import DOCUMENT_ROOM, Cipher
 from infra.keys import Keys
 
 
-class _Reply(Value):
-    outcome: Outcome | None
+class Reply(Value):
+    outcome: Outcome | None  # None asks the sender to park the invocation
+    seconds: float  # of processor time, which the account is charged
 
 
 def seal_delivery(keys: Keys, delivery: Delivery) -> tuple[int, str]:
@@ -24,9 +25,9 @@ def open_delivery(keys: Keys, key_version: int, sealed: str) -> Delivery:
     return keys.version(key_version).cipher.open(b64decode(sealed), "delivery", Delivery)
 
 
-def seal_reply(delivery: Delivery, outcome: Outcome | None) -> bytes:
-    """No outcome asks the sender to park the invocation. Only the sender holds the reply's key."""
-    sealed = Cipher(delivery.reply_key).seal(_Reply(outcome), "reply", DOCUMENT_ROOM)
+def seal_reply(delivery: Delivery, reply: Reply) -> bytes:
+    """Only the sender holds the reply's key."""
+    sealed = Cipher(delivery.reply_key).seal(reply, "reply", DOCUMENT_ROOM)
     return delivery.invocation.id.bytes + sealed
 
 
@@ -34,5 +35,5 @@ def replied_to(reply: bytes) -> UUID:
     return UUID(bytes=reply[:16])
 
 
-def open_reply(delivery: Delivery, reply: bytes) -> Outcome | None:
-    return Cipher(delivery.reply_key).open(reply[16:], "reply", _Reply).outcome
+def open_reply(delivery: Delivery, reply: bytes) -> Reply:
+    return Cipher(delivery.reply_key).open(reply[16:], "reply", Reply)

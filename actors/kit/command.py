@@ -15,13 +15,14 @@ from msgspec.structs import replace
 from structlog.contextvars import bound_contextvars
 
 from actors.kit.declare import CommandActor
+from actors.kit.turns import Turns
 from contracts.errors import InternalError, Outage, Problem, RecordUnreadable
 from contracts.kit.clock import now
 from contracts.kit.command import Delivery, Invocation, NotReady, Outcome, Payload
 from contracts.kit.trace import trace_id
 from contracts.kit.values import Value
 from infra.database import db, transaction
-from infra.delivery import open_delivery, seal_reply
+from infra.delivery import Reply, open_delivery, seal_reply
 from infra.logs import log
 from infra.metrics import count_run
 from infra.services import Services
@@ -81,6 +82,7 @@ class CommandRunner:
         self._keys = services.keys
         self._actors = actors
         self._interrupted: deque[CommandRow] = deque()
+        self._turns = Turns(max(1, services.settings.worker_threads // 2))
 
     def deliver(self, key_version: int, sealed: str) -> None:
         """What Dramatiq calls. It never raises: with no outcome, `web` parks the command."""
@@ -91,10 +93,10 @@ class CommandRunner:
             return
         # A `web` of another schema must not write through us, and may be unable to read a reply.
         if delivery.migration == db.migration:
-            self._answer(delivery)
+            self._turns.run(delivery.invocation.account_id, partial(self._answer, delivery))
 
     def _answer(self, delivery: Delivery) -> None:
-        outcome = None
+        outcome, started = None, time.thread_time()
         try:
             outcome = self.run(delivery.invocation, delivery.deadline)
         except NotReady as waiting:
@@ -108,8 +110,9 @@ class CommandRunner:
                 command_id=str(delivery.invocation.id),
                 cause=type(error).__name__,
             )
+        reply = Reply(outcome, time.thread_time() - started)
         with suppress(redis.RedisError):
-            self._services.broker.reply(delivery.reply_to, seal_reply(delivery, outcome))
+            self._services.broker.reply(delivery.reply_to, seal_reply(delivery, reply))
 
     def run(self, invocation: Invocation, deadline: float) -> Outcome | None:
         """Return None if it is past its deadline, and was dropped or is still parked."""

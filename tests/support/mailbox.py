@@ -24,7 +24,7 @@ class Mailbox(StubBroker):
         self.waiting = deque()
         self.has_worker = self.awaits_drawing = True
         self.threads = ThreadPoolExecutor(services.settings.worker_threads, "worker")
-        self._replies = {}
+        self.replies = {}
         self._drawing = services.drawing
         for queue in Lane.COMMANDS, JOBS_QUEUE:
             register(self, queue, services, Event())
@@ -33,7 +33,7 @@ class Mailbox(StubBroker):
         self.waiting.append(_encoded(queue, actor, args))
 
     def reply(self, _channel, sealed):
-        self._replies[replied_to(sealed)] = sealed
+        self.replies[replied_to(sealed)] = sealed
 
     def depths(self):
         queues = [Message.decode(each).queue_name for each in list(self.waiting)]
@@ -56,11 +56,16 @@ class Mailbox(StubBroker):
         with slots._turn:
             assert slots._turn.wait_for(lambda: not (slots._waiting or slots._running), 120)
 
-    def answer(self, command_id, encoded):
-        self.run(encoded)
-        if command_id not in self._replies and self.awaits_drawing:
+    def answer(self, command_id, actor):
+        """The reply to a message that has been run, once whatever holds it up has ended."""
+        turns = self.get_actor(actor).fn.__self__._turns
+        with turns._changed:  # another of the account's threads may have taken it
+            assert turns._changed.wait_for(
+                lambda: command_id in self.replies or not turns._lines, 120
+            )
+        if command_id not in self.replies and self.awaits_drawing:
             self.finish_drawing()
-        return self._replies.pop(command_id, None)
+        return self.replies.pop(command_id, None)
 
 
 class MailboxLine(Line):
@@ -82,8 +87,10 @@ class MailboxLine(Line):
         if not mailbox.has_worker:
             await self.post(lane, actor, *args)
             return None
-        answer = mailbox.threads.submit(mailbox.answer, command_id, _encoded(lane, actor, args))
-        return await asyncio.wrap_future(answer)
+        await asyncio.wrap_future(mailbox.threads.submit(mailbox.run, _encoded(lane, actor, args)))
+        return mailbox.replies.pop(command_id, None) or await asyncio.to_thread(
+            mailbox.answer, command_id, actor
+        )
 
 
 def _encoded(queue, actor, args):

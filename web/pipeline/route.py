@@ -31,6 +31,7 @@ from web.pipeline import reading
 from web.pipeline.answers import OPERATION, TRACEPARENT
 from web.pipeline.echoes import has_untidy_text, without_echoes
 from web.pipeline.runtime import RUNTIME, Runtime
+from web.pipeline.shares import current_share, metered
 from web.tokens.caller import Caller, Needs
 
 # Reads the caller's record that a PATCH changes, by the ids in the path.
@@ -110,9 +111,12 @@ class Route:
         if self.area == "admin":
             _refuse_foreign_page(request, runtime)
         author = Author(caller.id, role, request[TRACEPARENT], reading.if_match(request))
+        if self.area == "self-service":
+            runtime.shares.enter_own(caller.id)
         if role is not Role.SERVICE:
-            with room:
-                await runtime.rate_limit.count(caller.id)
+            async with current_share().turn(runtime.rate_limit, 1):
+                with room:
+                    await runtime.rate_limit.count(caller.id)
         try:
             # This holds no place, or a few slow senders could take them all.
             values = await self._values(request, runtime, author)
@@ -121,7 +125,9 @@ class Route:
             with suppress(Unavailable):
                 await runtime.reads.run(partial(self._check_caller, runtime, author))
             raise
-        with room:
+        if account_id := values.get("owner_user_id") or values.get("user_id"):
+            runtime.shares.enter_for(caller.id, account_id)
+        async with room.place():
             return await self.answer(Call(request, runtime, caller, author, values))
 
     async def read_shown(
@@ -161,7 +167,8 @@ class Route:
             if self.shown and has_untidy_text(self.body, typed):
                 shown = await self.read_shown(values, runtime, author)
                 typed = without_echoes(self.body, typed, msgspec.to_builtins(shown))
-            values |= self.body.read(typed)
+            with metered():
+                values |= self.body.read(typed)
         return values
 
 

@@ -7,35 +7,19 @@ from contextlib import suppress
 import redis.asyncio
 from aiohttp.web import AppKey, Application
 
-from contracts.errors import HandbookUnavailable, Overloaded, StorageUnavailable
+from contracts.errors import HandbookUnavailable, StorageUnavailable
 from contracts.kit.command import Lane
 from infra.queue import open_async_redis
 from infra.services import Services
+from web.pipeline.in_flight import InFlight
 from web.pipeline.line import Line
 from web.pipeline.rate import RateLimit
 from web.pipeline.sender import Sender
+from web.pipeline.shares import Shares
 from web.pipeline.threads import Threads
 from web.tokens.auth import Tokens
 
 MAX_EXPORTS = 2
-
-
-class InFlight:
-    """Counts the requests inside its `with` blocks, and refuses one too many."""
-
-    def __init__(self, limit: int) -> None:
-        self._free = limit
-
-    def require(self) -> None:
-        if self._free <= 0:
-            raise Overloaded
-
-    def __enter__(self) -> None:
-        self.require()
-        self._free -= 1
-
-    def __exit__(self, *_: object) -> None:
-        self._free += 1
 
 
 class Runtime:
@@ -46,8 +30,9 @@ class Runtime:
         backlog = settings.limits.in_flight
         self.services = services
         self.storage = services.storage  # now, since opening a bucket would stall the event loop
-        self.commands, self.queries = InFlight(backlog), InFlight(backlog)
-        self.transfers = InFlight(backlog)
+        self.shares = Shares(settings.limits.requests_per_minute)
+        self.commands, self.queries = InFlight(backlog, among=8), InFlight(backlog, among=64)
+        self.transfers = InFlight(backlog, among=8)
         self.redis = open_async_redis(settings.redis_url)
         self.tokens = Tokens(settings.tokens)
         self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
@@ -56,6 +41,8 @@ class Runtime:
         # Work that may wait, for an account lock or a neighbour, never takes a plain read's thread.
         self.reads = Threads("reads", 4, backlog)
         self.writes = Threads("writes", 4, backlog)
+        # Whose a link is shows only once it is opened, so a burst of them waits apart.
+        self.links = Threads("links", 1, 8 * backlog)
         self.probes = Threads("probes", 4, backlog)
         # A queue before these means that the neighbour hangs, so the refusal names it.
         self.neighbours = {
@@ -81,16 +68,9 @@ class Runtime:
         await self.redis.aclose()
         self.tokens.close()
         self.sender.close()
-        others = self.uploads, self.spooling, self.downloads, *self.neighbours.values()
-        for threads in (
-            self.reads,
-            self.writes,
-            self.probes,
-            self.erasing,
-            self.exporting,
-            *others,
-        ):
-            threads.close()
+        for each in (*vars(self).values(), *self.neighbours.values()):
+            if isinstance(each, Threads):
+                each.close()
 
 
 RUNTIME = AppKey("runtime", Runtime)

@@ -14,6 +14,7 @@ from infra.delivery import open_reply, seal_delivery
 from infra.services import Services
 from models.messaging.parking import park
 from web.pipeline.line import Line
+from web.pipeline.shares import current_share
 from web.pipeline.threads import Threads
 
 
@@ -49,8 +50,10 @@ class Sender:
         sealed = seal_delivery(self._keys, delivery)
         with suppress(TimeoutError):
             async with asyncio.timeout(self._limits.command_wait):
-                if reply := await self._line.call(invocation.id, lane, invocation.name, *sealed):
-                    return open_reply(delivery, reply)
+                if came := await self._line.call(invocation.id, lane, invocation.name, *sealed):
+                    reply = open_reply(delivery, came)
+                    current_share().charge(reply.seconds)
+                    return reply.outcome
         return None
 
     def _park(self, invocation: Invocation, sent: bool) -> Outcome | UUID:

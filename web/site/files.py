@@ -21,12 +21,15 @@ from models.scan_record import ScanRecord
 from web.pipeline.answers import OPERATION
 from web.pipeline.body import arriving, require_encoding
 from web.pipeline.runtime import RUNTIME, Runtime
+from web.pipeline.shares import current_share
 from web.site.download_name import content_disposition
 
 T = TypeVar("T", bound=Ticket)
 
 IDLE_SECONDS = 30.0
 TRANSFER_SECONDS = 30 * 60
+# What a file costs the processor outside our threads, where that is not measured.
+BYTES_A_SECOND = 400_000_000
 
 # A file is a stranger's, and comes from the consoles' own origin.
 DOWNLOAD_HEADERS = {
@@ -46,13 +49,13 @@ async def upload(request: Request) -> Response:
     if (request.content_length or 0) > scan.decrypted.size:
         raise BodyTooLarge
     files = ScanFiles(runtime.storage, scan.file)
-    with runtime.transfers:
-        async with _closing(files.spool(ORIGINAL)) as spool:
-            async for piece in _exactly(scan.decrypted.size, request):
-                await runtime.spooling.run(partial(spool.add, piece))
-            await runtime.spooling.run(spool.finish)
-            await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
-            await runtime.uploads.run(partial(files.upload, spool))
+    async with runtime.transfers.place(), _closing(files.spool(ORIGINAL)) as spool:
+        async for piece in _exactly(scan.decrypted.size, request):
+            await runtime.spooling.run(partial(spool.add, piece))
+            current_share().charge(len(piece) / BYTES_A_SECOND)
+        await runtime.spooling.run(spool.finish)
+        await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
+        await runtime.uploads.run(partial(files.upload, spool))
     return Response()
 
 
@@ -60,8 +63,9 @@ async def download(request: Request) -> StreamResponse:
     request[OPERATION] = "files", "downloadFile"
     runtime = request.app[RUNTIME]
     ticket = await _redeem(request, Download)
-    with runtime.transfers:
+    async with runtime.transfers.place():
         scan, spool = await runtime.downloads.run(partial(_fetch, runtime, ticket))
+        current_share().charge(spool.size / BYTES_A_SECOND)
         async with _closing(spool):
             response = StreamResponse(headers=DOWNLOAD_HEADERS | _described(scan, ticket.part))
             response.content_length = spool.size
@@ -94,7 +98,9 @@ async def _closing(spool: Spool) -> AsyncIterator[Spool]:
 async def _redeem(request: Request, kind: type[T]) -> T:
     runtime = request.app[RUNTIME]
     redeem = partial(runtime.services.links.redeem, request.match_info["token"], kind)
-    return await runtime.reads.run(redeem)
+    ticket = await runtime.links.run(redeem)
+    runtime.shares.enter_own(str(ticket.owner_id))
+    return ticket
 
 
 def _scan(ticket: Ticket) -> Scan:

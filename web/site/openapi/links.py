@@ -22,7 +22,13 @@ _FILES = {
 # A PDF comes first and as text, so that the page shows its example and asks for no file.
 _UPLOADS = {_PDF: {"schema": TEXT}} | {media: _FILES[media] for media in _FILES if media != _PDF}
 _TOKEN = {"in": "path", "name": "token", "required": True, "schema": TEXT}
-_REFUSALS = (*FAILURES, errors.Forbidden, errors.RecordNotFound, errors.StorageUnavailable)
+_REFUSALS = (
+    *FAILURES,
+    errors.Forbidden,
+    errors.RecordNotFound,
+    errors.RateLimited,
+    errors.StorageUnavailable,
+)
 
 
 def link_operations(views: Views) -> Json:

@@ -1,0 +1,165 @@
+"""One account holds only its share of places, threads and processor time."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event, Semaphore
+from unittest import mock
+
+import pytest
+
+from actors.kit import command
+from actors.kit.command import CommandRunner
+from infra.delivery import Reply
+from models.account import Account
+from tests.support.clients import succeeded
+from tests.support.commands import children, create
+from tests.support.problems import refused
+from tests.support.scans import Slot, follow, upload_scan
+from web.pipeline import shares, threads
+from web.site import files
+
+
+@pytest.fixture(scope="module")
+def small(factory):
+    """Sixteen places of each kind, of which an account may hold two."""
+    with factory.stepped(env={"PIN_MAX_IN_FLIGHT": 16}) as stack:
+        yield stack
+
+
+@contextmanager
+def hanging(owner, name, is_heavy):
+    """Calls for which `is_heavy` holds hang until the block ends. Yields a count of them."""
+    real, arrived, released = getattr(owner, name), Semaphore(0), Event()
+
+    def hang(*arguments):
+        if is_heavy(*arguments):
+            arrived.release()
+            assert released.wait(60)
+        return real(*arguments)
+
+    with mock.patch.object(owner, name, hang):
+        try:
+            yield arrived
+        finally:
+            released.set()
+
+
+@contextmanager
+def burst(call, hung, *, size=20, held=2):
+    """Once `held` of the calls hang, all the others are refused, and the block runs."""
+    with ThreadPoolExecutor(size) as pool:
+        with hung as arrived:
+            sent = [pool.submit(call) for _ in range(held)]
+            assert all(arrived.acquire(timeout=60) for _ in sent)
+            with (
+                mock.patch.object(shares, "PATIENCE", 0.05),
+                mock.patch.object(threads, "MAX_QUEUED_SECONDS", 0.05),
+            ):
+                late = [pool.submit(call) for _ in range(size - held)]
+                statuses = {each.result().status_code for each in late}
+            yield statuses
+            assert not arrived.acquire(blocking=False)
+        assert all(each.result().ok for each in sent)
+
+
+def test_an_accounts_queries_leave_places_and_threads_to_others(small):
+    heavy, other = small.new_investor(), small.new_investor()
+    hung = hanging(Account, "view", lambda account: str(account.id) == heavy.id)
+
+    with burst(lambda: heavy.get("/me"), hung) as statuses:
+        assert statuses == {429}
+        assert other.get("/me").status_code == 200
+        assert create(heavy).status_code == 201
+
+
+def test_an_accounts_commands_leave_places_to_others(small):
+    heavy, other = small.new_investor(), small.new_investor()
+    hung = hanging(CommandRunner, "_ask", lambda *given: str(given[-1]) == heavy.id)
+
+    with burst(lambda: create(heavy), hung) as statuses:
+        assert statuses == {429}
+        assert create(other).status_code == 201
+    assert len(children(heavy)) == 2
+
+
+def test_an_accounts_downloads_leave_places_to_others(small):
+    def link_of(user):
+        slot = Slot(user)
+        return succeeded(slot.link(upload_scan(*slot.address)))["url"]
+
+    heavy = small.new_investor()
+    own, others = link_of(heavy), link_of(small.new_investor())
+    hung = hanging(files, "_fetch", lambda _, ticket: str(ticket.owner_id) == heavy.id)
+
+    with burst(lambda: follow("GET", own), hung) as statuses:
+        assert statuses == {429}
+        assert follow("GET", others).status_code == 200
+
+
+def test_the_crms_snapshots_of_one_account_leave_threads_for_its_others(small):
+    heavy, other, crm = small.new_investor(), small.new_investor(), small.crm()
+    for user in heavy, other:
+        user.template_id = user.add_template()["id"]
+    hung = hanging(Account, "for_writing", lambda _, owner, *__: str(owner) == heavy.id)
+
+    with burst(lambda: crm.snapshot(heavy.id, heavy.template_id), hung, size=8) as statuses:
+        assert statuses == {503}
+        assert crm.snapshot(other.id, other.template_id).status_code == 200
+
+
+def test_an_accounts_commands_hold_half_of_a_workers_threads_and_all_run(new_stack):
+    stack = new_stack()
+    heavy, other = stack.new_investor(), stack.new_investor()
+    taken = Semaphore(0)
+    deliver = stack.mailbox.threads.submit
+
+    def count(*arguments):
+        taken.release()
+        return deliver(*arguments)
+
+    with ThreadPoolExecutor(6) as pool, mock.patch.object(stack.mailbox.threads, "submit", count):
+        with hanging(CommandRunner, "_ask", lambda *given: str(given[-1]) == heavy.id) as arrived:
+            sent = [pool.submit(create, heavy) for _ in range(6)]
+            assert all(taken.acquire(timeout=60) for _ in sent)
+            assert all(arrived.acquire(timeout=60) for _ in range(2))
+
+            assert create(other).status_code == 201
+            assert not arrived.acquire(blocking=False)
+        assert [each.result().status_code for each in sent] == [201] * 6
+
+
+def test_an_account_whose_readings_used_up_its_time_waits_alone(new_stack, monkeypatch):
+    stack = new_stack()
+    heavy, other = stack.new_investor(), stack.new_investor()
+    template = heavy.add_template()
+    monkeypatch.setattr(shares, "CORES", 1e-7)
+    monkeypatch.setattr(shares, "SECONDS_A_REQUEST", 0)
+    stack.start()
+
+    assert heavy.get("/persons").status_code == 200
+
+    for response in heavy.get("/me"), create(heavy):
+        refused(response, 429, "RATE_LIMITED")
+        assert int(response.headers["Retry-After"]) > shares.PATIENCE
+    assert other.get("/me").status_code == 200
+    for _ in range(2):
+        assert stack.crm().snapshot(heavy.id, template["id"]).status_code == 200
+        assert stack.staff("care").get(f"/users/{heavy.id}").status_code == 200
+
+
+def test_the_workers_time_counts_too(small, monkeypatch):
+    heavy = small.new_investor()
+    monkeypatch.setattr(command, "Reply", lambda outcome, seconds: Reply(outcome, seconds * 1e9))
+
+    assert create(heavy).status_code == 201
+
+    refused(heavy.get("/me"), 429, "RATE_LIMITED")
+
+
+def test_a_burst_within_the_limits_is_served_in_turn(small):
+    user = small.new_investor()
+
+    with ThreadPoolExecutor(10) as pool:
+        sent = [pool.submit(user.get, "/me") for _ in range(30)]
+
+    assert {each.result().status_code for each in sent} == {200}

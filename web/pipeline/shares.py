@@ -1,0 +1,102 @@
+"""One account's share of a `web`: of its threads, its places in flight and its processor time."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
+from weakref import WeakValueDictionary
+
+from contracts.errors import RateLimited
+
+# The part of a core that an account may use. It grows with a lifted rate limit.
+CORES = 0.15
+SECONDS_A_REQUEST = 0.015
+# An account that has been quiet may use so many seconds' worth at once.
+CREDIT_SECONDS = 1.0
+PATIENCE = 5.0
+
+
+class Share:
+    """That of the CRM or staff at work on one account. Only its threads are limited."""
+
+    def __init__(self) -> None:
+        self._lines: dict[object, asyncio.Semaphore] = {}
+
+    def line(self, before: object, at_once: int) -> asyncio.Semaphore:
+        """Its own line before something that all need. Waiting there takes nothing from them."""
+        if before not in self._lines:
+            self._lines[before] = asyncio.Semaphore(at_once)
+        return self._lines[before]
+
+    def charge(self, seconds: float) -> None:
+        """Count processor time. Unlike time on the clock, an outage or a crowd adds none."""
+
+    @asynccontextmanager
+    async def turn(self, before: object, at_once: int) -> AsyncIterator[None]:
+        yield
+
+
+class _OwnShare(Share):
+    def __init__(self, cores: float) -> None:
+        super().__init__()
+        self._cores = cores
+        self._earned_at = 0.0  # when the time that it has used will have been earned
+
+    def charge(self, seconds: float) -> None:
+        loop = asyncio.get_running_loop()
+        self._earned_at = max(self._earned_at, loop.time()) + seconds / self._cores
+        loop.call_at(self._earned_at, lambda: self)  # so that it is remembered until then
+
+    @asynccontextmanager
+    async def turn(self, before: object, at_once: int) -> AsyncIterator[None]:
+        """Wait in line, and until the time used is earned. Too long a wait is refused."""
+        loop, line = asyncio.get_running_loop(), self.line(before, at_once)
+        deadline = loop.time() + PATIENCE
+        try:
+            async with asyncio.timeout_at(deadline):
+                await line.acquire()
+        except TimeoutError:
+            raise RateLimited(1) from None
+        try:
+            while (rest := self._earned_at - CREDIT_SECONDS - loop.time()) > 0:
+                if loop.time() + rest > deadline:
+                    raise RateLimited(math.ceil(rest))
+                await asyncio.sleep(rest)
+            yield
+        finally:
+            line.release()
+
+
+_current: ContextVar[Share] = ContextVar("share")
+
+
+def current_share() -> Share:
+    """A request that has entered none has one to itself."""
+    return _current.get(None) or Share()
+
+
+@contextmanager
+def metered() -> Iterator[None]:
+    """For work on the event loop."""
+    started = time.thread_time()
+    try:
+        yield
+    finally:
+        current_share().charge(time.thread_time() - started)
+
+
+class Shares:
+    """aiohttp gives each request a context of its own, which keeps the share that it enters."""
+
+    def __init__(self, requests_per_minute: int) -> None:
+        self._cores = max(CORES, SECONDS_A_REQUEST * requests_per_minute / 60)
+        self._shares: WeakValueDictionary[Hashable, Share] = WeakValueDictionary()
+
+    def enter_own(self, account_id: str) -> None:
+        _current.set(self._shares.setdefault(account_id, _OwnShare(self._cores)))
+
+    def enter_for(self, caller_id: str, account_id: Hashable) -> None:
+        """Apart from the owner's, so that no owner can keep the CRM or care waiting."""
+        _current.set(self._shares.setdefault((caller_id, account_id), Share()))
