@@ -21,6 +21,7 @@ class Request:
     path: str
     token: str
     body: bytes | None = None
+    headers: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ def _session(url):
 
 
 async def _send(session, request, due):
-    headers = {"Authorization": f"Bearer {request.token}"}
+    headers = {"Authorization": f"Bearer {request.token}", **dict(request.headers)}
     if request.body:
         headers |= {"Content-Type": "application/json", "Idempotency-Key": uuid4().hex}
     async with session.request(

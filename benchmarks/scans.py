@@ -25,7 +25,7 @@ UPLOADS = 20
 
 def measure(factory, kafka, env):
     """Each row has the folder's figure, then the bucket's."""
-    photo, page = _photograph(4032, 3024), _photograph(1240, 1754)
+    photo, page = photograph(4032, 3024), photograph(1240, 1754)
     sideways = Image.Exif()
     sideways[274] = 6
     files = {
@@ -61,7 +61,7 @@ def measure(factory, kafka, env):
     ]
 
 
-def _photograph(width, height):
+def photograph(width, height):
     """Blotches with a sensor's noise, which compress about as a photograph does."""
     blotches = Image.effect_noise((width // 8, height // 8), 60).resize((width, height))
     grainy = ImageChops.add(blotches, Image.effect_noise((width, height), 6), offset=-128)

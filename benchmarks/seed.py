@@ -12,19 +12,22 @@ import click
 from psycopg2.extras import execute_values
 
 from contracts.identity import UserUpserted
+from contracts.kit.values import Status
 from contracts.person import Relation
 from contracts.template import Contacts
 from infra.database import db, transaction
 from infra.logs import configure_logs
 from manage.opening import open_ready_services
 from models.document import Document, DocumentDetails
-from models.person import Person
+from models.household import MAX_PERSONS
+from models.person import MAX_DOCUMENTS, Person
 from models.person_details import PersonDetails
 from models.profile import Profile
 from models.reminders import Reminders
 from models.template import Template, TemplateDetails
 
 CHUNK = 500
+NAMES = "Образцов", "Образец", "Образцович"
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,13 @@ def seed(stack, count):
     return accounts
 
 
+def seed_large(stack, persons, documents, extra):
+    """One account of so many persons, each with so many documents. Returns its id."""
+    spawn = multiprocessing.get_context("spawn")
+    with spawn.Pool(1, _take_settings, [stack.environment()]) as pool:
+        return pool.apply(_seed_large, (persons, documents, extra))
+
+
 def _take_settings(environment):
     os.environ.update(environment)
     configure_logs("seed", logging.WARNING)
@@ -68,14 +78,38 @@ def _seed_chunk(numbers):
     return [Seeded(str(each[0].id), str(each[1].id), str(each[2].id)) for each in families]
 
 
+def _seed_large(persons, documents, extra):
+    """Those past the limits on active ones are archived."""
+
+    def status(number, limit):
+        return Status.ACTIVE if number < limit else Status.ARCHIVED
+
+    with open_ready_services():
+        profile = _family(0)[0]
+        with transaction():
+            _insert(Profile, [profile])
+        for place in range(persons):
+            person = _person(profile, Relation.CHILD if place else Relation.SELF, date(1990, 1, 1))
+            person.status = status(place, MAX_PERSONS)
+            person.documents_count = min(documents, MAX_DOCUMENTS)
+            papers = []
+            for number in range(documents):
+                values = {"title": "Справка", "number": str(number), "extra": extra}
+                papers.append(_document(person, DocumentDetails("Custom", None, values)))
+                papers[-1].status = status(number, MAX_DOCUMENTS)
+            with transaction():
+                _insert(Person, [person])
+                _insert(Document, papers)
+    return str(profile.id)
+
+
 def _family(number):
     """Starts with the profile, `Self` and the template."""
     chance = random.Random(number)
     profile = _stamped(Profile(has_had_self=True))
     profile.take_new_key()
-    names = ("Образцов", "Образец", "Образцович")
     contacts = (f"specimen{number}@example.com", "+79000000000")
-    user = UserUpserted(profile.id, 1, "Investor", "Self", "Active", *names, *contacts)
+    user = UserUpserted(profile.id, 1, "Investor", "Self", "Active", *NAMES, *contacts)
     profile.version = 0
     profile.follow(user, blocked=False)
     profile.version = 1
@@ -84,9 +118,7 @@ def _family(number):
     persons, documents = [], []
     for relation in (Relation.SELF, *relatives):
         born = date(1982, 1, 1) + timedelta(chance.randrange(4000))
-        person = _stamped(Person(owner_id=profile.id, relation=relation))
-        person.take_new_key()
-        person.fill(PersonDetails(*names, born))
+        person = _person(profile, relation, born)
         own = _papers(chance)[: 3 if relation is Relation.SELF else 1]
         documents += [_document(person, details) for details in own]
         person.documents_count = len(own)
@@ -99,6 +131,13 @@ def _family(number):
     template.holder = profile
     template.fill(TemplateDetails("Основной", Contacts(address="г. Образцов, ул. Пробная, д. 1")))
     return [profile, persons[0], _stamped(template), *persons[1:], *documents]
+
+
+def _person(profile, relation, born):
+    person = _stamped(Person(owner_id=profile.id, relation=relation))
+    person.take_new_key()
+    person.fill(PersonDetails(*NAMES, born))
+    return person
 
 
 def _papers(chance):
