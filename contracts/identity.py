@@ -2,13 +2,14 @@
 
 import json
 import re
+from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated, Any, Self
 from uuid import UUID
 
 import msgspec
 from marshmallow import ValidationError
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from contracts.fields import Choice, Email, Phone
 from contracts.fields.names import tidy_parts
@@ -18,6 +19,8 @@ from contracts.kit.values import Value
 TOPIC = "pin.identity.users.v1"
 ENVELOPE_VERSION = 1
 UNKNOWN = "Unknown"
+# Far above any true name, address or number, since identity's limits are not ours.
+LONGEST_FIELD = 500
 
 _USER_ID = re.compile(rb"([0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8})", re.IGNORECASE)
 _PAYLOAD_ID = re.compile(rb'"(?:aggregate)?id"\s*:\s*"' + _USER_ID.pattern, re.IGNORECASE)
@@ -69,6 +72,11 @@ class UserUpserted(UserEvent):
     email: str | None = None
     phone: str | None = None
 
+    def require_sensible(self) -> None:
+        for name, value in asdict(self).items():
+            if isinstance(value, str) and len(value) > LONGEST_FIELD:
+                raise MalformedEvent(f"{name.title().replace('_', '')}TooLong")
+
     def tidied(self) -> Self:
         """As our own forms would store it. What they would refuse is kept, less its stray marks."""
         contacts = _leniently(_EMAIL, self.email), _leniently(_PHONE, self.phone)
@@ -100,13 +108,7 @@ _ENUMS: dict[str, Choice[Any]] = {
 
 def parse_event(raw: bytes) -> IdentityMessage | None:
     """Return None for a type that is not ours to apply; raise `MalformedEvent` for a bad one."""
-    try:
-        envelope = _folded(json.loads(raw.decode("utf-8-sig")))
-    except (ValueError, RecursionError):
-        raise MalformedEvent("NotJson") from None
-    if not isinstance(envelope.get("type"), str):
-        raise MalformedEvent("NoType")
-    kind = _TYPES.get(envelope["type"].strip().lower())
+    envelope, kind = _opened(raw)
     if kind is None:
         return None
 
@@ -118,20 +120,46 @@ def parse_event(raw: bytes) -> IdentityMessage | None:
     known = {
         name: _text(payload[name]) for name in kind.__struct_encode_fields__ if name in payload
     }
-    known |= {name: tidy(str(known.get(name))) for name in UserEvent.__struct_fields__}
     try:
         message_id = msgspec.convert(_text(envelope.get("messageid")), _MessageId)
-        event = msgspec.convert(known, kind, strict=False)
+        event = msgspec.convert(known | _id_and_version(payload), kind, strict=False)
         msgspec.json.encode(event)  # a lone surrogate cannot be stored
         return IdentityMessage(message_id, event, surprises)
     except (msgspec.ValidationError, UnicodeError):
         raise MalformedEvent("BadFields") from None
 
 
+def block_in(raw: bytes) -> IdentityMessage | None:
+    """The block that an upsert states, whatever is wrong with the rest of it."""
+    with suppress(MalformedEvent, msgspec.ValidationError, UnicodeError):
+        envelope, kind = _opened(raw)
+        payload = _folded(envelope.get("payload"))
+        status = _member(_ENUMS["status"], payload.get("status"))
+        if kind is UserUpserted and isinstance(status, str) and status != UserStatus.ACTIVE:
+            block = msgspec.convert(_id_and_version(payload), UserBlocked, strict=False)
+            # Not the upsert's own id, which must stay unseen for a replay.
+            return IdentityMessage(f"block/{block.id}/{block.version}", block, [])
+    return None
+
+
 def subject_of(key: bytes | None, raw: bytes) -> UUID | None:
     """Whom a record is about, even a malformed one, so that erasure finds its dead letter."""
     found = _USER_ID.search(key or b"") or _PAYLOAD_ID.search(raw)
     return UUID(found[1].decode()) if found else None
+
+
+def _opened(raw: bytes) -> tuple[dict[str, Any], type[UserUpserted | UserBlocked] | None]:
+    try:
+        envelope = _folded(json.loads(raw.decode("utf-8-sig")))
+    except (ValueError, RecursionError):
+        raise MalformedEvent("NotJson") from None
+    if not isinstance(envelope.get("type"), str):
+        raise MalformedEvent("NoType")
+    return envelope, _TYPES.get(envelope["type"].strip().lower())
+
+
+def _id_and_version(payload: dict[str, Any]) -> dict[str, str]:
+    return {name: tidy(str(_text(payload.get(name)))) for name in UserEvent.__struct_fields__}
 
 
 def _folded(value: object) -> dict[str, Any]:

@@ -52,6 +52,7 @@ def apply_message(switches: Switches, message: IdentityMessage, author: Author) 
     else:
         if event.version <= known_version:
             return False
+        event.require_sensible()  # only now, so that a replay skips what identity has mended
         _upsert(switches, event, profile, author, blocked=event.version <= blocked_at)
     return True
 
