@@ -80,12 +80,16 @@ class LetterView(Value):
 
 
 class Backlogs(Value):
-    """`outbox` includes `heldEvents`. `kycOverdue` are submitted, or claimed and left idle."""
+    """`outbox` includes `heldEvents`. `kycOverdue` are submitted, or claimed and left idle.
+
+    `deadLetters` includes `identityGaps`, each of which stands for events that expired unread.
+    """
 
     parked: Backlog
     outbox: Backlog
     held_events: Backlog
     dead_letters: Backlog
+    identity_gaps: Backlog
     kyc_submitted: Backlog
     kyc_overdue: Backlog
     kyc_in_review: Backlog
@@ -93,8 +97,10 @@ class Backlogs(Value):
 
 
 class IdentityLag(Value):
-    seconds: float
-    records: int
+    """Both are null while Kafka refuses a consumer, since nothing is then known of the topic."""
+
+    seconds: float | None
+    records: int | None
 
 
 class KeyView(Value):

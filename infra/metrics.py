@@ -13,6 +13,7 @@ from contracts.errors import ManagedExternally
 BUCKETS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3, 10, 60, 600)
 PORT_STEP = 10
 PORTS_TRIED = 10
+NO_ACL = "TOPIC_AUTHORIZATION_FAILED"
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -26,10 +27,12 @@ WRITES_REFUSED = Counter("pin_file_writes_refused", "Files not written.", ["plac
 IDENTITY_EVENTS = Counter("pin_identity_events", "Records from identity's topic.", ["result"])
 IDENTITY_LAG_SECONDS = Gauge("pin_identity_lag_seconds", "Age of the record being applied.")
 IDENTITY_LAG_RECORDS = Gauge("pin_identity_lag_records", "Records not yet applied.")
+IDENTITY_STOPPED = Gauge("pin_identity_stopped", "1 while the consumer cannot read.", ["cause"])
 CAUGHT_UP_AT = Gauge("pin_caught_up_timestamp_seconds", "The last catch-up, by the ledger.")
 
 # An alert sees a counter's first increase only if it has seen the zero before it.
 PROBLEMS.labels(ManagedExternally.code)
+IDENTITY_STOPPED.labels(NO_ACL)
 CRYPTO_ERRORS.labels("keys")
 CRYPTO_ERRORS.labels("decrypt")
 CRYPTO_ERRORS.labels("status")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from infra.handbook import HandbookSettings
-from infra.kafka import KafkaOptions
+from infra.kafka import KafkaSettings
 from infra.keyring import KeySource
 from infra.storage import StorageSettings
 
@@ -44,7 +44,7 @@ class Limits:
 class Settings:
     database_url: str
     redis_url: str
-    kafka: KafkaOptions
+    kafka: KafkaSettings
     key_source: KeySource
     key_cache_seconds: float
     host: str | None

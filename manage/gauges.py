@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 import redis
-from confluent_kafka import Producer
+from confluent_kafka.admin import AdminClient
 from msgspec.structs import asdict
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -16,10 +16,12 @@ from prometheus_client.registry import Collector
 from contracts.errors import Outage
 from contracts.kit.clock import now
 from infra.database import Standing, db, transaction
-from infra.kafka import is_reachable, open_producer
+from infra.kafka import is_reachable, open_admin
+from infra.metrics import NO_ACL
 from infra.services import Services
 from models.ledger.position import Position
-from models.ops.backlogs import read_backlogs
+from models.messaging.outbox import Outbox
+from models.ops.backlogs import is_refused_by_kafka, read_backlogs
 from models.ops.job import JobRow
 from models.ops.process import KINDS, Process
 
@@ -32,10 +34,11 @@ class ServiceGauges(Collector):
         return []  # or registering would already ask the servers
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        up = {"postgres": True, "redis": True, "keys": self._services.keys.ready}
+        up = {"postgres": True, "redis": True, "kafka": True, "keys": self._services.keys.ready}
         try:
             with transaction(read_only=True, needs=Standing.UNKNOWN):
                 stored = list(_stored_state())
+                up["kafka"] = not is_refused_by_kafka()
             yield from stored
         except Outage:
             up["postgres"] = False
@@ -48,12 +51,12 @@ class ServiceGauges(Collector):
         except redis.RedisError:
             up["redis"] = False
         # With no writes, nothing else would show that identity's events have stopped coming.
-        up["kafka"] = is_reachable(self._kafka)
+        up["kafka"] &= is_reachable(self._kafka)
         yield _gauge("pin_dependency_up", "1 if this process can use it.", "dependency", up.items())
 
     @cached_property
-    def _kafka(self) -> Producer:
-        return open_producer(self._services.settings.kafka)
+    def _kafka(self) -> AdminClient:
+        return open_admin(self._services.settings.kafka)
 
 
 def _stored_state() -> Iterator[GaugeMetricFamily]:
@@ -62,6 +65,8 @@ def _stored_state() -> Iterator[GaugeMetricFamily]:
     ages = ((name, _age(backlog.oldest_at)) for name, backlog in backlogs)
     yield _gauge("pin_backlog", "Records that wait.", "of", counts)
     yield _gauge("pin_backlog_age_seconds", "How long the oldest has waited.", "of", ages)
+    refusals = {NO_ACL: 0} | Outbox.refusals()
+    yield _gauge("pin_events_refused", "Held events.", "cause", refusals.items())
 
     yield GaugeMetricFamily(
         "pin_recovering", "1 until it has caught up.", not Position.read().is_open

@@ -7,6 +7,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import isnan
 from threading import Event, Thread
 
 from contracts.errors import Outage
@@ -54,7 +55,8 @@ def _beat(row: Process, keys: Keys, *, tidy: bool) -> None:
     except Outage:
         row.active_key, row.key_versions = None, []
     row.lag_seconds = value_of(IDENTITY_LAG_SECONDS)
-    row.lag_records = int(value_of(IDENTITY_LAG_RECORDS))
+    unread = value_of(IDENTITY_LAG_RECORDS)
+    row.lag_records = 0 if isnan(unread) else int(unread)
     with transaction(any_schema=True):
         row.beat()
         if tally := take_tally():

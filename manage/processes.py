@@ -68,7 +68,7 @@ def relay() -> None:
 @click.command()
 def identity() -> None:
     """Apply identity's user events."""
-    from actors.processes.identity import run_identity
+    from actors.processes.identity_sync import run_identity
 
     _serve("identity", run_identity)
 

@@ -17,7 +17,7 @@ from redis.connection import parse_url
 
 from contracts.fields import Url
 from infra.handbook import HandbookSettings, open_handbook
-from infra.kafka import KafkaOptions, check_options
+from infra.kafka import KafkaSettings, check_options
 from infra.keyring import KeyFile, KeySource
 from infra.outgoing import AUTHORITY_VARIABLES
 from infra.settings import Limits, Settings, SignInSettings, TokenSettings
@@ -31,10 +31,16 @@ KAFKA_PREFIXES = (
     "KAFKA_ENABLE_SSL_",
     "KAFKA_GROUP_",
 )
+KAFKA_CERTIFICATES = {
+    "KAFKA_TRUSTED_CERT": "ssl.ca.pem",
+    "KAFKA_CLIENT_CERT": "ssl.certificate.pem",
+    "KAFKA_CLIENT_CERT_KEY": "ssl.key.pem",
+}
 
 KUBERNETES_JWT = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 
 _NAME = re.compile(r"\b(PIN_|VAULT_|PORT\b)")
+_KAFKA_URL = re.compile(r"kafka(?P<tls>\+ssl)?://(?P<address>[^/@]+:[0-9]+)/?")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]+)?")
 _PROVIDER = re.compile(
     r"(?P<origin>(https://[a-z0-9_.-]+|http://(localhost|127\.0\.0\.1))(:[0-9]+)?)(/[^\s?#]*)?",
@@ -55,7 +61,7 @@ def read_settings() -> Settings:
         return Settings(
             database_url=read_database_url(),
             redis_url=_redis_url(),
-            kafka=read_kafka_options(),
+            kafka=read_kafka(),
             key_source=read_key_source(),
             key_cache_seconds=env.float("PIN_KEYS_CACHE_SECONDS", 60.0, validate=Range(0.5, 86400)),
             host=_optional("PIN_HOST"),  # None is every address: some routers reach only IPv6
@@ -107,16 +113,37 @@ def read_key_source() -> KeySource:
         return VaultKeys(settings)
 
 
-def read_kafka_options() -> KafkaOptions:
-    names = [name for name in os.environ if name.startswith(KAFKA_PREFIXES) and _optional(name)]
-    options = {
-        name.removeprefix("KAFKA_").lower().replace("_", "."): os.environ[name] for name in names
+def read_kafka() -> KafkaSettings:
+    """A platform's KAFKA_URL and certificates count only without KAFKA_BOOTSTRAP_SERVERS."""
+    url = None if _optional("KAFKA_BOOTSTRAP_SERVERS") else _optional("KAFKA_URL")
+    place = _kafka_at(url) if url else {"bootstrap.servers": _required("KAFKA_BOOTSTRAP_SERVERS")}
+    passed = {
+        name: name.removeprefix("KAFKA_").lower().replace("_", ".")
+        for name in os.environ
+        if name.startswith(KAFKA_PREFIXES)
     }
-    if options and (refusal := check_options(options)):
+    named = (KAFKA_CERTIFICATES if url else {}) | passed
+    names = [name for name in named if _optional(name)]
+    options = {named[name]: os.environ[name] for name in names}
+    if options and (refusal := check_options(place | options)):
         for value in sorted(options.values(), key=len, reverse=True):
             refusal = refusal.replace(value, "…")
         raise BadSetting(f"Kafka's client refuses one of {', '.join(sorted(names))}: {refusal}")
-    return options | {"bootstrap.servers": _required("KAFKA_BOOTSTRAP_SERVERS")}
+    prefix = _optional("KAFKA_PREFIX") or ""
+    if not re.fullmatch(r"[A-Za-z0-9._-]{0,200}", prefix):
+        raise BadSetting("KAFKA_PREFIX must be up to 200 Latin letters, digits, `-`, `_` and `.`.")
+    return KafkaSettings(place | options, prefix)
+
+
+def _kafka_at(urls: str) -> dict[str, str]:
+    found = [_KAFKA_URL.fullmatch(url) for url in urls.replace(",", " ").split()]
+    brokers = [each for each in found if each]
+    if len(brokers) < len(found) or len({each["tls"] for each in brokers}) != 1:
+        raise BadSetting("KAFKA_URL must list kafka+ssl://host:port, or else kafka://host:port.")
+    return {
+        "bootstrap.servers": ",".join(each["address"] for each in brokers),
+        "security.protocol": "ssl" if brokers[0]["tls"] else "plaintext",
+    }
 
 
 def require_services() -> None:

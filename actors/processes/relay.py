@@ -3,15 +3,15 @@
 import time
 from collections import defaultdict
 from datetime import timedelta
-from functools import partial
 from threading import Event
 
-from confluent_kafka import KafkaError, KafkaException, Producer
+from confluent_kafka import KafkaError
 
 from actors.kit.loop import drive
+from actors.processes.relay_sender import Sender
 from contracts.kit.trace import trace_id
-from infra.database import Lock, transaction, try_lock
-from infra.kafka import DELIVERY_SECONDS, KafkaOptions, open_producer
+from infra.database import Lock, ledger_epoch, transaction, try_lock
+from infra.kafka import DELIVERY_SECONDS, KafkaSettings
 from infra.logs import log
 from infra.services import Services
 from models.messaging.outbox import Outbox
@@ -19,6 +19,7 @@ from models.messaging.outbox import Outbox
 BATCH = 2000
 POLL_SECONDS = 0.1
 HELD_FOR = timedelta(seconds=10)
+LATE_FOR = timedelta(seconds=DELIVERY_SECONDS + 1)
 RETRY_BATCH = 100
 RETRY_SECONDS = 0.25
 
@@ -32,81 +33,68 @@ _BROKER_AWAY = {
 
 
 class Relay:
-    """Sends one event a key at a time: Kafka lets a later message pass one that failed."""
+    """Sends one event a key at a time: Kafka lets a later message pass one that failed.
 
-    def __init__(self, options: KafkaOptions) -> None:
-        self._options = options
-        self._producer: Producer = open_producer(options)
+    An event that is not answered at once stands aside, so a broker that is down delays no other.
+    """
+
+    def __init__(self, kafka: KafkaSettings) -> None:
+        self._sender = Sender(kafka)
+        self._epoch: int | None = None
+
+    @property
+    def is_sending(self) -> bool:
+        return bool(self._sender.unanswered)
 
     def step(self) -> int:
-        self._producer.poll(0)
+        last_epoch, self._epoch = self._epoch, None
         with transaction():
-            if not try_lock(Lock.RELAY):
-                return 0
-            fresh = Outbox.ready(BATCH)
-            settled = self._publish(fresh, pause=timedelta())
-            return settled + self._retry_refused() if settled == len(fresh) else settled
+            is_ours, epoch = try_lock(Lock.RELAY), ledger_epoch()
+            if epoch != last_epoch:  # a restore, or a failed step: an id may now be another event's
+                self._sender.forget()
+            worked = self._publish_waiting() + self._retry_refused() if is_ours else 0
+        self._epoch = epoch
+        return worked
+
+    def _publish_waiting(self) -> int:
+        late = Outbox.late(BATCH)
+        return self._publish([*late, *Outbox.ready(BATCH)])
 
     def _retry_refused(self) -> int:
         """One by one: the broker refuses a whole batch for the fault of one event in it."""
-        settled = 0
+        worked = 0
         until = time.monotonic() + RETRY_SECONDS
         for event in Outbox.ready_again(RETRY_BATCH):
-            if time.monotonic() > until or not self._publish([event], pause=HELD_FOR):
+            if time.monotonic() > until:
                 break
-            settled += 1
-        return settled
+            worked += self._publish([event])
+        return worked
 
-    def _publish(self, events: list[Outbox], pause: timedelta) -> int:
-        """Record what the broker took or refused, and count those. The rest is sent again."""
-        results = self._send(events)
-        published = [event_id for event_id, error in results.items() if error is None]
-        if published:
-            Outbox.mark_published(published)
-        refused: dict[str, list[int]] = defaultdict(list)
-        for event in events:
-            if (error := results.get(event.id)) is not None and not _is_passing(error):
-                refused[error.name()].append(event.id)
-                if pause:
+    def _publish(self, events: list[Outbox]) -> int:
+        """Record what the broker took, refused or left unanswered, and count those."""
+        published: list[int] = []
+        refused: dict[tuple[str, timedelta], list[int]] = defaultdict(list)
+        for event, error in self._sender.send(events):
+            if error is None:
+                published.append(event.id)
+            elif not _is_passing(error):
+                refused[error.name(), HELD_FOR if event.error else timedelta()].append(event.id)
+                if event.error:
                     trace = trace_id(event.traceparent)
                     log.error("event refused", event_id=event.id, code=error.name(), trace_id=trace)
-        for code, ids in refused.items():
+        settled = set(published).union(*refused.values())
+        if late := [event.id for event in events if event.id not in settled]:
+            Outbox.postpone(late, LATE_FOR)
+        if published:
+            Outbox.mark_published(published)
+        for (code, pause), ids in refused.items():
             Outbox.hold(ids, code, pause)
-        if any(error is not None and _is_fatal(error) for error in results.values()):
-            self._producer = open_producer(self._options)
-        return len(published) + sum(map(len, refused.values()))
-
-    def _send(self, events: list[Outbox]) -> dict[int, KafkaError | None]:
-        results: dict[int, KafkaError | None] = {}
-
-        def report(event_id: int, error: KafkaError | None, _: object) -> None:
-            results[event_id] = error
-
-        for event in events:
-            try:
-                self._producer.produce(
-                    event.topic,
-                    key=str(event.key),
-                    value=event.body,
-                    headers={"traceparent": event.traceparent},
-                    on_delivery=partial(report, event.id),
-                )
-            except KafkaException as refusal:
-                results[event.id] = refusal.args[0]
-            except BufferError:
-                break
-        if events:
-            self._producer.flush(DELIVERY_SECONDS + 1.5)
-        return results
+        return len(settled) + len(late)
 
 
 def _is_passing(error: KafkaError) -> bool:
-    return error.code() in _BROKER_AWAY or _is_fatal(error)
-
-
-def _is_fatal(error: KafkaError) -> bool:
-    """An idempotent producer that has lost its sequence refuses everything from then on."""
-    return error.fatal() or error.code() in (KafkaError._FATAL, KafkaError._PURGE_QUEUE)
+    is_forbidden = error.code() == KafkaError.CLUSTER_AUTHORIZATION_FAILED
+    return error.code() in _BROKER_AWAY or (error.fatal() and not is_forbidden)
 
 
 def run_relay(services: Services, stopping: Event) -> None:

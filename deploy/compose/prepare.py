@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 import click
 from botocore.exceptions import BotoCoreError, ClientError
 
-from infra.kafka import create_topics
 from infra.keyring import Keyring
 from infra.storage import StorageSettings
 from infra.storage.s3_client import LazyClient
+from infra.topics import create_topics
 from manage.local.broker import IDENTITY_TOPIC, create_topic
 from manage.local.identity import Identity
 from manage.local.waiting import pause, wait_until
@@ -27,8 +27,9 @@ def prepare() -> None:
     settings = read_settings()
     if not Path(os.environ["PIN_KEYS"]).exists():
         settings.key_source.create(Keyring.generate())
-    create_topic(settings.kafka["bootstrap.servers"], IDENTITY_TOPIC)
-    create_topics(settings.kafka)
+    create_topic(settings.kafka.options["bootstrap.servers"], IDENTITY_TOPIC)
+    if refused := [each.name for each in create_topics(settings.kafka) if each.refusal]:
+        raise click.ClickException(f"Kafka did not create {', '.join(refused)}.")
     _create_bucket(settings.storage)
     click.echo("The keys, the topics and the bucket are ready.")
 

@@ -57,11 +57,20 @@ groups:
           runbook_url: docs/runbooks/alerts.md#profilefilesnotwritten
 
       - alert: ProfileDeadLetters
-        expr: max(max_over_time(pin_backlog{of="dead_letters"}[2m])) > 0
+        expr: |
+          max(max_over_time(pin_backlog{of="dead_letters"}[2m]))
+            > (max(max_over_time(pin_backlog{of="identity_gaps"}[2m])) or vector(0))
         labels: {severity: warning}
         annotations:
           summary: Identity events could not be applied.
           runbook_url: docs/runbooks/alerts.md#profiledeadletters
+
+      - alert: ProfileIdentityEventsLost
+        expr: max(max_over_time(pin_backlog{of="identity_gaps"}[2m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Identity's events expired unread. Have identity publish its users again.
+          runbook_url: docs/runbooks/alerts.md#profileidentityeventslost
 
       - alert: ProfileReviewOverdue
         expr: max(max_over_time(pin_backlog{of="kyc_overdue"}[2m])) > 0
@@ -116,6 +125,14 @@ groups:
           summary: Identity events are applied over a minute late.
           runbook_url: docs/runbooks/alerts.md#profileidentitylag
 
+      - alert: ProfileIdentityStopped
+        expr: max by (cause) (max_over_time(pin_identity_stopped[1m])) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Identity's topic cannot be read ({{ $labels.cause }}), so blocks are not applied.
+          runbook_url: docs/runbooks/alerts.md#profileidentitystopped
+
       - alert: ProfileServerErrors
         expr: |
           sum by (operation) (rate(pin_request_seconds_count{status=~"5.."}[5m]))
@@ -136,6 +153,14 @@ groups:
         annotations:
           summary: Events are not reaching Kafka.
           runbook_url: docs/runbooks/alerts.md#profileoutboxstuck
+
+      - alert: ProfileEventsRefused
+        expr: max by (cause) (max_over_time(pin_events_refused[1m])) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Kafka refuses events ({{ $labels.cause }}).
+          runbook_url: docs/runbooks/alerts.md#profileeventsrefused
 
       - alert: ProfileCommandsParked
         expr: max(max_over_time(pin_backlog_age_seconds{of="parked"}[2m])) > 60

@@ -17,6 +17,9 @@ from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.privacy.audit import Audit
 
+# The reason of a letter that stands for records which Kafka deleted before they were read.
+EXPIRED = "Expired"
+
 
 class KafkaRecord(Value):
     partition: int
@@ -53,6 +56,11 @@ class DeadLetter(MasterSealed):
         )
         letter.write(cls.record, record)
         letter.insert_or("ON CONFLICT DO NOTHING")
+
+    @classmethod
+    def keep_gap(cls, partition: int, first_offset: int) -> None:
+        """An empty letter, which stays until an operator drops it."""
+        cls.keep(KafkaRecord(partition, first_offset, 0, None, b"", ""), None, EXPIRED)
 
     @classmethod
     def listed(cls, limit: int | None = None) -> list[LetterView]:

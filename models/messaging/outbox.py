@@ -27,7 +27,10 @@ class OutboxStatus(Value):
 
 
 class Outbox(Row):
-    """All events of one key are written under one account lock, so their ids are in order."""
+    """All events of one key are written under one account lock, so their ids are in order.
+
+    One with `held_until` has been sent before. With an `error` it was refused, and else it is late.
+    """
 
     id = BigAutoField()
     topic = TextField()
@@ -47,7 +50,7 @@ class Outbox(Row):
 
     @staticmethod
     def ready(limit: int) -> "list[Outbox]":
-        """The oldest unpublished event of each key, unless the broker has refused it."""
+        """The oldest unpublished event of each key, unless it is late or refused."""
         # After a sudden backlog the statistics say that nothing waits, so any index looks as good.
         # Asking for the order of the index by key, with no sorting, leaves only that one.
         db.defer("SET LOCAL enable_sort = off")
@@ -61,7 +64,16 @@ class Outbox(Row):
         waiting = other.select(other.id).where(other.published_at.is_null(), from_key)
         first_of_key = waiting.order_by(other.key, other.topic, other.id).limit(1)
         query = Outbox.select().where(Outbox.published_at.is_null(), Outbox.id == first_of_key)
-        return query.where(Outbox.error.is_null()).order_by(Outbox.id).limit(limit)
+        is_new = Outbox.held_until.is_null() & Outbox.error.is_null()
+        return query.where(is_new).order_by(Outbox.id).limit(limit)
+
+    @staticmethod
+    @compiled
+    def late(limit: int) -> "ModelSelect[Outbox]":
+        """Events that the broker has not answered in time, longest wait first."""
+        unanswered = Outbox.published_at.is_null() & Outbox.error.is_null()
+        query = Outbox.select().where(unanswered, Outbox.held_until <= fn.clock_timestamp())
+        return query.order_by(Outbox.held_until).limit(limit)
 
     @staticmethod
     @compiled
@@ -80,7 +92,18 @@ class Outbox(Row):
     def hold(cls, ids: Sequence[int], error: str, pause: timedelta) -> None:
         """Keep refused events, and with them the later ones of their keys, for another try."""
         until = fn.clock_timestamp() + pause
-        cls.update(held_until=until, error=error).where(cls.id.in_(ids)).execute()
+        cls.update(held_until=until, error=error).where(cls._waits(ids)).execute()
+
+    @classmethod
+    def postpone(cls, ids: Sequence[int], pause: timedelta) -> None:
+        """Take unanswered events out of the way of other keys' events."""
+        cls.update(held_until=fn.clock_timestamp() + pause).where(cls._waits(ids)).execute()
+
+    @classmethod
+    def refusals(cls) -> dict[str, int]:
+        """How many events are held for each of the broker's errors."""
+        counts = cls.select(cls.error, fn.COUNT(cls.id)).where(cls._is_held()).group_by(cls.error)
+        return dict(db.execute(counts))
 
     @classmethod
     def status(cls) -> OutboxStatus:
@@ -107,6 +130,10 @@ class Outbox(Row):
         """Have the relay repeat what it published from `since` on, unchanged, and count it."""
         Audit.add("publishEventsAgain", author, None)
         return int(cls.update(published_at=None).where(cls.published_at >= since).execute())
+
+    @classmethod
+    def _waits(cls, ids: Sequence[int]) -> object:
+        return cls.published_at.is_null() & cls.id.in_(ids)
 
     @classmethod
     def _is_held(cls) -> object:

@@ -10,8 +10,9 @@ from contracts.ops import Backlog, Backlogs
 from contracts.verification import RequestStatus
 from models.ledger.position import Position
 from models.messaging.command import PENDING, CommandRow
-from models.messaging.dead_letter import DeadLetter
+from models.messaging.dead_letter import EXPIRED, DeadLetter
 from models.messaging.outbox import Outbox
+from models.ops.process import Process
 from models.privacy.audit import Audit
 from models.verification import CLAIM_IDLE, Verification
 
@@ -29,11 +30,19 @@ def read_backlogs() -> Backlogs:
         outbox=_backlog(Outbox.created_at, unpublished),
         held_events=_backlog(Outbox.created_at, unpublished & Outbox.error.is_null(False)),
         dead_letters=_backlog(DeadLetter.created_at, True),
+        identity_gaps=_backlog(DeadLetter.created_at, DeadLetter.reason == EXPIRED),
         kyc_submitted=_backlog(submitted_at, submitted),
         kyc_overdue=_backlog(submitted_at, unattended & (submitted_at < now() - REVIEW_DUE_WITHIN)),
         kyc_in_review=_backlog(submitted_at, in_review),
         unsealed_audit=_backlog(Audit.at, Audit.id > Position.read().through),
     )
+
+
+def is_refused_by_kafka() -> bool:
+    """Kafka may answer a probe, and still not let the consumer read or the relay write."""
+    lag = Process.identity_lag()
+    is_stopped = lag is not None and lag.seconds is None
+    return is_stopped or any("AUTHORIZATION" in error for error in Outbox.refusals())
 
 
 def _backlog(since: Any, condition: object) -> Backlog:

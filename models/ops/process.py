@@ -1,6 +1,7 @@
 """Each running process keeps a row fresh, and deletes it when it stops in good order."""
 
 from datetime import datetime, timedelta
+from math import isnan
 
 from peewee import BigIntegerField, DoubleField, IntegerField, TextField, fn
 
@@ -23,7 +24,7 @@ class Process(Record):
     active_key = IntegerField(null=True)
     key_versions = Column[list[int]]()
     metrics_port = IntegerField(null=True)
-    lag_seconds = DoubleField()
+    lag_seconds = DoubleField()  # NaN while the consumer cannot read, which MAX then gives
     lag_records = BigIntegerField()
 
     def beat(self) -> None:
@@ -62,4 +63,6 @@ class Process(Record):
         query = cls.select(fn.MAX(cls.lag_seconds), fn.SUM(cls.lag_records))
         live = query.where(cls.kind == "identity", cls.seen_at >= fn.now() - GONE_AFTER)
         seconds, records = live.scalar(as_tuple=True)
-        return None if seconds is None else IdentityLag(seconds, int(records))
+        if seconds is None:
+            return None
+        return IdentityLag(None, None) if isnan(seconds) else IdentityLag(seconds, int(records))

@@ -8,10 +8,8 @@ from uuid import uuid4
 
 import pytest
 
-from actors.processes.identity import BATCH, IdentitySync
+from actors.processes.identity_sync import BATCH, IdentitySync
 from contracts.errors import Outage
-from contracts.identity import TOPIC
-from infra.kafka import open_consumer
 from infra.metrics import IDENTITY_LAG_RECORDS, value_of
 from manage.local.identity import user_upserted
 from manage.local.service import PROCESSES
@@ -141,9 +139,7 @@ def test_identity_lag_counts_unread_partitions_whose_starts_came_late(live_stack
     for _ in range(3 * BATCH):
         stack.publish(user_upserted(stack.user().id))
 
-    with services_of(stack) as services, closing(open_consumer(services.settings.kafka)) as reader:
-        reader.subscribe([TOPIC])  # with no `joined`, as if the broker had not answered it
-        sync = IdentitySync(services, reader)
+    with services_of(stack) as services, closing(IdentitySync(services)) as sync:
         stack.stop("postgres")
 
         def lag():

@@ -32,6 +32,7 @@ WRONG = [
     ("PIN_REDIS_CHECK_CERTIFICATE", SECRET),
     ("PIN_S3_INSTANCE_ROLE", SECRET),
     ("SSL_CERT_FILE", f"/missing/{SECRET}.pem"),
+    ("KAFKA_PREFIX", f"{SECRET}/"),
     ("PORT", SECRET),
     ("PORT", "65536"),
     ("PIN_JWKS", f"/missing/{SECRET}.json"),
@@ -113,6 +114,30 @@ def test_a_wrong_setting_is_named_without_its_value(read, name, value):
     with pytest.raises(BadSetting) as refusal:
         read(**{name: value})
     assert_names_only(name, value, refusal.value.message)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("KAFKA_URL", f"{SECRET}:9096"),
+        ("KAFKA_URL", f"kafka+ssl://pin:{SECRET}@{HOST}:9096"),
+        ("KAFKA_URL", f"kafka+ssl://{SECRET}:9096,kafka://{SECRET}:9092"),
+        ("KAFKA_CLIENT_CERT_KEY", SECRET),
+    ],
+)
+def test_a_platforms_wrong_kafka_setting_is_named_unless_ours_replace_it(read, name, value):
+    platform = {"KAFKA_URL": f"kafka+ssl://{HOST}:9096", name: value}
+
+    with pytest.raises(BadSetting) as refusal:
+        read(KAFKA_BOOTSTRAP_SERVERS=None, **platform)
+
+    assert_names_only(name, value, refusal.value.message)
+    assert read(**platform).kafka == read().kafka
+
+
+@pytest.mark.parametrize("group", ["ours", "tenant.ours"])
+def test_a_named_group_has_the_prefix_once(read, group):
+    assert read(KAFKA_PREFIX="tenant.", KAFKA_GROUP_ID=group).kafka.group == "tenant.ours"
 
 
 def test_a_client_id_turns_on_signing_in_at_the_tokens_issuer(read):

@@ -56,6 +56,12 @@ class ApacheKafka(Process):
         shutil.rmtree(self.folder / "data", ignore_errors=True)
         self.start()
 
+    def ask(self, request, *arguments):
+        """Call a method of the admin client, and give its results as a list."""
+        admin = AdminClient({"bootstrap.servers": self.address, **QUIET})
+        answers = getattr(admin, request)(*arguments)
+        return [answer.result(60) for answer in answers.values()]
+
     def _delete_everything(self):
         admin = AdminClient({"bootstrap.servers": self.address, **QUIET})
         groups = [group.group_id for group in admin.list_consumer_groups().result(30).valid]
@@ -73,7 +79,7 @@ class ApacheKafka(Process):
         return eventually(lambda: not topics())
 
     def _settings(self):
-        controller = f"{HOST}:{free_port()}"
+        self.controller = controller = f"{HOST}:{free_port()}"
         return {
             "process.roles": "broker,controller",
             "node.id": 1,
@@ -86,6 +92,17 @@ class ApacheKafka(Process):
             "offsets.topic.num.partitions": 1,
             "offsets.topic.replication.factor": 1,
         }
+
+
+class SecondBroker(ApacheKafka):
+    """Node 2 of the cluster of `first`, which remembers it until its data is deleted."""
+
+    def __init__(self, folder, first):
+        joined = {"process.roles": "broker", "controller.quorum.voters": f"1@{first.controller}"}
+        super().__init__(folder, joined | {"node.id": 2})
+
+    def _settings(self):
+        return super()._settings() | {"listeners": f"PLAINTEXT://{self.address}"}
 
 
 @dataclass(frozen=True)

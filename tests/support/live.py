@@ -1,7 +1,8 @@
 """The service as real processes, on a Redis and a broker of their own."""
 
+import json
+
 from manage.local.broker import IDENTITY_TOPIC, Publisher, create_topic
-from manage.local.identity import announce
 from manage.local.service import ServiceProcess, stop_together
 from manage.local.system import HOST, free_port
 from tests.support import faults
@@ -30,11 +31,14 @@ class LiveStack(Stack):
     def start(self, *names):
         """Start or restart them side by side, and wait until they work."""
         for name in names:
-            if name not in self._servers:
-                self._declare(name)
-            self[name].launch()
+            self.launch(name)
         for name in names:
             self[name].wait_ready()
+
+    def launch(self, name):
+        if name not in self._servers:
+            self._declare(name)
+        self[name].launch()
 
     def stop(self, *names):
         stop_together([self[name] for name in names])
@@ -70,11 +74,11 @@ class LiveStack(Stack):
 
     def publish(self, event):
         """Publish an event made by `user_upserted` or `user_blocked` of manage.local.identity."""
-        announce(self._publisher, event)
+        self.publish_raw(event["AggregateId"], json.dumps(event).encode())
 
     def publish_raw(self, key, value):
         """Put any bytes, or None for a tombstone, on identity's topic."""
-        self._publisher.publish(IDENTITY_TOPIC, key, value)
+        self._publisher.publish(self.topic(IDENTITY_TOPIC), key, value)
 
     def close(self):
         for server in self._servers.values():

@@ -106,9 +106,12 @@ class Stack:
         if self._connection:
             self._connection.close()
 
+    def topic(self, name):
+        return self.env.get("KAFKA_PREFIX", "") + name
+
     def read(self, topic=PERSONS_TOPIC, key=None):
         """The records now on a topic: all of them, or one key's."""
-        records = read_topic(self.broker.address, topic)
+        records = read_topic(self.broker.address, self.topic(topic))
         return [record for record in records if key is None or record.key == key]
 
     @contextmanager

@@ -20,6 +20,7 @@ from actors.processes.identity import replay_wanted, take_record
 from actors.processes.relay import Relay
 from contracts.kit.clock import PLATFORM_ZONE, now
 from contracts.kit.trace import continue_trace
+from infra.kafka import KafkaSettings
 from infra.logs import LibraryHandler, write_logs
 from manage.local.system import HOST
 from manage.opening import open_services
@@ -152,7 +153,7 @@ class SteppedStack(Stack):
     def relay(self):
         """The relay sends every event that the broker will take."""
         with bound_contextvars(process="relay"):
-            while self._relay.step():
+            while self._relay.step() or self._relay.is_sending:
                 pass
 
     def read(self, topic=PERSONS_TOPIC, key=None):
@@ -223,7 +224,7 @@ class SteppedStack(Stack):
 
     @cached_property
     def _relay(self):
-        return Relay({"bootstrap.servers": self.broker.address})
+        return Relay(KafkaSettings({"bootstrap.servers": self.broker.address}))
 
 
 class _AtOnce(Executor):

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import cached_property
 
 from aiohttp.web import Request, Response, RouteDef, get, json_response
-from confluent_kafka import Producer
+from confluent_kafka.admin import AdminClient
 
 from contracts.errors import Problem
 from infra.database import Standing, require_own_schema, transaction
-from infra.kafka import is_reachable, open_producer
+from infra.kafka import is_reachable, open_admin
+from models.ops.backlogs import is_refused_by_kafka
 from models.orm.schema import is_migrated
 from web.pipeline.runtime import Runtime
 
@@ -29,22 +30,23 @@ class Health:
         ]
 
     async def checks(self) -> dict[str, bool]:
-        postgres, caught_up, kafka = await asyncio.gather(
+        postgres, caught_up, kafka, refused = await asyncio.gather(
             self._check("postgres", _postgres_answers),
             self._check("ledger", _has_caught_up),
             self._check("kafka", lambda: is_reachable(self._kafka)),
+            self._check("refusals", _kafka_refuses),
         )
         return {
             "postgres": postgres,
             "ledger": caught_up,
             "keys": self._runtime.services.keys.ready,
-            "kafka": kafka,
+            "kafka": kafka and not refused,
             "redis": self._runtime.line.connected.is_set(),
         }
 
     @cached_property
-    def _kafka(self) -> Producer:
-        return open_producer(self._runtime.services.settings.kafka)
+    def _kafka(self) -> AdminClient:
+        return open_admin(self._runtime.services.settings.kafka)
 
     async def _live(self, _: Request) -> Response:
         return json_response({"status": "ok"})
@@ -79,6 +81,11 @@ def _postgres_answers() -> bool:
     with transaction(read_only=True, needs=Standing.UNKNOWN):
         require_own_schema()
     return True
+
+
+def _kafka_refuses() -> bool:
+    with transaction(read_only=True, needs=Standing.UNKNOWN):
+        return is_refused_by_kafka()
 
 
 def _has_caught_up() -> bool:

@@ -205,3 +205,54 @@ def test_a_managed_rename_reaches_the_self_and_is_published(stack, user, tell):
     assert (oneself["lastName"], oneself["middleName"]) == ("Иной", None)
     assert (oneself["birthDate"], oneself["version"]) == ("1990-01-01", 3)
     assert [r.payload["Version"] for r in stack.read(key=oneself["id"])] == [1, 2, 3]
+
+
+def letters(stack, user):
+    return stack.sql("SELECT id, reason FROM dead_letter WHERE owner_id = %s", user.id)
+
+
+@pytest.mark.parametrize("field", ["LastName", "FirstName", "MiddleName", "Email", "Phone"])
+def test_a_field_of_900_kb_is_a_dead_letter_and_changes_nothing(stack, user, tell, field):
+    tell(user_upserted(user.id, ContactsManagedBy="External"))
+    before = user.profile(), persons(user)
+
+    tell(user_upserted(user.id, 2, ContactsManagedBy="External", **{field: "a" * 900_000}))
+
+    assert (user.profile(), persons(user)) == before
+    assert [reason for _, reason in letters(stack, user)] == [f"{field}TooLong"]
+
+
+def test_a_name_of_500_letters_is_taken(user, tell):
+    tell(user_upserted(user.id, LastName="я" * 500))
+
+    assert user.profile()["lastName"] == "я" * 500
+
+
+@pytest.mark.parametrize("status", ["Blocked", " blocked", "Suspended"])
+@pytest.mark.parametrize("name", ["я" * 501, {"ru": "Иной"}], ids=["too long", "malformed"])
+def test_a_block_in_a_dead_letter_applies(stack, user, tell, name, status):
+    tell(user_upserted(user.id), user_upserted(user.id, 2, LastName=name, Status=status))
+
+    assert (user.profile()["status"], user.profile()["lastName"]) == ("Blocked", "Образцов")
+    assert len(letters(stack, user)) == 1
+
+
+def test_a_block_in_a_dead_letter_outlasts_older_and_oversized_upserts(user, tell):
+    tell(user_upserted(user.id, 2, LastName="я" * 501, Status="Blocked"))
+
+    tell(user_upserted(user.id, 1), user_upserted(user.id, 3, LastName="я" * 501))
+
+    assert (user.profile()["status"], user.profile()["lastName"]) == ("Blocked", "Образцов")
+
+
+def test_an_oversized_letter_stays_until_identity_has_mended_the_user(stack, user, tell):
+    tell(user_upserted(user.id), user_upserted(user.id, 2, LastName="я" * 501, Status="Blocked"))
+    [(letter_id, _)] = kept = letters(stack, user)
+    assert stack.run("dlq", "replay", letter_id, check=False).returncode == 1
+    assert letters(stack, user) == kept
+
+    tell(user_upserted(user.id, 3, LastName="Иной"))
+    stack.run("dlq", "replay", letter_id)
+
+    assert letters(stack, user) == []
+    assert (user.profile()["status"], user.profile()["lastName"]) == ("Active", "Иной")

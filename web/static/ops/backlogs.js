@@ -54,6 +54,7 @@ function queues({ queues: depths }) {
 function lag({ identityLag }) {
   if (!identityLag) return [UNKNOWN, say("no live consumer", "потребитель не запущен")];
   const { seconds, records } = identityLag;
+  if (seconds === null || records === null) return [UNKNOWN, say("cannot read", "нет чтения")];
   const behind = say(`${counted(records, "record")} behind`, `ждёт записей: ${number(records)}`);
   return [span(seconds), behind];
 }

@@ -167,7 +167,19 @@ function* inKeys({ processes }) {
 
 /** @param {Api<"Overview">} overview */
 function* inIdentity({ backlogs, identityLag }) {
-  const { count } = backlogs.deadLetters;
+  if (identityLag?.seconds === null) {
+    const title = say("Identity's events cannot be read", "События identity не читаются");
+    yield problem("lag", "bad", "ProfileIdentityStopped", title, KINDS.identity());
+  }
+  if (backlogs.identityGaps.count) {
+    const title = say("Identity's events expired unread", "События identity удалены до прочтения");
+    const detail = say(
+      "Blocks may be missing. Have identity publish its users again.",
+      "Блокировки могли пропасть. Попросите identity заново опубликовать пользователей.",
+    );
+    yield problem("letters", "bad", "ProfileIdentityEventsLost", title, detail);
+  }
+  const count = backlogs.deadLetters.count - backlogs.identityGaps.count;
   if (count) {
     const title = say(
       `${counted(count, "dead letter")} from identity`,
@@ -179,7 +191,7 @@ function* inIdentity({ backlogs, identityLag }) {
     );
     yield problem("letters", "warn", "ProfileDeadLetters", title, detail, replay());
   }
-  if (identityLag && identityLag.seconds > LATE_SECONDS) {
+  if (identityLag?.seconds && identityLag.seconds > LATE_SECONDS) {
     const lag = span(identityLag.seconds);
     const title = say(`Identity's events are ${lag} late`, `События identity отстают на ${lag}`);
     const detail = say("New profiles and blocks wait.", "Новые профили и блокировки ждут.");
