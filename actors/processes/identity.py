@@ -1,19 +1,20 @@
 """Applying identity's user events, and keeping those that fail."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from structlog.contextvars import bound_contextvars
 
 from contracts.access import Author, Role
-from contracts.errors import Outage, Problem, RecordUnreadable
+from contracts.errors import AccountStuck, DatabaseBusy, Outage, Problem, RecordUnreadable
 from contracts.identity import IdentityMessage, MalformedEvent, block_in, parse_event, subject_of
 from contracts.kit.trace import trace_id
 from infra.database import Standing, transaction
 from infra.logs import log
 from infra.metrics import IDENTITY_EVENTS
 from infra.services import Services
-from models.messaging.dead_letter import EXPIRED, DeadLetter, KafkaRecord
+from models.messaging.dead_letter import EXPIRED, STUCK, DeadLetter, KafkaRecord
 from models.messaging.identity import apply_message
 
 NAME = "identity-users-sync"
@@ -37,19 +38,26 @@ def take_record(services: Services, record: KafkaRecord | None, note: Note = _no
     place = f"{record.partition}/{record.offset}"
     with bound_contextvars(trace_id=trace_id(record.traceparent), record=place):
         if reason := apply_record(services, record, note):
-            with _transaction():
-                DeadLetter.keep(record, subject_of(record.key, record.value), reason)
-                note()
+            try:
+                _keep(record, reason, note)
+            except AccountStuck:
+                _keep(record, reason := STUCK, note)
             IDENTITY_EVENTS.labels("dead_letter").inc()
             log.error("identity event became a dead letter", reason=reason)
+
+
+def _keep(record: KafkaRecord, reason: str, note: Note) -> None:
+    with _transaction():
+        DeadLetter.keep(record, subject_of(record.key, record.value), reason)
+        note()
 
 
 def apply_record(services: Services, record: KafkaRecord, note: Note = _no_note) -> str | None:
     """Return None, or why the record cannot be applied. A block in it applies even then."""
     reason = _failure_of(services, partial(_apply_whole, services, record, note))
-    if reason and (block := block_in(record.value)):
-        _failure_of(services, partial(_apply, services, block, record, _no_note))
-    return reason
+    if reason in (None, STUCK) or not (block := block_in(record.value)):
+        return reason
+    return _failure_of(services, partial(_apply, services, block, record, _no_note)) or reason
 
 
 def _failure_of(services: Services, work: Callable[[], object]) -> str | None:
@@ -58,6 +66,8 @@ def _failure_of(services: Services, work: Callable[[], object]) -> str | None:
         services.keys.writing(work)
     except Outage:
         raise
+    except AccountStuck:
+        return STUCK
     except MalformedEvent as malformed:
         return str(malformed)
     except Exception as error:
@@ -103,3 +113,11 @@ def replay_wanted(services: Services) -> int:
     for letter in letters:
         replay_letter(services, letter)
     return len(letters)
+
+
+def replay_stuck(services: Services) -> None:
+    """Such a letter may hold a block. A try may wait for a lock, so the first failure ends it."""
+    with _transaction(read_only=True):
+        letters = DeadLetter.stuck(BATCH)
+    with suppress(DatabaseBusy, AccountStuck):
+        all(replay_letter(services, letter) for letter in letters)

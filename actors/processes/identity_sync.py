@@ -10,11 +10,11 @@ from threading import Event, Thread
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from actors.kit.loop import drive
-from actors.processes.identity import BATCH, NAME, replay_wanted, take_record
+from actors.processes.identity import BATCH, NAME, replay_stuck, replay_wanted, take_record
 from actors.processes.identity_place import Place
 from contracts.identity import TOPIC
-from contracts.kit.clock import elapsed
 from contracts.kit.trace import continue_trace
+from infra.breaker import Breaker
 from infra.kafka import open_consumer, records_unread
 from infra.logs import log
 from infra.metrics import IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, IDENTITY_STOPPED
@@ -22,6 +22,7 @@ from infra.services import Services
 from models.messaging.dead_letter import KafkaRecord
 
 REPLAY_CHECK_SECONDS = 1.0
+STUCK_CHECK_SECONDS = 30.0
 REOPEN_SECONDS = 2.0
 CLOSE_SECONDS = 5.0
 
@@ -34,7 +35,8 @@ class IdentitySync:
 
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._replays_checked = 0.0
+        self._just_replayed = Breaker(REPLAY_CHECK_SECONDS)
+        self._just_tried_stuck = Breaker(STUCK_CHECK_SECONDS)
         self._stopped_by: str | None = None
         self._open()
 
@@ -55,7 +57,7 @@ class IdentitySync:
         while self._backlog:
             self._handle(self._backlog[0])
             self._backlog.popleft()
-        return len(records) + self._replay_wanted()
+        return len(records) + self._replay()
 
     def close(self) -> None:
         """It commits offsets, and would wait long for a frozen broker. A lost commit repeats."""
@@ -145,10 +147,13 @@ class IdentitySync:
         with suppress(KafkaException):
             self._consumer.store_offsets(message)
 
-    def _replay_wanted(self) -> int:
-        if elapsed() - self._replays_checked < REPLAY_CHECK_SECONDS:
+    def _replay(self) -> int:
+        if not self._just_tried_stuck.is_open:
+            self._just_tried_stuck.trip()
+            replay_stuck(self._services)
+        if self._just_replayed.is_open:
             return 0
-        self._replays_checked = elapsed()
+        self._just_replayed.trip()
         return replay_wanted(self._services)
 
 

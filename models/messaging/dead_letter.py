@@ -5,7 +5,7 @@ from typing import Self
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 import msgspec
-from peewee import BigIntegerField, BooleanField, IntegerField, TextField, UUIDField
+from peewee import BigIntegerField, BooleanField, IntegerField, TextField, UUIDField, fn
 
 from contracts.access import Author
 from contracts.errors import RecordNotFound
@@ -16,9 +16,12 @@ from models.account import locked_profile
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.privacy.audit import Audit
+from models.profile import Profile
 
 # The reason of a letter that stands for records which Kafka deleted before they were read.
 EXPIRED = "Expired"
+# That of one whose account could not be locked. It is tried again without being asked.
+STUCK = "AccountStuck"
 
 
 class KafkaRecord(Value):
@@ -43,10 +46,8 @@ class DeadLetter(MasterSealed):
     @classmethod
     def keep(cls, record: KafkaRecord, owner_id: UUID | None, reason: str) -> None:
         """Keep a record once however often it is delivered, and none about an erased account."""
-        if owner_id:
-            profile = locked_profile(owner_id)
-            if profile and profile.erased_at:
-                return
+        if _is_erased(owner_id, reason):
+            return
         letter = cls(
             id=uuid5(NAMESPACE_OID, f"{record.partition}/{record.offset}/{record.timestamp}"),
             owner_id=owner_id,
@@ -91,10 +92,21 @@ class DeadLetter(MasterSealed):
         """Those that an operator asked to replay."""
         return list(cls.select().where(cls.replay_wanted).order_by(cls.created_at).limit(limit))
 
+    @classmethod
+    def stuck(cls, limit: int) -> list[Self]:
+        """In any order, so that one account does not always come first."""
+        return list(cls.select().where(cls.reason == STUCK).order_by(fn.random()).limit(limit))
+
     def settle(self, reason: str | None) -> None:
         """End a replay: without a reason, the letter has been applied."""
-        if reason is None:
+        if reason is None or (self.reason == STUCK and _is_erased(self.owner_id, reason)):
             self.delete_instance()
         else:
             cls = type(self)
             cls.update(reason=reason, replay_wanted=False).where(cls.id == self.id).execute()
+
+
+def _is_erased(owner_id: UUID | None, reason: str) -> bool:
+    """Without the lock it may miss an erasure under way. The letter's next try then finds it."""
+    profile = owner_id and (Profile.find if reason == STUCK else locked_profile)(owner_id)
+    return bool(profile and profile.erased_at)

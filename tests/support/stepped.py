@@ -16,7 +16,7 @@ from structlog.contextvars import bound_contextvars
 from actors.kit.command import MAX_ATTEMPTS
 from actors.ledger.keeper import Keeper
 from actors.processes.clock import ParkedCommands, Schedule
-from actors.processes.identity import replay_wanted, take_record
+from actors.processes.identity import replay_stuck, replay_wanted, take_record
 from actors.processes.relay import Relay
 from contracts.kit.clock import PLATFORM_ZONE, now
 from contracts.kit.trace import continue_trace
@@ -110,8 +110,9 @@ class SteppedStack(Stack):
             take_record(self.services, record)
 
     def replay_letters(self):
-        """The consumer replays the dead letters that an operator has marked."""
+        """The consumer replays the dead letters that an operator has marked, and the stuck ones."""
         with bound_contextvars(process="identity"):
+            replay_stuck(self.services)
             replay_wanted(self.services)
 
     def work(self):

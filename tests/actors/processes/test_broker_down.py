@@ -40,6 +40,12 @@ def brokers(shared_kafka, tmp_path_factory):
     kill(shared_kafka)  # its next user gets a new cluster
 
 
+def await_topic(brokers, name):
+    """Each broker learns of it after the controller has confirmed it."""
+    for broker in brokers:
+        eventually(lambda log=broker.output: f"Created log for partition {name}" in log())
+
+
 def keys_of(partition, count):
     """By librdkafka's default partitioner, in a topic of two partitions."""
     keys = (str(uuid4()) for _ in range(100 + 4 * count))
@@ -53,7 +59,7 @@ def test_new_topics_are_on_two_disks_and_weak_ones_are_named(brokers, live_stack
         f"weak.pin.profile.{name}.v1" for name in ("persons", "documents", "erasures")
     )
     first.ask("create_topics", [NewTopic(persons, 3, 1), NewTopic(documents, 3, 2)])
-    eventually(lambda: stack.read() == [])
+    await_topic(brokers, documents)
 
     warnings = stack.run("topics", "create").stderr.splitlines()
 
@@ -61,7 +67,7 @@ def test_new_topics_are_on_two_disks_and_weak_ones_are_named(brokers, live_stack
         f"{documents} may lose events with one disk: min.insync.replicas is 1, and must be 2.",
         f"{persons} may lose events with one disk: it has one replica, and needs 3.",
     ]
-    eventually(lambda: stack.read("pin.profile.erasures.v1") == [])
+    await_topic(brokers, erasures)
     (config,) = first.ask("describe_configs", [ConfigResource("topic", erasures)])
     assert config["min.insync.replicas"].value == "2"
     assert stack.run("topics", "create").stderr.splitlines() == warnings
@@ -71,7 +77,7 @@ def test_keys_on_the_other_broker_flow_while_thousands_wait(brokers, live_stack)
     first, second = brokers
     stack = live_stack([], broker=first, env={"KAFKA_PREFIX": "split."})
     names = map(stack.topic, (PERSONS_TOPIC, IDENTITY_TOPIC))
-    first.ask("create_topics", [NewTopic(each, replica_assignment=[[1], [2]]) for each in names])
+    first.ask("create_topics", [NewTopic(each, 2, replica_assignment=[[1], [2]]) for each in names])
     stuck, (flowing, newcomer) = keys_of(1, 2 * BATCH + 500), keys_of(0, 2)
     stack.start("relay")
     stack.sql(ADD, PERSONS_TOPIC, 1, keys_of(1, 1))

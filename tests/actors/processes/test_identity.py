@@ -1,12 +1,17 @@
 """What identity's events do to a profile, in whatever order they come."""
 
 import json
+from contextlib import closing
+from datetime import timedelta
+from uuid import UUID
 
 import pytest
 
+from contracts.errors import DatabaseBusy
+from infra.database import Lock, _lock_key
 from manage.local.identity import user_blocked, user_upserted
 from tests.support.clients import succeeded
-from tests.support.commands import logged, refusal
+from tests.support.commands import logged, on_write, refusal
 
 
 @pytest.fixture
@@ -256,3 +261,28 @@ def test_an_oversized_letter_stays_until_identity_has_mended_the_user(stack, use
 
     assert letters(stack, user) == []
     assert (user.profile()["status"], user.profile()["lastName"]) == ("Active", "Иной")
+
+
+def test_an_account_that_stays_locked_holds_nobody_and_gets_its_block_when_it_is_free(
+    stack, user, tell
+):
+    tell(user_upserted(user.id))
+    block, key = user_blocked(user.id, 2), _lock_key(Lock.ACCOUNT, UUID(user.id))
+    stack.advance(timedelta(minutes=2))  # past any other account's trouble
+
+    with on_write(stack, user, "RAISE lock_not_available"):  # as a wait for the lock ends
+        for _ in range(2):
+            with pytest.raises(DatabaseBusy):
+                tell(block)
+            stack.advance(timedelta(seconds=31))
+    with closing(stack.connect()) as holder:
+        holder.cursor().execute("SELECT pg_advisory_xact_lock(%s, %s)", key)
+        tell(block, b"malformed, and about the same account")
+        assert [reason for _, reason in letters(stack, user)] == ["AccountStuck"] * 2
+        assert stack.new_investor().profile()["status"] == "Active"
+
+    for _ in range(2):
+        stack.replay_letters()
+
+    assert user.profile()["status"] == "Blocked"
+    assert [reason for _, reason in letters(stack, user)] == ["NotJson"]
