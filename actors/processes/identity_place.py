@@ -79,8 +79,8 @@ class Place:
         for partition, committed in committed_offsets(consumer).items():
             # Release 0.1.0 kept no offsets, and the group's are right until the first restore.
             wanted = stored.get(partition, OFFSET_BEGINNING if position.epoch else committed)
-            if (due := max(wanted, committed) if position.is_open else wanted) >= 0:
-                self._due[partition] = due
+            if wanted >= 0:
+                self._due[partition] = wanted
             self.starts[partition] = start = max(OFFSET_BEGINNING, min(wanted, committed))
             consumer.seek(TopicPartition(self._topic, partition, start))
         if self.starts and not position.is_open:

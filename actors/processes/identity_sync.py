@@ -38,6 +38,7 @@ class IdentitySync:
         self._just_replayed = Breaker(REPLAY_CHECK_SECONDS)
         self._just_tried_stuck = Breaker(STUCK_CHECK_SECONDS)
         self._stopped_by: str | None = None
+        self._backlog: deque[Message] = deque()
         self._open()
 
     def step(self) -> int:
@@ -72,9 +73,8 @@ class IdentitySync:
 
     def _open(self) -> None:
         kafka = self._services.settings.kafka
-        self._error: KafkaError | None = None
-        self._backlog: deque[Message] = deque()
         self._consumer = open_consumer(kafka, self._connection_failed)
+        self._error: KafkaError | None = None
         self._place = Place(self._consumer, kafka.topic(TOPIC))
         self._consumer.subscribe([kafka.topic(TOPIC)], on_assign=self._joined)
 

@@ -70,6 +70,24 @@ def test_problems_are_fixed_from_their_own_lines(tab, stack, investor):
     tab.sees("All is well")
 
 
+def test_expired_events_and_a_consumer_that_cannot_read_are_problems(tab, stack):
+    dead_letter(stack)
+    stack.sql("UPDATE dead_letter SET reason = 'Expired'")
+    expect(problem(tab, "expired unread")).to_contain_text("ProfileIdentityEventsLost")
+    expect(problem(tab, "dead letter")).to_have_count(0)
+    stack.sql("DELETE FROM dead_letter")
+
+    with stopped(stack, "identity"):
+        stack.env["KAFKA_PREFIX"] = "missing."
+        stack.launch("identity")
+        del stack.env["KAFKA_PREFIX"]
+        expect(problem(tab, "cannot be read")).to_contain_text("ProfileIdentityStopped")
+        expect(part(tab, "Identity lag")).to_contain_text("cannot read")
+        stack.stop("identity")
+
+    tab.sees("All is well")
+
+
 def test_a_killed_worker_is_marked_as_gone(tab, stack):
     workers, pid = tab.page.get_by_role("group", name="worker"), stack["worker"].pid
     killed = workers.get_by_role("listitem").filter(has_text=f"{pid}@")
