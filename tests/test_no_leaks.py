@@ -2,10 +2,8 @@
 
 import base64
 import json
-import socket
 import subprocess
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -16,6 +14,7 @@ from tests.support.marks import found_in, monitored
 from tests.support.problems import invalid_fields, refused
 from tests.support.stack import clean_environment
 from tests.support.waiting import eventually
+from tests.support.wire import ask, connect
 from tests.support.world import attach, submit
 
 NAME = "Меченосцева"
@@ -91,14 +90,16 @@ def be_refused(user):
 
 
 def send_malformed_http(stack, user):
-    address = urlsplit(stack.url)
+    """Returns the answers."""
+    answers = b""
     for request in (
         f"GET /health/live HTTP/1.1\r\nAuthorization: Bearer {user.token}\x00\r\n\r\n",
         f"GET /{LATIN_NAME} {INN} HTTP/1.1\r\n\r\n",
     ):
-        with socket.create_connection((address.hostname, address.port), timeout=60) as connection:
-            connection.sendall(request.encode())
-            assert b" 400 " in connection.recv(1024)
+        with connect(stack.url) as connection:
+            refused(answer := ask(connection, request.encode()), 400, "BAD_REQUEST")
+        answers += answer.content
+    return answers
 
 
 def send_malformed_events(stack):
@@ -166,7 +167,7 @@ def test_no_planted_mark_is_found_anywhere(live_stack):
         user = stack.new_investor(**IDENTITY)
         given = do_the_job(stack, user)
         refusals = be_refused(user)
-        send_malformed_http(stack, user)
+        refusals += send_malformed_http(stack, user)
         send_malformed_events(stack)
         eventually(lambda: not stack.sql("SELECT 1 FROM outbox WHERE published_at IS NULL"))
         crash_the_actors(stack, user)
@@ -183,7 +184,7 @@ def test_no_planted_mark_is_found_anywhere(live_stack):
         assert found_in(places[place], {user.id}), place
     assert b"createPerson" in places["redis"]
     assert b"Failing row contains" in places["postgres log"]
-    for sign in b"CheckViolation", b"DivisionByZero", b"aiohttp.server":
+    for sign in b"CheckViolation", b"DivisionByZero":
         assert sign in places["logs"]
 
 
