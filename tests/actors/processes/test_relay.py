@@ -7,6 +7,7 @@ from uuid import uuid4
 import pytest
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
+from actors.processes.relay import Relay
 from tests.support.clients import succeeded
 from tests.support.commands import (
     DISK_FULL,
@@ -18,8 +19,10 @@ from tests.support.commands import (
     first_deliveries,
     logged,
     on_write,
+    paused,
     trigger,
 )
+from tests.support.inprocess import services_of
 from tests.support.stack import PERSONS_TOPIC
 from tests.support.waiting import eventually
 
@@ -153,3 +156,25 @@ def test_a_missing_topic_holds_back_no_other_topic(apache_kafka, live_stack):
 
     eventually(lambda: first_deliveries(stack, key) == [1, 2, 3])
     assert "pin.profile.missing.v1" in stack.run("outbox", "status").stdout
+
+
+@pytest.mark.kafka
+def test_a_late_answer_from_before_a_restore_marks_no_other_event(apache_kafka, live_stack):
+    stack = live_stack([], broker=apache_kafka)
+    lost, key = str(uuid4()), str(uuid4())
+    add_events(stack, lost, [1, 2])
+    with services_of(stack) as services:
+        relay = Relay(services.settings.kafka)
+
+        def is_published(count):
+            relay.step()
+            return stack.sql("SELECT count(published_at) FROM outbox") == [(count,)]
+
+        eventually(partial(is_published, 1))
+        with paused(stack, "kafka"):
+            relay.step()
+        stack.sql("TRUNCATE outbox RESTART IDENTITY; UPDATE ledger SET epoch = epoch + 1")
+        add_events(stack, key, [1, 2])
+        eventually(partial(is_published, 2))
+
+    assert first_deliveries(stack, key) == [1, 2]
