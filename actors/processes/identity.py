@@ -7,13 +7,14 @@ from functools import partial
 from structlog.contextvars import bound_contextvars
 
 from contracts.access import Author, Role
-from contracts.errors import AccountStuck, DatabaseBusy, Outage, Problem, RecordUnreadable
+from contracts.errors import AccountStuck, DatabaseBusy, Outage, RecordUnreadable
 from contracts.identity import IdentityMessage, MalformedEvent, block_in, parse_event, subject_of
 from contracts.kit.trace import trace_id
 from infra.database import Standing, transaction
 from infra.logs import log
 from infra.metrics import IDENTITY_EVENTS
 from infra.services import Services
+from infra.sqlstate import cause_of
 from models.messaging.dead_letter import EXPIRED, STUCK, DeadLetter, KafkaRecord
 from models.messaging.identity import apply_message
 
@@ -72,7 +73,7 @@ def _failure_of(services: Services, work: Callable[[], object]) -> str | None:
         return str(malformed)
     except Exception as error:
         log.error("identity event crashed", error=error)
-        return error.code if isinstance(error, Problem) else type(error).__name__
+        return cause_of(error)
     return None
 
 

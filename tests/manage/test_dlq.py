@@ -41,7 +41,7 @@ def test_dlq_list_names_the_letter_and_none_of_its_content(stack, new_letter):
 
     _, row = listing.stdout.splitlines()
     assert row.startswith(letter_id)
-    assert row.split()[-2:] == [user.id, "InternalError"]
+    assert row.split()[-3:] == [user.id, "SQLSTATE", "P0001"]
     assert "specimen" not in (listing.stdout + listing.stderr).lower()
 
 

@@ -44,7 +44,7 @@ def test_a_dead_letter_appears_and_is_replayed(tab, stack):
 
     expect(problem(tab, "1 dead letter")).to_contain_text("ProfileDeadLetters")
     letter = part(tab, "Dead letters from identity").get_by_role("row").filter(has_text=user.id)
-    expect(letter).to_contain_text("InternalError")
+    expect(letter).to_contain_text("SQLSTATE P0001")
     assert "Sealedmark" not in tab.page.content()
     letter.get_by_role("button", name="Replay").click()
 
