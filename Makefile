@@ -2,7 +2,7 @@
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.cache/bin:$(PATH)
 
 SERVERS := python postgres redis
-TEST_PROGRAMS := node-tools chromium firefox prometheus weed vault keycloak
+TEST_PROGRAMS := node-tools chromium firefox prometheus pgbouncer weed vault keycloak
 COMPILE := uv pip compile setup.cfg --universal --no-header --no-annotate --python-version 3.11 --quiet
 
 .PHONY: help run test test-install test-kafka test-faults bench lint pin

@@ -46,7 +46,7 @@ unpack_package() {
 wrap_unpacked() {
     local root=$1 program=$2 path libraries
     libraries=$root/usr/lib/$(uname -m)-linux-gnu:$root/lib/$(uname -m)-linux-gnu
-    for path in {"$root",}/usr/lib/postgresql/*/bin/"$program" "$root/usr/bin/$program"; do
+    for path in {"$root",}/usr/lib/postgresql/*/bin/"$program" "$root"/usr/{s,}bin/"$program"; do
         [[ -x $path ]] || continue
         mkdir -p "$CACHE/bin"
         printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$libraries" "$path" \
