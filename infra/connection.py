@@ -146,6 +146,8 @@ db = _Database(None)
 def use_database(url: str, migration: str) -> None:
     """Point the models at `url`. Threads connect when they first need to."""
     db.migration, db.gate = migration, None
+    if url != db.database:
+        db.server = None
     extensions.set_wait_callback(_await_server)
     extras.register_uuid()
     db.init(url)
