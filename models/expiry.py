@@ -27,6 +27,12 @@ def count_persons() -> int:
     return int(Person.select().where(_WITH_DOCUMENTS).count())
 
 
+def next_person(after: UUID) -> Person:
+    """Only the ids of the one that a survey would begin with."""
+    query = Person.select(Person.id, Person.owner_id).where(_WITH_DOCUMENTS, Person.id > after)
+    return query.order_by(Person.id).get()
+
+
 def survey(after: UUID, limit: int) -> Survey:
     """Look at the next persons by id, without locks. Whoever acts on it must look again."""
     query = Person.select().where(_WITH_DOCUMENTS, Person.id > after)

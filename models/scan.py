@@ -111,10 +111,9 @@ class Scan(HolderSealed):
         return scan
 
     @classmethod
-    def due(cls, limit: int) -> list[Self]:
-        return list(
-            cls.select().where(cls.sweep_due_at <= now()).order_by(cls.sweep_due_at).limit(limit)
-        )
+    def due(cls, limit: int, but: Sequence[object] = ()) -> list[Self]:
+        due = cls.select().where(cls.sweep_due_at <= now(), cls.id.not_in(but))
+        return list(due.order_by(cls.sweep_due_at).limit(limit))
 
     @classmethod
     def reprieve(cls, owner_id: UUID, ids: Iterable[UUID]) -> None:

@@ -81,10 +81,12 @@ def keep_busy(file_id: UUID, lease: timedelta) -> None:
     Scan.update(busy_until=now() + lease).where(Scan.id == file_id).execute()
 
 
-def next_in_backlog(untried_since: datetime, limit: int) -> list[Scan]:
+def next_in_backlog(untried_since: datetime, limit: int, but: list[object]) -> list[Scan]:
     """What reviewers wait for comes first. Then all is encrypted, before the rest is drawn."""
     untried = Scan.busy_until.is_null() | (Scan.busy_until < untried_since)
-    old = Scan.select().where(Scan.backlog.is_null(False), untried).limit(limit)
+    old = (
+        Scan.select().where(Scan.backlog.is_null(False), untried, Scan.id.not_in(but)).limit(limit)
+    )
     applicants = Verification.select(Verification.owner_id).where(
         Verification.status.in_(UNDER_REVIEW)
     )

@@ -25,7 +25,8 @@ class StrayFile(Row):
             cls(id=file_id, owner_id=owners[file_id]).insert_or("ON CONFLICT DO NOTHING")
 
     @classmethod
-    def next_due(cls) -> Self | None:
+    def next_due(cls, but: list[object]) -> Self | None:
         has_row = fn.EXISTS(Scan.select(Scan.id).where(Scan.id == cls.id))
-        due: Self | None = cls.get_or_none(cls.found_at <= now() - REPRIEVE, ~has_row)
+        is_old = cls.found_at <= now() - REPRIEVE
+        due: Self | None = cls.get_or_none(is_old, ~has_row, cls.id.not_in(but))
         return due

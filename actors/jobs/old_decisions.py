@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
+from actors.kit.aside import Aside
 from actors.kit.declare import Progress, job
 from contracts.errors import RecordUnreadable
 from infra.database import transaction
@@ -17,16 +19,17 @@ _UNSEALED = Verification.select(Verification.id, Verification.owner_id).where(
 
 @job("seal-decisions", "55 3 * * *", also_when=lambda _: _UNSEALED.exists())
 def seal_decisions(_: Services) -> Iterator[Progress]:
-    done = 0
+    done, aside = 0, Aside("seal-decisions")
     while True:
         with transaction(read_only=True):
-            total, batch = done + _UNSEALED.count(), list(_UNSEALED.limit(500))
+            left = _UNSEALED.where(Verification.id.not_in(aside.ids))
+            total, batch = done + left.count(), list(left.limit(500))
         if not batch:
             return
         for listed in batch:
-            _seal(listed)
+            aside.attempt(partial(_seal, listed), listed.id, listed.owner_id)
             done += 1
-            yield Progress(done, total)
+            yield Progress(done, total, len(aside))
 
 
 def _seal(listed: Verification) -> None:

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from concurrent.futures import wait
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
+from actors.kit.aside import Aside
 from actors.kit.declare import Progress, job
 from actors.ledger.standing import is_inherited
 from actors.scan_work import encrypt_old, examination
-from contracts.errors import Outage, RecordNotFound, StorageUnavailable
+from contracts.errors import RecordNotFound, StorageUnavailable
 from contracts.kit.clock import now
 from contracts.scan import StoredFile
 from infra.database import transaction
-from infra.logs import log
 from infra.services import Services
 from infra.storage.directory import DirectoryStorage
 from infra.storage.scans import ScanFiles
 from models.scan import Backlog, Scan
-from models.scan_record import ScanRecord, keep_busy, next_in_backlog
+from models.scan_record import ScanRecord, next_in_backlog
 
 BATCH = 20
 
@@ -34,7 +34,7 @@ def _steps_left() -> int:
 )
 def encrypt_scans(services: Services) -> Iterator[Progress]:
     """Each row says what it needs next, so a killed run needs no bookmark."""
-    started, done, failed = now(), 0, 0
+    started, done, aside = now(), 0, Aside("encrypt-scans")
     with transaction():  # not read-only: files will go, so the schema must be ours
         total = _steps_left()
     if not total:
@@ -43,28 +43,23 @@ def encrypt_scans(services: Services) -> Iterator[Progress]:
         if isinstance(services.storage, DirectoryStorage):
             for leftover in "partial", "secret":  # half-sent uploads, and the links' key
                 services.storage.delete(leftover)
-        while scans := _next_batch(started):
+        while scans := _next_batch(started, aside):
             for scan in scans:
                 try:
                     for _ in _advance(services, scan):
-                        yield Progress(done, max(done, total), failed)
-                except Outage:
-                    raise
+                        yield Progress(done, max(done, total), len(aside))
                 except Exception as error:
-                    log.error("old scan not converted", file_id=str(scan.id), error=error)
-                    failed += 1
-                    with transaction():
-                        keep_busy(scan.id, timedelta())
+                    aside.add(error, scan.id, scan.owner_id)
                     services.storage.ping(for_writing=True)
                 done += 1
-                yield Progress(done, max(done, total), failed)
+                yield Progress(done, max(done, total), len(aside))
     except StorageUnavailable:
-        yield Progress(done, max(done, total), failed + 1)
+        yield Progress(done, max(done, total), len(aside) + 1)
 
 
-def _next_batch(started: datetime) -> list[Scan]:
+def _next_batch(started: datetime, aside: Aside) -> list[Scan]:
     with transaction(read_only=True):
-        return next_in_backlog(started, BATCH)
+        return next_in_backlog(started, BATCH, but=aside.ids)
 
 
 def _advance(services: Services, listed: Scan) -> Iterator[None]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
+from actors.kit.aside import Aside, stops_all
 from actors.kit.declare import Progress, job
 from actors.ledger.sealing import keep_key
-from contracts.errors import Outage, StorageUnavailable
+from contracts.errors import StorageUnavailable
 from infra.database import transaction
 from infra.keys import Keys
 from infra.ledger import LedgerBroken
@@ -78,15 +79,15 @@ def _what_is_left(keys: Keys) -> tuple[list[int], int]:
 
 
 def _move_everything(keys: Keys, old: list[int]) -> Iterator[Moved]:
-    after = START
+    after, aside = START, Aside("re-encrypt")
     while accounts := _next_accounts(old, after):
         for account_id in accounts:
-            yield keys.writing(partial(_move_account, old, account_id))
+            yield keys.writing(partial(_move_account, old, account_id, aside))
         after = accounts[-1]
     for table in sealed_tables(MasterSealed):
         last: UUID | None = START
         while last:
-            moved, last = keys.writing(partial(_move_rows, table, old, last))
+            moved, last = keys.writing(partial(_move_rows, table, old, last, BATCH, aside))
             yield moved
 
 
@@ -95,19 +96,32 @@ def _next_accounts(old: list[int], after: UUID) -> list[UUID]:
         return stale_accounts(old, after, BATCH)
 
 
-def _move_account(old: list[int], account_id: UUID) -> Moved:
+def _move_account(old: list[int], account_id: UUID, aside: Aside) -> Moved:
+    moved: list[Moved] = []
+
+    def move() -> None:
+        with transaction():
+            moved.append(move_account(account_id))
+
+    if aside.attempt(move, account_id, account_id):
+        return moved[-1]
+    with transaction(read_only=True):
+        return Moved(0, [f"account {account_id}"], count_stale(old, account_id))
+
+
+def _move_rows(
+    table: type[MasterSealed], old: list[int], after: UUID, limit: int, aside: Aside
+) -> tuple[Moved, UUID | None]:
+    """A batch that fails is halved until the row at fault is alone."""
+    rows = []
     try:
         with transaction():
-            return move_account(account_id)
-    except Outage:
-        raise
-    except Exception as error:  # damage outside the ciphertexts must not stop the others either
-        log.error("account not re-encrypted", account_id=str(account_id), error=error)
-        with transaction(read_only=True):
-            return Moved(0, [f"account {account_id}"], count_stale(old, account_id))
-
-
-def _move_rows(table: type[MasterSealed], old: list[int], after: UUID) -> tuple[Moved, UUID | None]:
-    with transaction():
-        rows = stale_rows(table, old, after, BATCH)
-        return move_rows(rows), rows[-1].id if rows else None
+            rows = stale_rows(table, old, after, limit)
+            return move_rows(rows), rows[-1].id if rows else None
+    except Exception as error:
+        if stops_all(error) or not rows:
+            raise
+        if len(rows) > 1:
+            return _move_rows(table, old, after, len(rows) // 2, aside)
+        aside.add(error, rows[0].id, None)
+        return Moved(0, [rows[0].label], 1), rows[0].id

@@ -1,14 +1,17 @@
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from uuid import UUID
 
+from actors.kit.aside import Aside, stops_all
 from actors.kit.declare import Progress, job
 from contracts.access import Guard, system
-from contracts.errors import Erased, RecordUnreadable
+from contracts.errors import Erased
 from infra.database import transaction
 from infra.logs import log
 from infra.services import Services
 from models.account import Account
-from models.expiry import count_persons, survey
+from models.expiry import Survey, count_persons, next_person, survey
 
 NAME = "document-expiry-reminder"
 BATCH = 200
@@ -18,32 +21,35 @@ BATCH = 200
 def remind(services: Services) -> Iterator[Progress]:
     with transaction(read_only=True):
         total = count_persons()
-    done, failed, after = 0, 0, UUID(int=0)
-    while True:
-        with transaction(read_only=True):
-            found = survey(after, BATCH)
-        if not found.persons:
-            return
+    done, unreadable, after, aside = 0, 0, UUID(int=0), Aside(NAME)
+    while (found := _survey(after, BATCH, aside)).persons:
         for person_id in found.unreadable_persons:
             log.error("person unreadable", job=NAME, person_id=str(person_id))
-        failed += len(found.unreadable_persons)
+        unreadable += len(found.unreadable_persons)
         for account_id in found.due_accounts:
-            failed += not _follow_calendar(services, account_id)
-            yield Progress(done, total, failed)
+            aside.attempt(partial(_follow_calendar, services, account_id), account_id, account_id)
+            yield Progress(done, total, unreadable + len(aside))
         done, after = done + len(found.persons), found.persons[-1].id
-        yield Progress(done, max(done, total), failed)
+        yield Progress(done, max(done, total), unreadable + len(aside))
 
 
-def _follow_calendar(services: Services, account_id: UUID) -> bool:
-    author = system(NAME)
+def _survey(after: UUID, limit: int, aside: Aside) -> Survey:
+    """A batch that fails is halved until the person at fault is alone."""
     try:
-        with transaction():
-            Account.for_writing(
-                services.settings, account_id, author, Guard.EXISTS
-            ).follow_calendar()
-    except Erased:
-        pass
-    except RecordUnreadable:
-        log.error("account unreadable", job=NAME, account_id=str(account_id))
-        return False
-    return True
+        with transaction(read_only=True):
+            return survey(after, limit)
+    except Exception as error:
+        if stops_all(error):
+            raise
+        if limit > 1:
+            return _survey(after, limit // 2, aside)
+        with transaction(read_only=True):
+            person = next_person(after)
+        aside.add(error, person.id, person.owner_id)
+        return Survey([person])
+
+
+def _follow_calendar(services: Services, account_id: UUID) -> None:
+    with suppress(Erased), transaction():
+        account = Account.for_writing(services.settings, account_id, system(NAME), Guard.EXISTS)
+        account.follow_calendar()

@@ -1,7 +1,9 @@
 """Deleting from storage the files that nothing needs."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from actors.kit.aside import Aside
 from actors.kit.declare import Progress, job
 from actors.ledger.standing import is_inherited
 from contracts.errors import StorageUnavailable
@@ -19,22 +21,22 @@ BATCH = 200
 
 @job("scan-cleanup", "40 * * * *", also_when=lambda _: bool(Scan.due(1)))
 def clean_up_scans(services: Services) -> Iterator[Progress]:
-    done = failed = 0
+    done, aside = 0, Aside("scan-cleanup")
     while True:
         with transaction():  # not read-only: files will go, so the schema must be ours
-            scans = Scan.due(BATCH)
+            scans = Scan.due(BATCH, but=aside.ids)
         if not scans:
             return
         for scan in scans:
-            is_swept = _sweep(services, scan)
-            done, failed = done + 1, failed + (not is_swept)
-            yield Progress(done, done, failed)
-            if not is_swept and not _answers(services.storage):
+            is_swept = aside.attempt(partial(_sweep, services, scan), scan.id, scan.owner_id)
+            done += 1
+            yield Progress(done, done, len(aside))
+            if not is_swept and not takes_writes(services.storage):
                 return
 
 
-def _sweep(services: Services, scan: Scan) -> bool:
-    """Return False if the storage refused. That file then waits, and others go first."""
+def _sweep(services: Services, scan: Scan) -> None:
+    """A file that the storage refuses waits, so that others go first in the next run too."""
     files = ScanFiles(services.storage, StoredFile(scan.owner_id, scan.id))
     try:
         if is_inherited(services, scan):
@@ -44,18 +46,16 @@ def _sweep(services: Services, scan: Scan) -> bool:
         elif scan.backlog is not Backlog.ENCRYPT:
             files.delete_plain()  # a link of release 0.1.0 may have been used after the upgrade
     except StorageUnavailable:
-        log.warning("scan not swept", file_id=str(scan.id))
         with transaction():
             lock_account(scan.owner_id)
             scan.postpone_sweep()
-        return False
+        raise
     with transaction():
         lock_account(scan.owner_id)
         scan.mark_swept()
-    return True
 
 
-def _answers(storage: Storage) -> bool:
+def takes_writes(storage: Storage) -> bool:
     try:
         storage.ping(for_writing=True)
     except StorageUnavailable:

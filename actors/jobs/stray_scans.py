@@ -1,8 +1,11 @@
 """Deleting, after a long wait, the files that no row knows."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
+from actors.jobs.scan_cleanup import takes_writes
+from actors.kit.aside import Aside
 from actors.kit.declare import Progress, job
 from contracts.scan import StoredFile
 from infra.database import transaction
@@ -25,14 +28,21 @@ def sweep_stray_scans(services: Services) -> Iterator[Progress]:
             StrayFile.note(batch)
         done += len(batch)
         yield Progress(done, done)
-    while stray := _next_due():
-        ScanFiles(services.storage, StoredFile(stray.owner_id, stray.id)).delete()
-        with transaction():
-            stray.delete_instance()
-        log.info("stray scan deleted", file_id=str(stray.id))
-        yield Progress(done, done)
+    aside = Aside("stray-scans")
+    while stray := _next_due(aside):
+        is_deleted = aside.attempt(partial(_delete, services, stray), stray.id, stray.owner_id)
+        yield Progress(done, done, len(aside))
+        if not is_deleted and not takes_writes(services.storage):
+            return
 
 
-def _next_due() -> StrayFile | None:
+def _next_due(aside: Aside) -> StrayFile | None:
     with transaction():
-        return StrayFile.next_due()
+        return StrayFile.next_due(but=aside.ids)
+
+
+def _delete(services: Services, stray: StrayFile) -> None:
+    ScanFiles(services.storage, StoredFile(stray.owner_id, stray.id)).delete()
+    with transaction():
+        stray.delete_instance()
+    log.info("stray scan deleted", file_id=str(stray.id))

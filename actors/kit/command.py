@@ -16,7 +16,7 @@ from structlog.contextvars import bound_contextvars
 
 from actors.kit.declare import CommandActor
 from actors.kit.turns import Turns
-from contracts.errors import InternalError, Outage, Problem, RecordUnreadable
+from contracts.errors import AccountStuck, InternalError, Outage, Problem, RecordUnreadable
 from contracts.kit.clock import now
 from contracts.kit.command import Delivery, Invocation, NotReady, Outcome, Payload
 from contracts.kit.trace import trace_id
@@ -24,8 +24,9 @@ from contracts.kit.values import Value
 from infra.database import db, transaction
 from infra.delivery import Reply, open_delivery, seal_reply
 from infra.logs import log
-from infra.metrics import count_run
+from infra.metrics import SET_ASIDE, count_run
 from infra.services import Services
+from infra.sqlstate import LOCK_TIMEOUT, cause_of, sqlstate_of
 from models.account import Account, lock_account
 from models.messaging import parking
 from models.messaging.command import CommandRow, KeyTaken, RelatedCommands
@@ -108,7 +109,7 @@ class CommandRunner:
             log.warning(
                 "command left to parking",
                 command_id=str(delivery.invocation.id),
-                cause=type(error).__name__,
+                cause=cause_of(error),
             )
         reply = Reply(outcome, time.thread_time() - started)
         with suppress(redis.RedisError):
@@ -141,10 +142,18 @@ class CommandRunner:
         except (NotReady, _ParkedAhead) as cause:
             with transaction():
                 parking.release(row, ASIDE_PAUSE, counted=False, aside=isinstance(cause, NotReady))
-        except Exception:
-            with transaction():
-                parking.release(row, RETRY_PAUSE * row.attempts, counted=True)
+        except Exception as error:
+            self._end_attempt(row, error)
         return True
+
+    def _end_attempt(self, row: CommandRow, error: Exception) -> None:
+        # Failing it would free no lock, so the account's next command would wait just the same.
+        is_counted = sqlstate_of(error) != LOCK_TIMEOUT
+        if is_counted and row.attempts >= MAX_ATTEMPTS:
+            _fail(row, InternalError(), cause_of(error))
+            return
+        with transaction():
+            parking.release(row, RETRY_PAUSE * row.attempts, counted=is_counted)
 
     def _clear_the_way(self, invocation: Invocation, waiting: _Delivered) -> bool:
         """Run or await the account's parked commands. Return False if they outlast the deadline."""
@@ -173,16 +182,13 @@ class CommandRunner:
                     raise
 
     def _run_parked(self, row: CommandRow) -> None:
-        problem: Problem = InternalError()
         try:
             if row.attempts <= MAX_ATTEMPTS and row.decrypted.invocation:
                 self._attempt(row.decrypted.invocation, _Claimed())
-                return
+            else:
+                _fail(row, InternalError(), "no attempt came to an end")
         except RecordUnreadable as unreadable:
-            problem = unreadable
-        log.error("parked command failed", command_id=str(row.id), command=row.operation)
-        with transaction():
-            row.fail_unread(problem)
+            _fail(row, unreadable, unreadable.code)
 
     def _attempt(self, invocation: Invocation, mode: _Mode) -> Outcome | None:
         trace = trace_id(invocation.author.traceparent)
@@ -196,7 +202,7 @@ class CommandRunner:
                 raise
             except Exception as error:
                 count_run(invocation.name, started, failed=True)
-                log.error("command interrupted", error=error)
+                log.error("command interrupted", cause=cause_of(error), error=error)
                 raise
             count_run(invocation.name, started)
             log.info(
@@ -228,7 +234,7 @@ class CommandRunner:
                 return related.replay() or self._apply(actor, invocation, payload, account, answer)
         except KeyTaken:
             raise _LostRace from None
-        except Outage:
+        except (Outage, AccountStuck):
             raise
         except Problem as problem:
             return self._refuse(invocation, problem)
@@ -282,6 +288,14 @@ class CommandRunner:
                 return outcome
             own = RelatedCommands(invocation).own
             return own.outcome if own else outcome
+
+
+def _fail(row: CommandRow, problem: Problem, cause: str) -> None:
+    with transaction():
+        row.fail_unread(problem)
+    SET_ASIDE.labels("command").inc()
+    about = {"command_id": row.id, "command": row.operation, "account_id": row.owner_id}
+    log.error("parked command failed", cause=cause, **about)
 
 
 def _record_ids(value: Value) -> list[UUID]:

@@ -11,6 +11,7 @@ from infra.database import transaction
 from infra.logs import log
 from infra.metrics import count_run
 from infra.services import Services
+from infra.sqlstate import cause_of
 from models.ops.job import JobRow
 
 RENEW_SECONDS = 2.0
@@ -25,7 +26,7 @@ def run_if_due(job: Job, services: Services, stopping: Event) -> None:
         if row:
             _run(job, row, services, stopping)
     except Outage as outage:
-        log.warning("job waits for the end of an outage", job=job.name, cause=outage.code)
+        log.warning("job waits for the end of an outage", job=job.name, cause=cause_of(outage))
 
 
 def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
@@ -46,7 +47,7 @@ def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
     except Outage:
         raise
     except Exception as error:
-        log.error("job crashed", job=job.name, error=error)
+        log.error("job crashed", job=job.name, cause=cause_of(error), error=error)
         succeeded = False
 
     next_due = job.next_due()

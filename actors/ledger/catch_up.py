@@ -3,13 +3,15 @@
 Each step may be repeated, also by another process at the same time.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from uuid import UUID
 
+from actors.kit.aside import Aside
 from actors.ledger.standing import begin_ledger, own_link
 from contracts.access import system
-from contracts.errors import Recovering
+from contracts.errors import Outage, Recovering
 from contracts.kit.clock import now
 from contracts.ledger import Batch, Entry, Tombstone
 from infra.database import Standing, transaction
@@ -19,7 +21,7 @@ from infra.services import Services
 from models.kyc import BAR, OUTDATE
 from models.ledger import trail
 from models.ledger.position import Position
-from models.ledger.setback import CATCH_UP, WITHDRAWING, setbacks
+from models.ledger.setback import CATCH_UP, WITHDRAWING, Setback, setbacks
 from models.privacy.audit import Audit
 from models.privacy.erasure import ERASE, Erasure, erasure_of
 from models.privacy.erasure_record import ErasureRecord
@@ -31,12 +33,17 @@ _reading = partial(transaction, read_only=True, needs=Standing.BEHIND)
 _writing = partial(transaction, needs=Standing.BEHIND)
 
 
+class CannotOpen(Exception):
+    """Without the record that was just set aside, we would serve what was erased or withdrawn."""
+
+
 class CatchUp:
     def __init__(self, services: Services, position: Position) -> None:
         self._services, self._ledger = services, services.ledger
         self._position = position
         self._author = system("catch-up")
         self._erased = self._put_back = 0
+        self._aside = Aside("catch-up", of="ledger")
 
     def steps(self) -> Iterator[None]:
         """It may be cut off at any yield."""
@@ -67,7 +74,9 @@ class CatchUp:
             unknown = ErasureRecord.unknown(list(names))
         for erasure_id in unknown:
             if tombstone := ledger.genuine(names[erasure_id]):
-                self._services.keys.writing(partial(self._erase, tombstone))
+                erase = partial(self._services.keys.writing, partial(self._erase, tombstone))
+                if not self._is_done(erase, erasure_id, tombstone.owner_user_id):
+                    raise CannotOpen
                 self._erased += 1
             yield
 
@@ -82,8 +91,11 @@ class CatchUp:
             heeded = [entry for entry in lost if not self._is_doubtful(entry, link)]
             _require_erased(heeded)
         for setback in setbacks(heeded):
-            with _writing():
-                setback.publish(self._services.settings, self._author)
+            owner_id = setback.owner_id
+            if not self._is_done(partial(self._publish, setback), owner_id, owner_id):
+                with _reading():
+                    if setback.takes_trust_away():
+                        raise CannotOpen
             yield
         with _writing():
             after = self._position.through
@@ -91,6 +103,21 @@ class CatchUp:
             trail.put_back(link.batch.entries, after, link.batch.through)
         self._put_back += len(lost)
         yield
+
+    def _publish(self, setback: Setback) -> None:
+        with _writing():
+            setback.publish(self._services.settings, self._author)
+
+    def _is_done(self, work: Callable[[], None], record_id: UUID, owner_id: UUID) -> bool:
+        """No later run takes up what is set aside, so a conflict is waited for until it lasts."""
+        try:
+            work()
+        except Outage:
+            raise
+        except Exception as error:
+            self._aside.add(error, record_id, owner_id)
+            return False
+        return True
 
     def _is_doubtful(self, entry: Entry, link: Link) -> bool:
         """SQL can make a database look older than its ledger, and have records taken on trust."""

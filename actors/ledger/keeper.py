@@ -3,7 +3,7 @@
 from contextlib import suppress
 from threading import Event
 
-from actors.ledger.catch_up import CatchUp
+from actors.ledger.catch_up import CannotOpen, CatchUp
 from actors.ledger.sealing import Sealer
 from contracts.errors import Problem, StorageUnavailable
 from infra.breaker import Breaker
@@ -34,8 +34,8 @@ class Keeper:
                 return self._catch_up(position)
             if self._sealer.step():
                 return 1
-        except StorageUnavailable:
-            pass  # it has been logged, and the backlog shows it
+        except (StorageUnavailable, CannotOpen):
+            pass  # it has been logged, and the gauges show it
         except LedgerBroken as broken:
             if not self._just_told.is_open:
                 self._just_told.trip()

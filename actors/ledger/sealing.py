@@ -8,8 +8,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from actors.kit.aside import Aside
 from actors.ledger.standing import compare, lacks_tombstones, may_be_ahead
+from contracts.errors import StorageUnavailable
 from contracts.kit.clock import now
+from contracts.ledger import Entry
+from infra.breaker import Breaker
 from infra.database import Standing, transaction
 from infra.ledger import LedgerBroken, Link
 from infra.logs import log
@@ -18,11 +22,13 @@ from infra.services import Services
 from models.ledger import trail
 from models.ledger.entering import enter
 from models.ledger.position import Position
+from models.privacy.erasure import erasure_of
 from models.privacy.erasure_record import ErasureRecord
 
 BATCH = 5000
 TOMBSTONES = 50
 WRITERS_SECONDS = 1.0
+ASIDE_SECONDS = 60.0
 
 _reading = partial(transaction, read_only=True, needs=Standing.READING)
 _writing = partial(transaction, needs=Standing.READING)
@@ -32,6 +38,7 @@ class Sealer:
     def __init__(self, services: Services) -> None:
         self._services, self._ledger = services, services.ledger
         self._last: Link | None = None
+        self._aside, self._resting = Aside("sealing", of="ledger"), Breaker(ASIDE_SECONDS)
 
     def step(self) -> bool:
         """Return True if there is more to do at once."""
@@ -66,14 +73,16 @@ class Sealer:
             return held if position.move(is_compared=True, **held.noted) else None
 
     def _seal(self, position: Position, last: Link) -> bool:
+        if not self._resting.is_open:
+            self._aside = Aside("sealing", of="ledger")
         settled = _settled_id(last.batch.through)
         with _reading():
             rows = trail.stored(last.batch.through, settled, BATCH)
             entries = list(trail.genuine(rows, last.batch.trusted_through))
-            erasures = ErasureRecord.unentered(TOMBSTONES)
+            erasures = ErasureRecord.unentered(TOMBSTONES, but=self._aside.ids)
         for record in erasures:  # first, so that no batch names an erasure that has no tombstone
-            enter(record, self._ledger.enter)
-        if len(erasures) == TOMBSTONES or not rows:
+            self._enter(record)
+        if len(erasures) == TOMBSTONES or not rows or self._lacks_tombstone(entries):
             return bool(erasures)
         if len(entries) < len(rows):
             log.error("audit records are not genuine", count=len(rows) - len(entries))
@@ -84,6 +93,20 @@ class Sealer:
         with _writing():
             position.move(**self._last.noted)
         return len(rows) == BATCH
+
+    def _enter(self, record: ErasureRecord) -> None:
+        try:
+            enter(record, self._ledger.enter)
+        except (StorageUnavailable, LedgerBroken):
+            raise
+        except Exception as error:
+            self._aside.add(error, record.id, record.owner_id)
+            self._resting.trip()
+
+    def _lacks_tombstone(self, entries: list[Entry]) -> bool:
+        """Sealed without it, an erasure would stop the next catch-up."""
+        doubtful = [named for each in entries if (named := erasure_of(each)) in self._aside.ids]
+        return bool(doubtful and set(doubtful) - self._ledger.tombstones().keys())
 
 
 def keep_key(services: Services, position: Position) -> None:

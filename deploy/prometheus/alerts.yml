@@ -170,6 +170,18 @@ groups:
           summary: Accepted commands are not reaching an outcome.
           runbook_url: docs/runbooks/alerts.md#profilecommandsparked
 
+      # As for ProfileCryptoErrors. What a job sets aside shows as ProfileJobFailing.
+      - alert: ProfileSetAside
+        expr: |
+          sum by (of) (
+            increase(pin_set_aside_total{of!="job"}[1h]) > 0
+            or (pin_set_aside_total{of!="job"} > 0 and ignoring (of) time() - process_start_time_seconds < 3600)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: One account's record met an error that does not pass ({{ $labels.of }}).
+          runbook_url: docs/runbooks/alerts.md#profilesetaside
+
       # A failed job is tried again every five minutes.
       - alert: ProfileJobFailing
         expr: max by (name) (max_over_time(pin_job_failed{name!="audit-verify"}[2m])) > 0

@@ -88,6 +88,11 @@ class Setback:
         if ids := [*persons, *requests, *absent]:
             Audit.add(CATCH_UP, author, self.owner_id, ids, new_persons=persons.items())
 
+    def takes_trust_away(self) -> bool:
+        """Whether it is about consent or KYC. Otherwise it only tells consumers of persons."""
+        named = Verification.select().where(Verification.id.in_(list(self.named)))
+        return bool(self.withdrawn or self.barred or self.requests or named.exists())
+
     def _publish_persons(self, author: Author) -> dict[UUID, Relation]:
         published, absent = {}, dict(self.persons)
         for person in rows_with(Person, "owner_id", self.owner_id):

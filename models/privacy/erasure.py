@@ -230,9 +230,12 @@ def id_of_copy(erasure_id: UUID, document_id: UUID | None) -> UUID:
 
 def tombstone_of(erasure_id: UUID, owner_id: UUID, author: Author) -> Tombstone | None:
     """None for a row that no erasure wrote. One of release 0.1.0 gets its tombstone here."""
-    lock_account(owner_id)
     record = ErasureRecord.get_by_id(erasure_id)
     try:
+        # The ledger waits for this, so it waits for no account that it need not change.
+        if not isinstance(record.decrypted, ErasureDetails):
+            lock_account(owner_id)
+            record = ErasureRecord.get_by_id(erasure_id)
         if isinstance(record.decrypted, ErasureDetails):
             return record.decrypted.tombstone
     except RecordUnreadable:

@@ -59,8 +59,9 @@ class ErasureRecord(MasterSealed):
         return ErasureRecord.select().where(ErasureRecord.owner_id == owner_id)
 
     @classmethod
-    def unentered(cls, limit: int) -> list[Self]:
-        return list(cls.select().where(~cls.is_entered).order_by(cls.created_at).limit(limit))
+    def unentered(cls, limit: int, but: Sequence[object]) -> list[Self]:
+        waiting = cls.select().where(~cls.is_entered, cls.id.not_in(but))
+        return list(waiting.order_by(cls.created_at).limit(limit))
 
     @classmethod
     def unknown(cls, erasure_ids: Sequence[UUID]) -> list[UUID]:

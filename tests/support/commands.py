@@ -3,14 +3,17 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from threading import Barrier
-from uuid import uuid4
+from unittest import mock
+from uuid import UUID, uuid4
 
+from infra import database
 from tests.support.clients import succeeded
 from tests.support.waiting import eventually
 
 ASYNC = {"Prefer": "respond-async"}
 CRASH = "RAISE EXCEPTION 'broken'"
 DISK_FULL = "RAISE EXCEPTION 'full' USING ERRCODE = 'disk_full'"
+LASTING = "RAISE EXCEPTION 'too large' USING ERRCODE = 'program_limit_exceeded'"
 GATE = 77
 WAIT_AT_GATE = f"SET LOCAL lock_timeout = 0; PERFORM pg_advisory_xact_lock_shared({GATE})"
 
@@ -95,6 +98,17 @@ def closed_gate(stack):
     with closing(stack.connect()) as connection:
         connection.cursor().execute(f"SELECT pg_advisory_xact_lock({GATE})")
         yield
+
+
+@contextmanager
+def account_locked(stack, user):
+    """Someone holds the account's lock. This process gives up on a lock sooner than it would."""
+    key = database._lock_key(database.Lock.ACCOUNT, UUID(user.id))
+    impatient = f"{database.SETTINGS}; SET LOCAL lock_timeout = '50ms'"
+    with closing(stack.connect()) as holder, mock.patch.object(database, "SETTINGS", impatient):
+        holder.cursor().execute("SELECT pg_advisory_xact_lock(%s, %s)", key)
+        yield
+        holder.rollback()
 
 
 @contextmanager

@@ -42,6 +42,26 @@ tests:
               summary: Accepted commands are not reaching an outcome.
               runbook_url: docs/runbooks/alerts.md#profilecommandsparked
 
+  - name: one failed parked command alerts for an hour, and a job's record does not
+    interval: 1m
+    input_series:
+      - series: pin_set_aside_total{instance="clock", of="command"}
+        values: 0x69 1x70
+      - series: pin_set_aside_total{instance="clock", of="job"}
+        values: 0+1x140
+      - series: process_start_time_seconds{instance="clock"}
+        values: 0x140
+    alert_rule_test:
+      - {eval_time: 69m, alertname: ProfileSetAside, exp_alerts: []}
+      - eval_time: 71m
+        alertname: ProfileSetAside
+        exp_alerts:
+          - exp_labels: {severity: warning, of: command}
+            exp_annotations:
+              summary: One account's record met an error that does not pass (command).
+              runbook_url: docs/runbooks/alerts.md#profilesetaside
+      - {eval_time: 135m, alertname: ProfileSetAside, exp_alerts: []}
+
   - name: a job that succeeds on its retry is quiet, and one that keeps failing alerts
     interval: 1m
     input_series:

@@ -172,7 +172,7 @@ def test_a_lost_file_is_named_holds_back_no_other_and_is_converted_once_it_is_ba
     make_old(store, slot.user, other)
 
     assert (convert(store).failed, store.parts_of(other)) == (1, DRAWN)
-    assert logged(store.stack, "old scan not converted", file_id=lost["fileId"])
+    assert logged(store.stack, "record set aside", record_id=lost["fileId"])
 
     make_old(store, slot.user, lost)
     assert (convert(store).failed, store.parts_of(lost)) == (0, DRAWN)

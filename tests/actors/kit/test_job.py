@@ -47,7 +47,7 @@ def test_a_job_whose_message_is_lost_is_sent_again(stack):
     assert_success(stack)
 
 
-def test_a_crashed_job_is_marked_failed_and_tried_again_soon(stack):
+def test_a_job_that_sets_a_record_aside_is_marked_failed_and_tried_again_soon(stack):
     failed = """
         SELECT 1 FROM job WHERE name = 'prune' AND NOT succeeded
             AND due_at BETWEEN finished_at AND finished_at + interval '6 minutes'
@@ -56,9 +56,19 @@ def test_a_crashed_job_is_marked_failed_and_tried_again_soon(stack):
         miss_ticks(stack)
         stack.tick()
     assert stack.sql(failed)
-    assert logged(stack, "job crashed", job="prune")
+    assert logged(stack, "record set aside", work="prune", cause="SQLSTATE P0001")
 
     stack.advance(RETRY_PAUSE)
     stack.tick()
 
     assert_success(stack)
+
+
+def test_a_crashed_job_is_marked_failed(stack, monkeypatch):
+    monkeypatch.setattr("actors.jobs.prune.KEPT_FOR", None)
+    miss_ticks(stack)
+
+    stack.tick()
+
+    assert stack.sql("SELECT succeeded FROM job WHERE name = 'prune'") == [(False,)]
+    assert logged(stack, "job crashed", job="prune", cause="TypeError")
