@@ -178,4 +178,5 @@ def _insert(table, rows):
     names = ", ".join(column.column_name for column in columns)
     values = [[column.db_value(getattr(row, column.name)) for column in columns] for row in rows]
     statement = f"INSERT INTO {table._meta.table_name} ({names}) VALUES %s"
+    db.flush()  # BEGIN, which also sets the schema
     execute_values(db.cursor(), statement, values, page_size=CHUNK)
