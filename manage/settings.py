@@ -240,7 +240,6 @@ def _storage() -> StorageSettings:
         region=_optional("PIN_S3_REGION") or _optional("AWS_REGION"),
         access_key=_optional("PIN_S3_ACCESS_KEY"),
         secret_key=_optional("PIN_S3_SECRET_KEY"),
-        instance_role=env.bool("PIN_S3_INSTANCE_ROLE", False),
     )
     with _naming_the_setting("PIN_STORAGE_URL or a PIN_S3_* setting"):
         open_storage(settings)

@@ -30,6 +30,7 @@ PORTS = range(10000, system.PORTS.start)
 def pytest_configure():
     # As the Makefile does, so that a bare `pytest` finds the same programs.
     os.environ["PATH"] = os.pathsep.join([str(CACHE / "bin"), os.environ["PATH"]])
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no test asks a cloud for credentials
     # A port looks free until its server starts, so each worker has its own.
     worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
     share = len(PORTS) // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))

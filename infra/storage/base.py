@@ -21,7 +21,6 @@ class StorageSettings:
     region: str | None = None
     access_key: str | None = None
     secret_key: str | None = field(default=None, repr=False)
-    instance_role: bool = False
 
 
 class Storage(Protocol):

@@ -30,8 +30,6 @@ def _session(settings: StorageSettings) -> boto3.Session:
         settings.access_key, settings.secret_key, region_name=settings.region, botocore_session=core
     )
     core.set_config_variable("ca_bundle", core.get_config_variable("ca_bundle") or authorities())
-    if not settings.instance_role:  # or boto3 ends its search at the cloud's metadata address
-        core.get_component("credential_provider").remove("iam-role")
     return session
 
 

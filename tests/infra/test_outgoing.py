@@ -133,10 +133,8 @@ def test_s3_is_in_the_platforms_region_unless_we_name_one(call, server, authorit
     assert f"/{signed}/s3/" in server.requests[0].headers["Authorization"]
 
 
-@pytest.mark.parametrize("chosen", [False, True])
-def test_the_metadata_service_is_asked_for_a_role_only_by_choice(call, other, chosen):
-    choice = {"PIN_S3_INSTANCE_ROLE": "true"} if chosen else {}
+def test_with_no_keys_s3_asks_for_the_machines_role(call, other):
     with pytest.raises(StorageUnavailable):
-        call("s3", PIN_S3_ACCESS_KEY="", PIN_S3_SECRET_KEY="", **choice)
+        call("s3", PIN_S3_ACCESS_KEY="", PIN_S3_SECRET_KEY="")
 
-    assert bool(other.requests) == chosen
+    assert other.requests

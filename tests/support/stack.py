@@ -34,7 +34,7 @@ def clean_environment():
     kept = {name: value for name, value in inherited_environment().items() if name[:4] != "PIN_"}
     # Hundreds of processes start in a run, and each would compile everything that it imports.
     kept.pop("PYTHONDONTWRITEBYTECODE", None)
-    return kept
+    return kept | {"AWS_EC2_METADATA_DISABLED": "true"}
 
 
 class Stack:
