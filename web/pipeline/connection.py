@@ -37,8 +37,11 @@ class Connections:
                     await asyncio.sleep(0.02)
 
     def _begin(self, message: Any, body: StreamReader, connection: Any, *rest: Any) -> BaseRequest:
+        if message.url.absolute:  # aiohttp would decode its host, where nothing catches a failure
+            message = message._replace(url=message.url.relative())
+        request = self._new_request(message, body, connection, *rest)
         connection.begin_answer(body)
-        return self._new_request(message, body, connection, *rest)
+        return request
 
 
 class Connection(RequestHandler):

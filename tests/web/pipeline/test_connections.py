@@ -44,6 +44,14 @@ def test_a_head_that_cannot_be_taken_gets_a_problem_that_echoes_nothing(stack, c
     assert stack.logs() == logged_before
 
 
+@pytest.mark.parametrize("host", ["test", "xn--", f"xn--a-{MARK}", "test:99999", f"test:{MARK}"])
+def test_a_host_in_the_request_line_is_answered_whatever_it_is(connection, host):
+    response = ask(connection, LIVE.replace(b" /", f" http://{host}/".encode()))
+
+    assert response.status_code in (200, 400)
+    assert MARK not in response.text
+
+
 @pytest.mark.parametrize("has_served", [False, True])
 def test_dribbling_a_header_does_not_keep_a_connection(connection, monkeypatch, has_served):
     if has_served:
