@@ -137,6 +137,14 @@ def _archive_reads(stack):
     return _repeated(Request("heavy", "GET", path, user.token), 50)
 
 
+def _costly_bodies(stack):
+    """50 bodies at once of 21,000 empty lists each"""
+    body = json.dumps([[[]] * 200] * 105, separators=(",", ":")).encode()
+    return _repeated(
+        Request("heavy", "POST", f"{SELF}/persons", stack.new_investor().token, body), 50
+    )
+
+
 def _largest_file():
     return PNG + random.Random(1).randbytes(MAX_SCAN_BYTES - len(PNG))
 
@@ -172,6 +180,7 @@ DOINGS = (
     _parked_edits,
     _family_reads,
     _archive_reads,
+    _costly_bodies,
     _downloads,
     _uploads,
     _drawings,

@@ -33,6 +33,7 @@ class Upload(Ticket, tag="upload"): ...
 
 class Download(Ticket, tag="download"):
     part: str
+    is_for_staff: bool = False  # it then takes nothing of the owner's share
 
 
 T = TypeVar("T", bound=Ticket)

@@ -127,9 +127,9 @@ def _reviewed(
 def _links(links: Links, scan: Scan) -> LinkView:
     """One damaged scan must not hide the request."""
     try:
-        return link_to(links, scan)
+        return link_to(links, scan, for_staff=True)
     except RecordUnreadable:
-        ticket = Download(scan.owner_id, scan.id, link_expiry(), ORIGINAL)
+        ticket = Download(scan.owner_id, scan.id, link_expiry(), ORIGINAL, is_for_staff=True)
         return LinkView(links.url(ticket), ticket.expires_at, [], Flaw.DAMAGED)
 
 

@@ -25,11 +25,11 @@ def get_scan_link(
     return link_to(call.runtime.services.links, scan)
 
 
-def link_to(links: Links, scan: Scan) -> LinkView:
+def link_to(links: Links, scan: Scan, *, for_staff: bool = False) -> LinkView:
     expires_at, details = link_expiry(), scan.decrypted
 
     def url(part: str) -> str:
-        return links.url(Download(scan.owner_id, scan.id, expires_at, part))
+        return links.url(Download(scan.owner_id, scan.id, expires_at, part, for_staff))
 
     pages = [
         PageView(url(page(number)), *size, url(thumbnail(number)))

@@ -19,6 +19,7 @@ from contracts.errors import (
 from contracts.kit.values import Language
 from infra.settings import Limits
 from web.pipeline.body import whole
+from web.pipeline.shares import metered
 
 ESCAPE_BYTES = len(r"\u0416")
 MAX_KEY_LENGTH = 255
@@ -37,6 +38,7 @@ TOO_MANY = Reason(
 )
 
 _KEY = re.compile(rf"[ -~]{{1,{MAX_KEY_LENGTH}}}")
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _CODINGS = "(?:[-;]{1,2}(?:x-)?(?:gzip|br|brotli|zstd|deflate|compress))*"
 _VERSION_TAG = re.compile(rf'(?:W/)?"?([0-9]{{1,18}}){_CODINGS}"?{_CODINGS}', re.IGNORECASE)
@@ -46,11 +48,16 @@ _LANGUAGE = re.compile(r"(ru|en)(?:[-_][a-z0-9]+)*\s*(?:;\s*q=([01](?:\.[0-9]*)?
 async def json_body(request: Request, limits: Limits, *, required: bool = True) -> object:
     """A body that is not required may be left out, and then reads as `{}`."""
     raw = await whole(request)
+    async with metered():
+        return _parsed(raw, limits) if raw or required else {}
+
+
+def _parsed(raw: bytes, limits: Limits) -> object:
     try:
         text = raw.decode("utf-8-sig")
         if len(text) > limits.body_bytes and _characters(text) > limits.body_bytes:
             raise BodyTooLarge
-        body = _DECODER.decode(text) if raw or required else {}
+        body = _DECODER.decode(text)
     except RecursionError:
         raise NestedTooDeep from None
     except ValueError:
@@ -87,7 +94,7 @@ def language(request: BaseRequest) -> Language:
 
 def _characters(text: str) -> int:
     """An escaped letter counts as one, so the limit does not depend on the client's library."""
-    return len(text) - (ESCAPE_BYTES - 1) * text.replace("\\\\", "").count("\\u")
+    return len(_ESCAPE.sub("?", text))
 
 
 def _refuse_constant(_: str) -> NoReturn:

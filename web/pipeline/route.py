@@ -127,7 +127,7 @@ class Route:
             raise
         if account_id := values.get("owner_user_id") or values.get("user_id"):
             runtime.shares.enter_for(caller.id, account_id)
-        async with room.place():
+        async with room.place(self.lane):
             return await self.answer(Call(request, runtime, caller, author, values))
 
     async def read_shown(
@@ -167,7 +167,7 @@ class Route:
             if self.shown and has_untidy_text(self.body, typed):
                 shown = await self.read_shown(values, runtime, author)
                 typed = without_echoes(self.body, typed, msgspec.to_builtins(shown))
-            with metered():
+            async with metered():
                 values |= self.body.read(typed)
         return values
 

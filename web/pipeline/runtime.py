@@ -31,8 +31,8 @@ class Runtime:
         self.services = services
         self.storage = services.storage  # now, since opening a bucket would stall the event loop
         self.shares = Shares(settings.limits.requests_per_minute)
-        self.commands, self.queries = InFlight(backlog, among=8), InFlight(backlog, among=64)
-        self.transfers = InFlight(backlog, among=8)
+        self.queries, for_each = InFlight(backlog), max(2, backlog // 8)
+        self.commands, self.transfers = InFlight(backlog, for_each), InFlight(backlog, for_each)
         self.redis = open_async_redis(settings.redis_url)
         self.tokens = Tokens(settings.tokens)
         self.rate_limit = RateLimit(self.redis, settings.limits.requests_per_minute)
@@ -56,7 +56,7 @@ class Runtime:
         self.downloads = Threads("downloads", 4, backlog, StorageUnavailable, patience=10)
         self.erasing = Threads("erasing", 2, backlog, patience=10)
         self.exports = InFlight(MAX_EXPORTS)
-        self.exporting = Threads("exporting", MAX_EXPORTS, backlog)
+        self.exporting = Threads("exporting", MAX_EXPORTS, backlog, for_each=MAX_EXPORTS)
 
     async def lifetime(self, _: Application) -> AsyncIterator[None]:
         listening = asyncio.create_task(self.line.listen())

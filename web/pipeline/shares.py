@@ -3,9 +3,10 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Hashable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Hashable
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
+from typing import cast
 from weakref import WeakValueDictionary
 
 from contracts.errors import RateLimited
@@ -16,6 +17,9 @@ SECONDS_A_REQUEST = 0.015
 # An account that has been quiet may use so many seconds' worth at once.
 CREDIT_SECONDS = 1.0
 PATIENCE = 5.0
+# Each holds a connection, of which a `web` with 1,024 descriptors has 512.
+MAX_OPEN = 128
+MAX_PAUSE = 0.1
 
 
 class Share:
@@ -33,6 +37,9 @@ class Share:
     def charge(self, seconds: float) -> None:
         """Count processor time. Unlike time on the clock, an outage or a crowd adds none."""
 
+    async def pace(self, seconds: float) -> None:
+        """Charge for a step of work that is under way, and slow it if its time is used up."""
+
     @asynccontextmanager
     async def turn(self, before: object, at_once: int) -> AsyncIterator[None]:
         yield
@@ -42,12 +49,24 @@ class _OwnShare(Share):
     def __init__(self, cores: float) -> None:
         super().__init__()
         self._cores = cores
+        self._open = 0
         self._earned_at = 0.0  # when the time that it has used will have been earned
+
+    def admit(self) -> None:
+        """Count the request until its task ends."""
+        if self._open >= MAX_OPEN:
+            raise RateLimited(1)
+        self._open += 1
+        cast(asyncio.Task[object], asyncio.current_task()).add_done_callback(self._leave)
 
     def charge(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
         self._earned_at = max(self._earned_at, loop.time()) + seconds / self._cores
         loop.call_at(self._earned_at, lambda: self)  # so that it is remembered until then
+
+    async def pace(self, seconds: float) -> None:
+        self.charge(seconds)
+        await asyncio.sleep(min(self._rest(), MAX_PAUSE))
 
     @asynccontextmanager
     async def turn(self, before: object, at_once: int) -> AsyncIterator[None]:
@@ -60,13 +79,19 @@ class _OwnShare(Share):
         except TimeoutError:
             raise RateLimited(1) from None
         try:
-            while (rest := self._earned_at - CREDIT_SECONDS - loop.time()) > 0:
+            while (rest := self._rest()) > 0:
                 if loop.time() + rest > deadline:
                     raise RateLimited(math.ceil(rest))
                 await asyncio.sleep(rest)
             yield
         finally:
             line.release()
+
+    def _rest(self) -> float:
+        return self._earned_at - CREDIT_SECONDS - asyncio.get_running_loop().time()
+
+    def _leave(self, _: object) -> None:
+        self._open -= 1
 
 
 _current: ContextVar[Share] = ContextVar("share")
@@ -77,14 +102,16 @@ def current_share() -> Share:
     return _current.get(None) or Share()
 
 
-@contextmanager
-def metered() -> Iterator[None]:
-    """For work on the event loop."""
-    started = time.thread_time()
-    try:
-        yield
-    finally:
-        current_share().charge(time.thread_time() - started)
+@asynccontextmanager
+async def metered() -> AsyncIterator[None]:
+    """For work on the event loop, which awaits nothing."""
+    share = current_share()
+    async with share.turn(metered, 1):
+        started = time.thread_time()
+        try:
+            yield
+        finally:
+            share.charge(time.thread_time() - started)
 
 
 class Shares:
@@ -92,11 +119,14 @@ class Shares:
 
     def __init__(self, requests_per_minute: int) -> None:
         self._cores = max(CORES, SECONDS_A_REQUEST * requests_per_minute / 60)
-        self._shares: WeakValueDictionary[Hashable, Share] = WeakValueDictionary()
+        self._own: WeakValueDictionary[str, _OwnShare] = WeakValueDictionary()
+        self._others: WeakValueDictionary[Hashable, Share] = WeakValueDictionary()
 
     def enter_own(self, account_id: str) -> None:
-        _current.set(self._shares.setdefault(account_id, _OwnShare(self._cores)))
+        share = self._own.setdefault(account_id, _OwnShare(self._cores))
+        share.admit()
+        _current.set(share)
 
-    def enter_for(self, caller_id: str, account_id: Hashable) -> None:
-        """Apart from the owner's, so that no owner can keep the CRM or care waiting."""
-        _current.set(self._shares.setdefault((caller_id, account_id), Share()))
+    def enter_for(self, caller: Hashable, account_id: Hashable) -> None:
+        """Apart from the owner's, so that no owner can keep the CRM or staff waiting."""
+        _current.set(self._others.setdefault((caller, account_id), Share()))

@@ -24,17 +24,18 @@ class Threads:
         backlog: int,
         refusal: type[Unavailable] = Overloaded,
         patience: float | None = None,
+        for_each: int | None = None,
     ) -> None:
         self._refusal = refusal
         self._patience = patience
         self._pool = ThreadPoolExecutor(count, name)
         self._free = asyncio.Semaphore(count)
-        self._for_each = max(1, count // 2)
+        self._for_each = for_each or max(1, count // 2)
         self._backlog = backlog
         self._waiting = 0
 
     async def run(self, work: Callable[[], T]) -> T:
-        """One account holds at most half of the threads, and is charged for their time."""
+        """One account holds `for_each` of the threads, or half, and is charged for their time."""
         share, spent = current_share(), 0.0
 
         def timed() -> T:

@@ -29,7 +29,7 @@ T = TypeVar("T", bound=Ticket)
 IDLE_SECONDS = 30.0
 TRANSFER_SECONDS = 30 * 60
 # What a file costs the processor outside our threads, where that is not measured.
-BYTES_A_SECOND = 400_000_000
+BYTES_A_SECOND = 200_000_000
 
 # A file is a stranger's, and comes from the consoles' own origin.
 DOWNLOAD_HEADERS = {
@@ -52,7 +52,7 @@ async def upload(request: Request) -> Response:
     async with runtime.transfers.place(), _closing(files.spool(ORIGINAL)) as spool:
         async for piece in _exactly(scan.decrypted.size, request):
             await runtime.spooling.run(partial(spool.add, piece))
-            current_share().charge(len(piece) / BYTES_A_SECOND)
+            await current_share().pace(len(piece) / BYTES_A_SECOND)
         await runtime.spooling.run(spool.finish)
         await runtime.reads.run(partial(_scan, ticket))  # it may have been erased meanwhile
         await runtime.uploads.run(partial(files.upload, spool))
@@ -65,7 +65,6 @@ async def download(request: Request) -> StreamResponse:
     ticket = await _redeem(request, Download)
     async with runtime.transfers.place():
         scan, spool = await runtime.downloads.run(partial(_fetch, runtime, ticket))
-        current_share().charge(spool.size / BYTES_A_SECOND)
         async with _closing(spool):
             response = StreamResponse(headers=DOWNLOAD_HEADERS | _described(scan, ticket.part))
             response.content_length = spool.size
@@ -84,6 +83,7 @@ async def _send(spool: Spool, response: StreamResponse, runtime: Runtime) -> Non
     take = partial(next, filter(None, spool.content()), b"")
     while piece := await runtime.downloads.run(take) if spool.source else take():
         await asyncio.wait_for(response.write(piece), IDLE_SECONDS)
+        await current_share().pace(len(piece) / BYTES_A_SECOND)
 
 
 @asynccontextmanager
@@ -99,7 +99,10 @@ async def _redeem(request: Request, kind: type[T]) -> T:
     runtime = request.app[RUNTIME]
     redeem = partial(runtime.services.links.redeem, request.match_info["token"], kind)
     ticket = await runtime.links.run(redeem)
-    runtime.shares.enter_own(str(ticket.owner_id))
+    if isinstance(ticket, Download) and ticket.is_for_staff:
+        runtime.shares.enter_for(Download, ticket.owner_id)
+    else:
+        runtime.shares.enter_own(str(ticket.owner_id))
     return ticket
 
 

@@ -42,6 +42,7 @@ def test_an_escaped_letter_counts_as_one_and_an_escaped_backslash_hides_nothing(
     succeeded(send(investor, escaped.ljust(LIMIT + extra)))
     for body in escaped.ljust(LIMIT + extra + 1), json.dumps({"firstName": r"\u" * (LIMIT // 2)}):
         refused(send(investor, body), 413, "BODY_TOO_LARGE")
+    refused(send(investor, " " * LIMIT + r"\u" * 1000), 413, "BODY_TOO_LARGE")
 
 
 @pytest.mark.parametrize("letter", ["ж", "語", "𠮷"])
