@@ -9,15 +9,24 @@ from confluent_kafka import Producer
 
 from manage.local.broker import IDENTITY_TOPIC, QUIET
 from manage.local.identity import user_upserted
+from tests.faults.caller import traceparent
 from tests.faults.history import Action, Attempt, Outcome, Write
+
+# It never gives an event up, and never forgets the one broker or waits long to ask after it.
+SETTINGS = {
+    "enable.idempotence": True,
+    "message.timeout.ms": 0,
+    "reconnect.backoff.max.ms": 1000,
+    "metadata.recovery.strategy": "none",
+    "topic.metadata.refresh.interval.ms": 2000,
+}
 
 
 class Announcer:
     """Identity manages these users' names, so each event must make one version of their Self."""
 
     def __init__(self, address):
-        settings = {"enable.idempotence": True, "reconnect.backoff.max.ms": 1000}
-        self._producer = Producer({"bootstrap.servers": address, **settings, **QUIET})
+        self._producer = Producer({"bootstrap.servers": address, **SETTINGS, **QUIET})
         self._versions = Counter()
         self._sent = []
         self._acknowledged = set()
@@ -42,6 +51,10 @@ class Announcer:
         self.last_names[account_id] = mark
         self._producer.poll(0)
 
+    def introduce(self, account_id):
+        """A user who manages their own name, and of whom nothing more will be said."""
+        self._producer.produce(IDENTITY_TOPIC, json.dumps(user_upserted(account_id)), account_id)
+
     def flush(self, seconds):
         self._producer.flush(seconds)
 
@@ -55,7 +68,3 @@ class Announcer:
             told = (200, Outcome(200)) if mark in self._acknowledged else (None, None)
             attempts = (Attempt(trace, at, at, *told),)
             yield Write(mark, account_id, Action.SYNC_USER, self_ids[account_id], attempts=attempts)
-
-
-def traceparent(trace):
-    return f"00-{trace}-{trace[:16]}-01"

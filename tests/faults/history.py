@@ -1,6 +1,6 @@
 """What the clients sent and were told, and what the service showed afterwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -17,10 +17,27 @@ class Action(StrEnum):
     UPDATE_TEMPLATE = "updateRequisiteTemplate"
     SNAPSHOT = "getRequisiteSnapshot"
     SYNC_USER = "syncUser"
+    # Only in stories.
+    CREATE_UPLOAD = "createScanUpload"
+    UPLOAD = "uploadFile"  # the one that is not audited
+    ATTACH = "attachDocumentScan"
+    DRAFT = "createVerificationRequest"
+    SUBMIT = "submitVerification"
+    TAKE = "takeVerificationInReview"
+    APPROVE = "approveVerification"
+    REJECT = "rejectVerification"
+    GIVE_CONSENT = "giveConsent"
+    WITHDRAW_CONSENT = "withdrawConsent"
+    RECORD_WITHDRAWAL = "recordWithdrawal"
+    ERASE = "erase"
 
     @property
     def is_command(self):
-        return self not in (Action.SNAPSHOT, Action.SYNC_USER)
+        return self not in (Action.SNAPSHOT, Action.SYNC_USER, Action.UPLOAD, Action.ERASE)
+
+    @property
+    def withdraws(self):
+        return self in (Action.WITHDRAW_CONSENT, Action.RECORD_WITHDRAWAL)
 
     @property
     def archives(self):
@@ -33,7 +50,9 @@ class Action(StrEnum):
 
     @property
     def publishes(self):
-        return self not in (Action.CREATE_TEMPLATE, Action.UPDATE_TEMPLATE, Action.SNAPSHOT)
+        """Whether it makes one version of one person."""
+        others = (Action.SYNC_USER, Action.GIVE_CONSENT)
+        return "Person" in self or self.withdraws or self in others
 
 
 @dataclass(frozen=True)
@@ -71,6 +90,7 @@ class Write:
     """One intention. Its `mark` is unique, and is both its idempotency key and what it writes.
 
     `target` is the record that it is about, unless it creates one. `person` holds the document.
+    Each account gets one that `is_last`, once everything has healed.
     """
 
     mark: str
@@ -81,6 +101,7 @@ class Write:
     must_be_refused: bool = False
     fair_refusals: frozenset[str] = frozenset()
     attempts: tuple[Attempt, ...] = ()
+    is_last: bool = False
 
     def __str__(self):
         return f"{self.action} {self.mark} of account {self.account}"
@@ -128,11 +149,11 @@ class AuditRecord:
 
 @dataclass(frozen=True)
 class Delivery:
-    """One message on the persons topic."""
+    """One message about a person, a KYC request or an erasure."""
 
     message_id: str
     trace: str
-    person: str
+    record: str
     version: int
     status: str = "Active"
     documents_count: int = 0
@@ -140,8 +161,53 @@ class Delivery:
 
 @dataclass(frozen=True)
 class Observed:
-    """`audit` is in order within an account, and `deliveries` within a partition."""
+    """`audit` is in order within an account, and `deliveries` within a partition.
+
+    `backlog` counts what still waits, by kind. `damage` is what did not open or verify.
+    """
 
     records: tuple[Record, ...]
     audit: tuple[AuditRecord, ...]
     deliveries: tuple[Delivery, ...]
+    backlog: dict[str, int] = field(default_factory=dict)
+    damage: tuple[str, ...] = ()
+    clear_files: tuple[str, ...] = ()
+
+
+class Sight(StrEnum):
+    STATUS = "verification status"
+    PERSON = "person"
+    SCAN = "scan"
+    SNAPSHOT = "snapshot"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A reading of a `person`'s data. It `shows` a status, a file's digest or a refusal's code."""
+
+    sight: Sight
+    person: str | None
+    status: int | None
+    shows: str | None = None
+
+
+@dataclass(frozen=True)
+class Story:
+    """One client's `steps` on an account of its own: writes and sightings, in order.
+
+    `digests` are of the files that it sent, by person. The rest is observed afterwards.
+    """
+
+    account: str
+    self_id: str | None
+    steps: tuple[Write | Sighting, ...]
+    digests: dict[str, str]
+    audit: tuple[AuditRecord, ...] = ()
+    person_events: tuple[Delivery, ...] = ()
+    request_events: tuple[Delivery, ...] = ()
+    erasure_events: tuple[Delivery, ...] = ()
+    certificates: tuple[str, ...] = ()
+
+    @property
+    def writes(self):
+        return [step for step in self.steps if isinstance(step, Write)]

@@ -3,123 +3,177 @@
 A wait that runs out is no error here. The checker says what is missing.
 """
 
-import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from contracts.kit.trace import trace_id
-from tests.faults.history import AuditRecord, Delivery, Observed, Record
-from tests.faults.traffic import outcome_of
-from tests.support.clients import SELF_SERVICE, Client, succeeded
+from tests.faults.caller import Caller, Request
+from tests.faults.history import Action, AuditRecord, Delivery, Observed, Record
+from tests.faults.story import CLEAR_MARK
+from tests.faults.workload import PERSONS, TEMPLATES
+from tests.support.clients import ADMIN, SELF_SERVICE
+from tests.support.kyc import VERIFICATION_TOPIC
+from tests.support.restores import ERASURES_TOPIC
+from tests.support.stack import PERSONS_TOPIC
 from tests.support.waiting import eventually
 
-CATCH_UP_SECONDS = 90
-READERS = 4
-ALL = {"includeArchived": "true"}
+CATCH_UP_SECONDS = 120
+READERS = 6
+WAITING = {
+    "parked commands": "command WHERE status = 'Pending'",
+    "unpublished events": "outbox WHERE published_at IS NULL",
+    "dead letters": "dead_letter",
+}
+JPEG_MARK = b"\x00\x10JFIF\x00"  # a drawn page has it
 
 
-def settle(stack, traffic, announcer):
-    """The whole history, with each 202 followed to its outcome, and what can be seen after it."""
-    deadline = time.monotonic() + CATCH_UP_SECONDS
-    announcer.flush(CATCH_UP_SECONDS)
-    users = {
-        account.id: Client(stack.url, account.token, SELF_SERVICE, account.id)
-        for account in traffic.accounts.values()
-    }
-    care = stack.staff("care")
+class Observer:
+    def __init__(self, stack, traffic, announcer):
+        self._stack, self._traffic, self._announcer = stack, traffic, announcer
+        self._care = stack.identity.token("admin")
+        self._damage = []
 
-    def followed(write):
-        attempts = (_follow(each, users[write.account], deadline) for each in write.attempts)
+    def settle(self):
+        """The history with each 202 followed to its outcome, the stories, and what can be seen."""
+        traffic, accounts = self._traffic, list(self._traffic.accounts.values())
+        self._announcer.flush(CATCH_UP_SECONDS)
+        self._each(self._await_profile, accounts)
+        present = [account for account in accounts if account.self_id]
+        # Before the last writes too, since a write runs its account's parked commands.
+        backlog = self._drain("")
+        self._each(traffic.write_last, present)
+        self._each(lambda caller, teller: teller.look_back(caller), traffic.tellers)
+        backlog |= self._drain(" after the last writes")
+        history = self._each(self._followed, traffic.history)
+        history += self._announcer.writes({each.id: each.self_id for each in accounts})
+
+        topics = PERSONS_TOPIC, VERIFICATION_TOPIC, ERASURES_TOPIC
+        events = [self._events(topic) for topic in topics]
+        stories = self._each(self._aftermath, traffic.tellers)
+        stories = [_with_events(story, *events) for story in stories]
+        records = _joined(self._each(lambda *args: list(self._records(*args)), present))
+        trails = _joined(self._each(lambda caller, each: self._audit(caller, each.id), present))
+        audit = tuple(record for action, record in trails if action != "listAuditRecords")
+        if (verified := self._stack.spawn("audit", "verify", check=False)).returncode:
+            self._damage.append(f"`audit verify` failed: {verified.stderr}")
+        deliveries = _joined(each for of_topic in events for each in of_topic.values())
+        leftovers = backlog, tuple(self._damage), self._clear_files()
+        return history, stories, Observed(records, audit, deliveries, *leftovers)
+
+    def _each(self, read, things):
+        """In order. Each reader takes a share, on connections of its own."""
+        results = [None] * len(things)
+
+        def share(number):
+            with closing(Caller(self._stack, number, timeout=60)) as caller:
+                results[number::READERS] = [read(caller, each) for each in things[number::READERS]]
+
+        with ThreadPoolExecutor(READERS) as pool:
+            list(pool.map(share, range(READERS)))
+        return results
+
+    def _drain(self, when):
+        def waiting():
+            count = "SELECT count(*) FROM {}".format
+            return {name + when: self._stack.sql(count(WAITING[name]))[0][0] for name in WAITING}
+
+        with suppress(AssertionError):
+            eventually(lambda: not any(waiting().values()), CATCH_UP_SECONDS)
+        return waiting()
+
+    def _await_profile(self, caller, account):
+        """After one wait in vain the run has failed, and thousands more would take days."""
+        name, path = self._announcer.last_names[account.id], f"{SELF_SERVICE}/me"
+        me = caller.read(account.token, Request("GET", path))
+        me = me.json() if me else {}
+        if me.get("lastName") != name and not self._damage:
+            me = caller.await_body(account.token, path, lambda me: me["lastName"] == name)
+            if me.get("lastName") != name:
+                self._damage.append(f"identity's last event did not reach {account.id}")
+        account.self_id = me.get("selfPersonId")
+
+    def _followed(self, caller, write):
+        token = self._traffic.accounts[write.account].token
+        attempts = (
+            caller.follow(token, each, wait=False)[0] if each.status == 202 else each
+            for each in write.attempts
+        )
         return replace(write, attempts=tuple(attempts))
 
-    def self_id(user):
-        return _await_profile(user, announcer.last_names[user.id], deadline).get("selfPersonId")
+    def _records(self, caller, account):
+        persons = f"{PERSONS}?includeArchived=true&include=documents"
+        for person in self._get(caller, account.token, persons)["items"]:
+            counts = {"version": person["version"], "documents_count": person["documentsCount"]}
+            yield Record(person["id"], "person", person["lastName"], person["status"], **counts)
+            for document in person["documents"]:
+                yield Record(document["id"], "document", document["title"], document["status"])
+        for each in self._get(caller, account.token, f"{TEMPLATES}?includeArchived=true")["items"]:
+            counts = {"version": each["version"], "usage_count": each["usageCount"]}
+            yield Record(each["id"], "template", each["name"], each["status"], **counts)
 
-    with ThreadPoolExecutor(READERS) as pool:
-        history = list(pool.map(followed, traffic.history))
-        self_ids = dict(zip(users, pool.map(self_id, users.values()), strict=True))
-        present = [user for user in users.values() if self_ids[user.id]]
-        records = pool.map(lambda user: list(_records(user)), present)
-        audit = pool.map(lambda user: _audit(care, user.id), present)
-        observed = Observed(_joined(records), _joined(audit), _deliveries(stack))
-    return [*history, *announcer.writes(self_ids)], observed
+    def _audit(self, caller, account_id):
+        """Each record with its action, oldest first."""
+        path, newest_first, cursor = f"{ADMIN}/users/{account_id}/audit?limit=200", [], ""
+        while cursor is not None:
+            page = self._get(caller, self._care, path + (cursor and f"&cursor={cursor}"))
+            newest_first += page["items"]
+            cursor = page.get("nextCursor")
+        return [
+            (each["action"], AuditRecord(each["traceId"], tuple(each["recordIds"])))
+            for each in reversed(newest_first)
+        ]
 
+    def _aftermath(self, caller, teller):
+        story = teller.story
+        user, sent = f"{ADMIN}/users/{story.account}", set(Action) - {Action.SYNC_USER}
+        audit = (record for action, record in self._audit(caller, story.account) if action in sent)
+        certificates = []
+        for erasure in self._get(caller, self._care, f"{user}/erasures")["items"]:
+            path = f"{user}/erasures/{erasure['id']}/certificate"
+            if certificate := self._get(caller, self._care, path).get("erasure"):
+                certificates.append(certificate["erasureId"])
+        if teller.has_data:  # an export opens it all, and is refused if anything is damaged
+            self._open(caller, self._care, Request("POST", f"{user}/exports", {}))
+        return replace(story, audit=tuple(audit), certificates=tuple(certificates))
 
-def _follow(attempt, user, deadline):
-    if attempt.status != 202:
-        return attempt
+    def _events(self, topic):
+        by_owner = defaultdict(list)
+        for message in self._stack.read(topic):
+            payload = (event := message.event)["Payload"]
+            assert message.key == payload["Id" if topic == PERSONS_TOPIC else "OwnerUserId"]
+            trace = trace_id(message.headers["traceparent"].decode())
+            state = payload.get("Version", 0), payload.get("Status", "Submitted")
+            documents = payload.get("DocumentsCount", 0)
+            delivery = Delivery(event["MessageId"], trace, payload["Id"], *state, documents)
+            by_owner[payload["OwnerUserId"]].append(delivery)
+        return by_owner
 
-    def read():
-        return _get(user.at(""), attempt.location)
+    def _clear_files(self):
+        found = []
+        for path in self._stack.storage.rglob("*"):
+            with suppress(FileNotFoundError, IsADirectoryError):  # the clean-up may be at work
+                if CLEAR_MARK in (content := path.read_bytes()) or JPEG_MARK in content:
+                    found.append(str(path))
+        return tuple(found)
 
-    command = _poll(read, lambda command: command.get("status") != "Pending", deadline)
-    if not command.get("httpStatus"):
-        return attempt
-    return replace(attempt, outcome=outcome_of(command["httpStatus"], command["body"]))
+    def _get(self, caller, token, path):
+        answer = self._open(caller, token, Request("GET", path))
+        return answer.json() if answer else {"items": []}
 
-
-def _await_profile(user, last_name, deadline):
-    return _poll(lambda: _get(user, "/me"), lambda me: me.get("lastName") == last_name, deadline)
-
-
-def _records(user):
-    for person in _get(user, "/persons", ALL)["items"]:
-        counts = {"version": person["version"], "documents_count": person["documentsCount"]}
-        yield Record(person["id"], "person", person["lastName"], person["status"], **counts)
-        for document in _get(user, f"/persons/{person['id']}/documents", ALL)["items"]:
-            yield Record(document["id"], "document", document["title"], document["status"])
-    for template in _get(user, "/requisite-templates", ALL)["items"]:
-        counts = {"version": template["version"], "usage_count": template["usageCount"]}
-        yield Record(template["id"], "template", template["name"], template["status"], **counts)
-
-
-def _audit(care, account_id):
-    newest_first, query = [], {"limit": 200}
-    while True:
-        page = _get(care, f"/users/{account_id}/audit", query)
-        newest_first += page["items"]
-        if not page["nextCursor"]:
-            others = [each for each in newest_first[::-1] if each["action"] != "listAuditRecords"]
-            return [AuditRecord(each["traceId"], tuple(each["recordIds"])) for each in others]
-        query["cursor"] = page["nextCursor"]
-
-
-def _deliveries(stack):
-    _poll(
-        lambda: stack.sql("SELECT id FROM outbox WHERE published_at IS NULL LIMIT 1"),
-        lambda waiting: not waiting,
-        time.monotonic() + CATCH_UP_SECONDS,
-    )
-    return tuple(map(_delivery, stack.read()))
-
-
-def _delivery(message):
-    payload = message.payload
-    assert message.key == payload["Id"]
-    return Delivery(
-        message.event["MessageId"],
-        trace_id(message.headers["traceparent"].decode()),
-        payload["Id"],
-        payload["Version"],
-        payload["Status"],
-        payload["DocumentsCount"],
-    )
+    def _open(self, caller, token, request):
+        answer = caller.read(token, request)
+        if answer and answer.status_code == 200:
+            return answer
+        self._damage.append(f"{request.url} does not open: {answer and answer.text}")
+        return None
 
 
-def _get(client, path, query=None):
-    """The body, or an empty one for 404. A 503 may linger for a moment after the last fault."""
-
-    def read():
-        response = client.get(path, params=query)
-        return [{} if response.status_code == 404 else succeeded(response)]
-
-    return eventually(read)[0]
-
-
-def _poll(read, is_final, deadline):
-    while not is_final(value := read()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return value
+def _with_events(story, *by_owner):
+    """They are taken out, so that what stays is for the shared accounts' writes to explain."""
+    persons, requests, erasures = (tuple(each.pop(story.account, ())) for each in by_owner)
+    return replace(story, person_events=persons, request_events=requests, erasure_events=erasures)
 
 
 def _joined(lists):

@@ -5,6 +5,7 @@ from itertools import islice
 
 import pytest
 
+from models.orm.base import VERSIONS_IN_EPOCH
 from tests.faults.checker import Breach, check
 from tests.faults.history import (
     Action,
@@ -68,9 +69,9 @@ THIRD = Delivery("message-3", "renamed", "child", 3)
 EVENTS = (FIRST, SECOND, THIRD)
 
 
-def breaches(*changed_writes, records=(CHILD, TEMPLATE), audit=AUDIT, deliveries=EVENTS):
+def breaches(*changed_writes, records=(CHILD, TEMPLATE), audit=AUDIT, deliveries=EVENTS, **left):
     history = {each.mark: each for each in (*HISTORY, *changed_writes)}
-    findings = check(list(history.values()), Observed(records, audit, deliveries))
+    findings = check(list(history.values()), Observed(records, audit, deliveries, **left))
     return {finding.breach for finding in findings}
 
 
@@ -218,6 +219,45 @@ def test_a_wrong_answer_is_unexpected(odd):
 )
 def test_what_no_write_explains_is_unexpected(damage):
     assert breaches(**damage) == {Breach.UNEXPECTED}
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [
+        pytest.param(2 * VERSIONS_IN_EPOCH, set(), id="the epoch's first"),
+        pytest.param(2 * VERSIONS_IN_EPOCH + 1, {Breach.LOST, Breach.DOUBLED}, id="its second"),
+    ],
+)
+def test_a_version_may_jump_only_to_the_start_of_an_epoch(version, expected):
+    found = breaches(
+        renaming("Renamed", told("renamed", 6, Outcome(200, "child", version))),
+        **child(version=version),
+        deliveries=(FIRST, SECOND, replace(THIRD, version=version)),
+    )
+    assert found == expected
+
+
+def test_a_version_that_no_write_made_is_doubled_after_a_failover_too():
+    assert breaches(**template(version=VERSIONS_IN_EPOCH)) == {Breach.DOUBLED}
+
+
+def test_what_still_waits_is_stalled():
+    assert breaches(backlog={"parked commands": 0}) == set()
+    assert breaches(backlog={"parked commands": 0, "dead letters": 1}) == {Breach.STALLED}
+
+
+@pytest.mark.parametrize("status", [202, 429, 503])
+def test_an_account_that_takes_no_last_write_is_stalled(status):
+    last = renaming("Last", Attempt("last", 20, 21, status), is_last=True)
+    assert breaches(last) == {Breach.STALLED}
+
+
+def test_what_does_not_open_or_verify_is_lost():
+    assert breaches(damage=("`audit verify` failed",)) == {Breach.LOST}
+
+
+def test_a_file_in_the_clear_is_found():
+    assert breaches(clear_files=("kept/scan",)) == {Breach.EXPOSED}
 
 
 def test_a_seed_fixes_the_faults_and_one_round_has_every_kind():

@@ -3,38 +3,35 @@
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 from random import Random
 from threading import Event, Lock
 from uuid import uuid4
 
-import requests
-
-from tests.faults.announcer import traceparent
-from tests.faults.history import Action, Attempt, Outcome
+from tests.faults.caller import RETRY_SECONDS, Caller, Request
+from tests.faults.history import Action
+from tests.faults.story import PLOTS, Teller
 from tests.faults.workload import Account, Planner, mark_of
-from tests.support.clients import SELF_SERVICE, Client
+from tests.support.clients import SELF_SERVICE
 
 CLIENTS = 16
 BUSY_ACCOUNTS = 16  # no more than the clients, so that they often meet in one
 WRITES_PER_ACCOUNT = 50
-ANNOUNCED_AHEAD = 32  # so that clients have new accounts while Kafka is away
-TIMEOUT_SECONDS = 4  # longer than the wait for a command, shorter than most pauses
-PATIENCE_SECONDS = 120
-RETRY_SECONDS = 0.25
+ANNOUNCED_AHEAD = 160  # so that clients have new accounts while Kafka is away
 
 
 class Traffic:
-    """Runs for as long as its `with` block, and then lets each client finish its write."""
+    """Runs for as long as its `with` block, and then lets each client finish its write or story."""
 
     def __init__(self, stack, announcer, seed):
         self.accounts = {}
         self.history = []
+        self.tellers = []
         self.commands = 0
-        self._identity = stack.identity
+        self._stack = stack
         self._crm_token = stack.identity.token("crm")
-        self._urls = [stack.url_of("web"), stack.url_of("web-2")]
         self._announcer = announcer
         self._seed = seed
         self._marks = map(mark_of, count())
@@ -44,28 +41,51 @@ class Traffic:
         self._spare = deque(self._new_account() for _ in range(ANNOUNCED_AHEAD))
 
     def __enter__(self):
-        self._pool = ThreadPoolExecutor(CLIENTS)
-        self._clients = [self._pool.submit(self._run_client, each) for each in range(CLIENTS)]
+        self._pool = ThreadPoolExecutor(CLIENTS + len(PLOTS))
+        self._clients = [
+            self._pool.submit(self._run, client, number)
+            for client, many in ((self._share_accounts, CLIENTS), (self._tell_stories, len(PLOTS)))
+            for number in range(many)
+        ]
         return self
 
     def __exit__(self, *_):
         self._stopping.set()
         self._pool.shutdown()
-        for client in self._clients:
-            client.result()
+        self.require_working()
 
-    def _run_client(self, number):
-        random = Random(f"{self._seed}/client/{number}")
-        urls = deque(random.sample(self._urls, 2))
+    def require_working(self):
+        for client in self._clients:
+            if client.done():
+                client.result()
+
+    def write_last(self, caller, account):
+        with self._lock:
+            planned = Planner(account, next(self._marks), Random(account.id)).last()
+        self._write(caller, account, *planned)
+
+    def _run(self, client, number):
+        with closing(Caller(self._stack, number)) as caller:
+            client(caller, number, Random(f"{self._seed}/{client.__name__}/{number}"))
+
+    def _share_accounts(self, caller, _, random):
         while not self._stopping.is_set():
             account = self._choose_account(random)
             if not account.self_id:
-                self._ask_for_profile(account, urls)
+                self._ask_for_profile(caller, account)
             elif random.random() < 0.04:
                 with self._lock:
                     self._announcer.announce(account.id, next(self._marks), random.choice([1, 2]))
             else:
-                self._write(account, urls, random)
+                with self._lock:
+                    planned = Planner(account, next(self._marks), random).plan()
+                self._write(caller, account, *planned, twice=random.random() < 0.05)
+
+    def _tell_stories(self, caller, number, random):
+        while not self._stopping.is_set():
+            self.tellers.append(teller := Teller(self._stack, random, self._stopping.wait))
+            self._announcer.introduce(teller.account)
+            teller.tell(caller, PLOTS[number])
 
     def _choose_account(self, random):
         with self._lock:
@@ -77,68 +97,27 @@ class Traffic:
 
     def _new_account(self):
         account_id = str(uuid4())
-        self.accounts[account_id] = Account(
-            account_id, self._identity.token("investor", account_id)
-        )
+        token = self._stack.identity.token("investor", account_id)
+        self.accounts[account_id] = Account(account_id, token)
         self._announcer.announce(account_id, next(self._marks))
         return self.accounts[account_id]
 
-    def _ask_for_profile(self, account, urls):
-        status, body, _ = _call(Client(urls[0], account.token), "GET", f"{SELF_SERVICE}/me")
-        if status == 200:
-            account.self_id = body["selfPersonId"]
+    def _ask_for_profile(self, caller, account):
+        answer = caller.read(account.token, Request("GET", f"{SELF_SERVICE}/me"))
+        if answer and answer.status_code == 200:
+            account.self_id = answer.json()["selfPersonId"]
         else:
-            urls.rotate()
             time.sleep(RETRY_SECONDS)
 
-    def _write(self, account, urls, random):
-        with self._lock:
-            request = Planner(account, next(self._marks), random).plan()
-        token = self._crm_token if request.write.action is Action.SNAPSHOT else account.token
-        attempts = list(_insist(request, token, urls))
-        if random.random() < 0.05:  # as after an answer that was lost on its way
-            urls.rotate()
-            attempts += _insist(request, token, urls)
-        write = replace(request.write, attempts=tuple(attempts))
+    def _write(self, caller, account, write, request, twice=False):
+        token = self._crm_token if write.action is Action.SNAPSHOT else account.token
+        attempts, _ = caller.write(token, request)
+        if twice:  # as after an answer that was lost on its way
+            caller.turn()
+            attempts += caller.write(token, request)[0]
+        write = replace(write, attempts=tuple(attempts))
         with self._lock:
             self.history.append(write)
             self.commands += write.action.is_command
             if write.success:
                 account.learn(write)
-
-
-def outcome_of(status, body):
-    if status not in (200, 201):
-        return Outcome(status, code=body["code"])
-    version = body.get("version") or body.get("personVersion")
-    return Outcome(status, body.get("snapshotId") or body["id"], version)
-
-
-def _insist(request, token, urls):
-    """Repeat under the same key, at the other web, until the outcome is known or promised."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    for failures in count():
-        attempt = _attempt(request, Client(urls[0], token))
-        yield attempt
-        if attempt.is_conclusive or time.monotonic() > deadline:
-            return
-        urls.rotate()
-        time.sleep(RETRY_SECONDS if failures else 0)
-
-
-def _attempt(request, client):
-    trace, sent_at = uuid4().hex, time.monotonic()
-    headers = request.headers | {"traceparent": traceparent(trace)}
-    status, body, location = _call(client, request.method, request.path, request.body, headers)
-    attempt = Attempt(trace, sent_at, time.monotonic(), status)
-    if status == 202:
-        return replace(attempt, location=location)
-    return replace(attempt, outcome=outcome_of(status, body)) if attempt.is_conclusive else attempt
-
-
-def _call(client, method, path, body=None, headers=None):
-    try:
-        response = client.request(method, path, body, TIMEOUT_SECONDS, headers=headers)
-    except requests.RequestException:
-        return None, None, None
-    return response.status_code, response.json(), response.headers.get("Location")

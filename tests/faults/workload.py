@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from string import ascii_lowercase
 from uuid import uuid4
 
+from tests.faults.caller import Request
 from tests.faults.history import Action, Write
 from tests.support.clients import BIRTH_DATE, INTERNAL, SELF_SERVICE
 
@@ -22,6 +23,10 @@ TEMPLATES = f"{SELF_SERVICE}/requisite-templates"
 def mark_of(number):
     """Letters only, so that it can be a name."""
     return "Specimen" + "".join(ascii_lowercase[int(digit)] for digit in f"{number:06}")
+
+
+def custom_document(mark):
+    return {"type": "Custom", "fields": {"title": mark, "number": mark}}
 
 
 @dataclass
@@ -50,17 +55,8 @@ class Account:
                 self.documents[write.person].remove(write.record)
 
 
-@dataclass(frozen=True)
-class Request:
-    write: Write
-    method: str
-    path: str
-    body: dict | None
-    headers: dict[str, str]
-
-
 class Planner:
-    """Makes one request. A plan that the account has no records for gives None."""
+    """Makes one write with its request. A plan that the account has no records for gives None."""
 
     def __init__(self, account, mark, random):
         self._account = account
@@ -90,9 +86,15 @@ class Planner:
         }
         while True:  # a second Self can always be asked for
             (plan,) = self._random.choices(list(weights), list(weights.values()))
-            if request := plan():
-                self._account.planned[request.write.action] += 1
-                return request
+            if planned := plan():
+                self._account.planned[planned[0].action] += 1
+                return planned
+
+    def last(self):
+        """What any account must take: `MAX_CREATIONS` leaves room for it."""
+        person, path = self._account.self_id, f"{PERSONS}/{self._account.self_id}/documents"
+        body = custom_document(self._mark)
+        return self._request(Action.ADD_DOCUMENT, "POST", path, body, person=person, is_last=True)
 
     def _create_person(self):
         body = {"relation": "Child", "lastName": self._mark, "birthDate": BIRTH_DATE}
@@ -110,9 +112,8 @@ class Planner:
         )
 
     def _add_document(self):
-        body = {"type": "Custom", "fields": {"title": self._mark, "number": self._mark}}
         if self._has_room(Action.ADD_DOCUMENT):
-            return self._add(body, fair_refusals=ARCHIVED)
+            return self._add(custom_document(self._mark), fair_refusals=ARCHIVED)
         return None
 
     def _retitle_document(self):
@@ -184,7 +185,7 @@ class Planner:
         if action.is_command and self._random.random() < 0.15:
             headers["Prefer"] = "respond-async"
         write = Write(self._mark, self._account.id, action, **facts)
-        return Request(write, method, path, body, headers)
+        return write, Request(method, path, body, headers)
 
     def _has_room(self, action):
         return self._account.planned[action] < MAX_CREATIONS
