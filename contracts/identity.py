@@ -130,14 +130,15 @@ def parse_event(raw: bytes) -> IdentityMessage | None:
 
 
 def block_in(raw: bytes) -> IdentityMessage | None:
-    """The block that an upsert states, whatever is wrong with the rest of it."""
+    """The block that an event states, whatever is wrong with the rest of it."""
     with suppress(MalformedEvent, msgspec.ValidationError, UnicodeError):
         envelope, kind = _opened(raw)
         payload = _folded(envelope.get("payload"))
         status = _member(_ENUMS["status"], payload.get("status"))
-        if kind is UserUpserted and isinstance(status, str) and status != UserStatus.ACTIVE:
+        is_inactive = isinstance(status, str) and status != UserStatus.ACTIVE
+        if kind is UserBlocked or (kind is UserUpserted and is_inactive):
             block = msgspec.convert(_id_and_version(payload), UserBlocked, strict=False)
-            # Not the upsert's own id, which must stay unseen for a replay.
+            # Not the event's own id, which must stay unseen for a replay.
             return IdentityMessage(f"block/{block.id}/{block.version}", block, [])
     return None
 

@@ -43,13 +43,17 @@ def take_record(services: Services, record: KafkaRecord | None, note: Note = _no
                 _keep(record, reason, note)
             except AccountStuck:
                 _keep(record, reason := STUCK, note)
+            except Outage:
+                raise
+            except Exception:  # the profile's row may be the very thing that cannot be read
+                _keep(record, reason, note, unchecked=True)
             IDENTITY_EVENTS.labels("dead_letter").inc()
             log.error("identity event became a dead letter", reason=reason)
 
 
-def _keep(record: KafkaRecord, reason: str, note: Note) -> None:
+def _keep(record: KafkaRecord, reason: str, note: Note, *, unchecked: bool = False) -> None:
     with _transaction():
-        DeadLetter.keep(record, subject_of(record.key, record.value), reason)
+        DeadLetter.keep(record, subject_of(record.key, record.value), reason, unchecked=unchecked)
         note()
 
 

@@ -44,9 +44,14 @@ class DeadLetter(MasterSealed):
     record = SealedColumn(KafkaRecord, room=2 * NAME_ROOM)
 
     @classmethod
-    def keep(cls, record: KafkaRecord, owner_id: UUID | None, reason: str) -> None:
-        """Keep a record once however often it is delivered, and none about an erased account."""
-        if _is_erased(owner_id, reason):
+    def keep(
+        cls, record: KafkaRecord, owner_id: UUID | None, reason: str, *, unchecked: bool = False
+    ) -> None:
+        """Keep a record once however often it is delivered, and none about an erased account.
+
+        One that is kept `unchecked` for that is deleted by its replay.
+        """
+        if not unchecked and _is_erased(owner_id, reason):
             return
         letter = cls(
             id=uuid5(NAMESPACE_OID, f"{record.partition}/{record.offset}/{record.timestamp}"),

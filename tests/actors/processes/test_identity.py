@@ -286,3 +286,33 @@ def test_an_account_that_stays_locked_holds_nobody_and_gets_its_block_when_it_is
 
     assert user.profile()["status"] == "Blocked"
     assert [reason for _, reason in letters(stack, user)] == ["NotJson"]
+
+
+def test_a_block_with_no_message_id_still_blocks(new_stack):
+    stack = new_stack()
+    user = stack.new_investor()
+
+    stack.publish(user_blocked(user.id, 2) | {"MessageId": None})
+
+    assert user.profile()["status"] == "Blocked"
+    assert stack.sql("SELECT reason FROM dead_letter") == [("BadFields",)]
+
+
+def test_a_profile_that_cannot_be_read_stops_no_other_user(new_stack):
+    stack = new_stack()
+    user = stack.new_investor()
+    stack.sql(f"""
+        CREATE FUNCTION is_sound(id uuid) RETURNS bool LANGUAGE plpgsql COST 10000 AS $$ BEGIN
+            IF id = '{user.id}' THEN RAISE EXCEPTION USING ERRCODE = 'data_corrupted'; END IF;
+            RETURN true;
+        END $$;
+        ALTER TABLE profile RENAME TO stored_profile;
+        CREATE VIEW profile AS SELECT * FROM stored_profile WHERE is_sound(id)
+    """)
+
+    stack.publish(user_upserted(user.id, 2))
+
+    stack.sql("DROP VIEW profile; ALTER TABLE stored_profile RENAME TO profile")
+    assert stack.sql("SELECT owner_id::text, reason FROM dead_letter") == [
+        (user.id, "SQLSTATE XX001")
+    ]
