@@ -37,6 +37,7 @@ __all__ = [
     "lock",
     "longer_time_limits",
     "require_own_schema",
+    "savepoint",
     "transaction",
     "try_lock",
     "use_database",
@@ -128,6 +129,19 @@ def transaction(
         raise
     finally:
         db.current.reset()
+
+
+@contextmanager
+def savepoint() -> Iterator[None]:
+    """After a lasting error in this block, its transaction can go on."""
+    db.defer("SAVEPOINT block")
+    try:
+        yield
+    except peewee.PeeweeException as error:
+        if trouble_of(error) is Trouble.LASTING:
+            db.execute_sql("ROLLBACK TO block; RELEASE block")
+        raise
+    db.defer("RELEASE block")
 
 
 def _explain(error: psycopg2.Error, gate: Gate | None, needs: Standing, account: object) -> None:

@@ -35,6 +35,7 @@ CAUGHT_UP_AT = Gauge("pin_caught_up_timestamp_seconds", "The last catch-up, by t
 PROBLEMS.labels(ManagedExternally.code)
 IDENTITY_STOPPED.labels(NO_ACL)
 SET_ASIDE.labels("command")
+SET_ASIDE.labels("event")
 SET_ASIDE.labels("ledger")
 CRYPTO_ERRORS.labels("keys")
 CRYPTO_ERRORS.labels("decrypt")

@@ -2,18 +2,24 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from threading import Event
 
 from confluent_kafka import KafkaError
+from peewee import PeeweeException
 
+from actors.kit.aside import Aside
 from actors.kit.loop import drive
 from actors.processes.relay_sender import Sender
 from contracts.kit.trace import trace_id
-from infra.database import Lock, ledger_epoch, transaction, try_lock
+from infra.breaker import Breaker
+from infra.database import Lock, ledger_epoch, savepoint, transaction, try_lock
 from infra.kafka import DELIVERY_SECONDS, KafkaSettings
 from infra.logs import log
 from infra.services import Services
+from infra.sqlstate import Trouble, trouble_of
 from models.messaging.outbox import Outbox
 
 BATCH = 2000
@@ -22,6 +28,7 @@ HELD_FOR = timedelta(seconds=10)
 LATE_FOR = timedelta(seconds=DELIVERY_SECONDS + 1)
 RETRY_BATCH = 100
 RETRY_SECONDS = 0.25
+ASIDE_SECONDS = 60.0
 
 # These say nothing about the event itself, so it is simply sent again.
 _BROKER_AWAY = {
@@ -41,12 +48,15 @@ class Relay:
     def __init__(self, kafka: KafkaSettings) -> None:
         self._sender = Sender(kafka)
         self._epoch: int | None = None
+        self._aside, self._keeps_aside = Aside("relay", of="event"), Breaker(ASIDE_SECONDS)
 
     @property
     def is_sending(self) -> bool:
         return bool(self._sender.unanswered)
 
     def step(self) -> int:
+        if not self._keeps_aside.is_open:
+            self._aside.ids.clear()
         last_epoch, self._epoch = self._epoch, None
         with transaction():
             is_ours, epoch = try_lock(Lock.RELAY), ledger_epoch()
@@ -72,6 +82,8 @@ class Relay:
 
     def _publish(self, events: list[Outbox]) -> int:
         """Record what the broker took, refused or left unanswered, and count those."""
+        aside = set(self._aside.ids)
+        events = [event for event in events if event.id not in aside]
         published: list[int] = []
         refused: dict[tuple[str, timedelta], list[int]] = defaultdict(list)
         for event, error in self._sender.send(events):
@@ -84,12 +96,27 @@ class Relay:
                     log.error("event refused", event_id=event.id, code=error.name(), trace_id=trace)
         settled = set(published).union(*refused.values())
         if late := [event.id for event in events if event.id not in settled]:
-            Outbox.postpone(late, LATE_FOR)
+            self._record(partial(Outbox.postpone, pause=LATE_FOR), late)
         if published:
-            Outbox.mark_published(published)
+            self._record(Outbox.mark_published, published)
         for (code, pause), ids in refused.items():
-            Outbox.hold(ids, code, pause)
+            self._record(partial(Outbox.hold, error=code, pause=pause), ids)
         return len(settled) + len(late)
+
+    def _record(self, write: Callable[[list[int]], None], ids: list[int]) -> None:
+        """A row that cannot be written is left out for a while, and its key waits for it."""
+        try:
+            with savepoint():
+                write(ids)
+        except PeeweeException as error:
+            if trouble_of(error) is not Trouble.LASTING:
+                raise
+            if half := len(ids) // 2:
+                self._record(write, ids[:half])
+                self._record(write, ids[half:])
+            else:
+                self._aside.add(error, ids[0], None)
+                self._keeps_aside.trip()
 
 
 def _is_passing(error: KafkaError) -> bool:

@@ -16,6 +16,8 @@ from models.orm.base import Column, Row
 from models.orm.statements import compiled
 from models.privacy.audit import Audit
 
+LONGEST_PAUSE = timedelta(minutes=1)
+
 
 class OutboxStatus(Value):
     """`waiting` includes the `held`, which the broker refused. `kept` can be published again."""
@@ -96,8 +98,12 @@ class Outbox(Row):
 
     @classmethod
     def postpone(cls, ids: Sequence[int], pause: timedelta) -> None:
-        """Take unanswered events out of the way of other keys' events."""
-        cls.update(held_until=fn.clock_timestamp() + pause).where(cls._waits(ids)).execute()
+        """Take unanswered events out of the way of other keys' events.
+
+        The pause grows with their age, or a long outage would rewrite each row without end.
+        """
+        grown = fn.LEAST(fn.GREATEST(pause, (fn.now() - cls.created_at) / 10), LONGEST_PAUSE)
+        cls.update(held_until=fn.clock_timestamp() + grown).where(cls._waits(ids)).execute()
 
     @classmethod
     def refusals(cls) -> dict[str, int]:
@@ -129,6 +135,9 @@ class Outbox(Row):
     def publish_again(cls, author: Author, since: datetime) -> int:
         """Have the relay repeat what it published from `since` on, unchanged, and count it."""
         Audit.add("publishEventsAgain", author, None)
+        # A late event takes its place in its key's line again, behind the repeated ones.
+        is_late = cls.published_at.is_null() & cls.error.is_null() & cls.held_until.is_null(False)
+        cls.update(held_until=None).where(is_late).execute()
         return int(cls.update(published_at=None).where(cls.published_at >= since).execute())
 
     @classmethod

@@ -1,16 +1,21 @@
 """Every committed event reaches Kafka, and each key's events first arrive in order."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from functools import partial
 from uuid import uuid4
 
 import pytest
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+from peewee import fn
 
 from actors.processes.relay import Relay
+from infra.database import transaction
+from models.messaging.outbox import Outbox
 from tests.support.clients import succeeded
 from tests.support.commands import (
     DISK_FULL,
+    LASTING,
     WAIT_AT_GATE,
     at_once,
     await_relay,
@@ -105,6 +110,47 @@ def test_a_delivery_that_was_not_recorded_is_repeated_unchanged(broker, live_sta
     assert len(repeats) >= 3
     assert len({record.value for record in repeats}) == 1
     assert (repeats[0].payload["Version"], last.payload["Version"]) == (1, 2)
+
+
+def test_a_row_that_cannot_be_marked_holds_back_only_its_own_key(new_stack):
+    stack = new_stack()
+    keys = [str(uuid4()) for _ in range(5)]
+    for key in keys:
+        add_events(stack, key, [1, 2])
+
+    def delivered():
+        records = stack.read()
+        return [[each.payload["Version"] for each in records if each.key == key] for key in keys]
+
+    with trigger(stack, "UPDATE ON outbox", f"NEW.key = '{keys[2]}'", LASTING):
+        assert delivered() == [[1, 2], [1, 2], [1], [1, 2], [1, 2]]
+    assert len(logged(stack, "record set aside", work="relay", cause="SQLSTATE 54000")) == 1
+
+    stack.advance(timedelta(minutes=1))
+    assert delivered()[2] == [1, 1, 2]
+
+
+def test_a_replay_goes_before_a_late_event_of_the_same_key(new_stack):
+    stack, key = new_stack(), str(uuid4())
+    add_events(stack, key, [1, 2])
+    stack.sql("UPDATE outbox SET published_at = now()")
+    add_events(stack, key, [3])
+    stack.sql("UPDATE outbox SET held_until = now() WHERE published_at IS NULL")
+
+    stack.run("outbox", "replay")
+
+    assert first_deliveries(stack, key) == [1, 2, 3]
+
+
+def test_an_unanswered_events_pause_grows_with_its_age_to_a_minute(new_stack):
+    stack = new_stack()
+    add_events(stack, str(uuid4()), [1, 2, 3])
+    stack.sql("UPDATE outbox SET created_at = now() - (ARRAY[0, 5, 600])[id] * interval '1 minute'")
+
+    with transaction():
+        Outbox.postpone([1, 2, 3], timedelta(seconds=5))
+        pauses = Outbox.select(Outbox.held_until - fn.now()).order_by(Outbox.id).tuples()
+        assert [pause.total_seconds() for (pause,) in pauses] == pytest.approx([5, 30, 60], abs=4)
 
 
 def test_an_event_too_large_to_send_holds_back_only_its_own_key(live_stack):
