@@ -1,6 +1,7 @@
 """An account's persons, and the rules that hold among them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
@@ -23,7 +24,7 @@ from models.document import Document, DocumentDetails
 from models.keys.key_version import KeyVersion
 from models.orm.base import MAX_WITH_ARCHIVED, find, require_room
 from models.orm.sealed import is_unpadded
-from models.orm.statements import compiled, rows_with
+from models.orm.statements import compiled
 from models.person import Person
 from models.person_details import PersonDetails
 from models.profile import Profile
@@ -32,6 +33,7 @@ from models.scan import Scan, ScanState
 R = TypeVar("R", Document, Scan)
 
 MAX_PERSONS = 20
+FEW_DOCUMENTS = 100
 
 NO_SUCH_PERSON = Reason(
     "Choose someone from your profile who is not archived.",
@@ -90,11 +92,24 @@ class Household:
             raise DocumentDuplicate
         person.status = Status.ACTIVE
 
-    def load_documents(self) -> None:
-        """Everybody's, in one statement."""
-        documents = _by_person(rows_with(Document, "owner_id", self._profile.id))
+    def load_documents(self) -> bool:
+        """Everybody's, in one statement. False if they are many, and so read person by person."""
+        rows = _some_documents_of(self._profile.id, FEW_DOCUMENTS + 1)
+        if len(rows) > FEW_DOCUMENTS:
+            return False
+        documents = _by_person(rows)
         for person in self.all:
             person.documents = person.holding(documents[person.id])
+        return True
+
+    def with_documents(self, persons: list[Person]) -> Iterator[Person]:
+        """For reading them all, scans too. Of a large family, one person's are held at a time."""
+        are_few = self.load_documents()
+        self.load_scans()
+        for person in persons:
+            yield person
+            if not are_few:
+                vars(person).pop("documents", None)
 
     def load_scans(self) -> None:
         """Everybody's, in one statement."""
@@ -170,6 +185,11 @@ def count_other_holders(owner_id: UUID, details: DocumentDetails) -> int:
 @compiled
 def _persons_of(owner_id: UUID) -> "ModelSelect[Person]":
     return Person.select().where(Person.owner_id == owner_id, Person.erased_at.is_null())
+
+
+@compiled
+def _some_documents_of(owner_id: UUID, limit: int) -> "ModelSelect[Document]":
+    return Document.select().where(Document.owner_id == owner_id).limit(limit)
 
 
 @compiled

@@ -14,14 +14,12 @@ CONSENT = USER + "/persons/{personId}/consent"
 
 def view_any_profile(account: Account) -> AccountView:
     """What a user sees of their account, without scan links. Audited."""
-    account.persons.load_documents()
-    account.persons.load_scans()
     persons = [
         PersonWithDocuments(
             **asdict(person.view()),
             documents=[account.document_view(document) for document in person.documents],
         )
-        for person in account.persons.all
+        for person in account.persons.with_documents(account.persons.all)
     ]
     account.shown_ids += [person.id for person in persons]
     history = account.kyc.history()

@@ -19,6 +19,7 @@ from web.document import list_person_documents
 from web.paths import PERSON, PERSONS
 from web.pipeline.declare import command, query
 from web.pipeline.route import Call
+from web.pipeline.shares import giving_way
 
 
 def list_persons(
@@ -29,15 +30,13 @@ def list_persons(
     if not include:
         return Items([ListedPerson(**asdict(person.view())) for person in persons])
     call.caller.require(Permission.DOCUMENTS_VIEW)
-    account.persons.load_documents()
-    account.persons.load_scans()
     return Items(
         [
             ListedPerson(
                 **asdict(person.view()),
                 documents=list_person_documents(account, person.id, include_archived).items,
             )
-            for person in persons
+            for person in giving_way(account.persons.with_documents(persons))
         ]
     )
 

@@ -14,6 +14,7 @@ from contracts.template import (
 from models.account import Account
 from web.paths import SELF
 from web.pipeline.declare import command, query
+from web.pipeline.shares import giving_way
 
 TEMPLATES = f"{SELF}/requisite-templates"
 TEMPLATE = TEMPLATES + "/{templateId}"
@@ -24,7 +25,7 @@ def list_requisite_templates(account: Account, include_archived: bool) -> Items[
     """My templates, oldest first."""
     templates = account.requisites.all if include_archived else account.requisites.active
     account.persons.load_documents()
-    return Items([account.requisites.view(template) for template in templates])
+    return Items([account.requisites.view(template) for template in giving_way(templates)])
 
 
 def _stored(account: Account, template_id: UUID) -> StoredTemplate:

@@ -214,6 +214,21 @@ def test_a_family_comes_with_its_documents_in_one_call(investor):
         assert family == succeeded(investor.get(f"/persons{query}"))["items"]
 
 
+def test_a_large_family_is_read_person_by_person_to_the_same_result(stack, monkeypatch):
+    user, care = stack.new_investor(), stack.staff("care")
+    furnish(user)
+    user.add_passport(user.add_person()["id"])
+    paths = "/persons?include=documents&includeArchived=true", "/requisite-templates"
+
+    def readings():
+        return [succeeded(each) for each in (*map(user.get, paths), care.get(f"/users/{user.id}"))]
+
+    at_once = readings()
+    monkeypatch.setattr("models.household.FEW_DOCUMENTS", 1)
+
+    assert readings() == at_once
+
+
 def test_including_documents_needs_their_permission_and_nothing_else_is_included(stack, investor):
     user = stack.user(investor.id, permissions=[Permission.PERSONAL_VIEW])
 

@@ -1,4 +1,4 @@
-"""The hot operations cost a fixed number of SQL statements, however much the account holds."""
+"""The hot operations cost a fixed number of SQL statements, up to a hundred documents."""
 
 import re
 

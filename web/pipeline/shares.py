@@ -3,10 +3,10 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Hashable, Iterable, Iterator
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
-from typing import cast
+from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
 from contracts.errors import RateLimited
@@ -20,6 +20,9 @@ PATIENCE = 5.0
 # Each holds a connection, of which a `web` with 1,024 descriptors has 512.
 MAX_OPEN = 128
 MAX_PAUSE = 0.1
+LONG_SECONDS = 0.05
+
+T = TypeVar("T")
 
 
 class Share:
@@ -112,6 +115,16 @@ async def metered() -> AsyncIterator[None]:
             yield
         finally:
             share.charge(time.thread_time() - started)
+
+
+def giving_way(steps: Iterable[T]) -> Iterator[T]:
+    """For a loop on a thread that holds no lock. If it gets long, it runs a third of the time."""
+    started = time.thread_time()
+    for step in steps:
+        before = time.thread_time()
+        yield step
+        if (after := time.thread_time()) - started > LONG_SECONDS:
+            time.sleep(2 * (after - before))
 
 
 class Shares:

@@ -193,6 +193,17 @@ def test_a_burst_past_the_default_credit_is_served_in_turn(new_stack, monkeypatc
     assert time.monotonic() - started > 11 * 0.02 / shares.CORES - shares.CREDIT_SECONDS
 
 
+def test_a_long_loop_rests_twice_as_long_as_it_works_and_a_short_one_never(monkeypatch):
+    worked, rests = [], []
+    clock = mock.Mock(thread_time=lambda: sum(worked), sleep=rests.append)
+    monkeypatch.setattr(shares, "time", clock)
+
+    for seconds in shares.giving_way([0.01, 0.02, 0.25, 0.5]):
+        worked += [seconds]
+
+    assert rests == pytest.approx([0.5, 1.0])
+
+
 def test_an_account_keeps_only_so_many_requests_open(small, monkeypatch):
     heavy, other = small.new_investor(), small.new_investor()
     monkeypatch.setattr(shares, "MAX_OPEN", 3)
