@@ -13,8 +13,9 @@ from tests.faults.caller import traceparent
 from tests.faults.history import Action, Attempt, Outcome, Write
 
 # It never gives an event up, and never forgets the one broker or waits long to ask after it.
+# An idempotent producer can fall silent for good after a broker's restart. This keeps order too.
 SETTINGS = {
-    "enable.idempotence": True,
+    "max.in.flight.requests.per.connection": 1,
     "message.timeout.ms": 0,
     "reconnect.backoff.max.ms": 1000,
     "metadata.recovery.strategy": "none",
