@@ -4,6 +4,7 @@ from functools import partial
 
 from confluent_kafka import KafkaError, KafkaException, Producer
 
+from contracts.kit.clock import elapsed
 from infra.breaker import Breaker
 from infra.kafka import KafkaSettings, open_producer
 from infra.logs import log
@@ -11,6 +12,8 @@ from models.messaging.outbox import Outbox
 
 PATIENCE_SECONDS = 0.2
 REOPEN_SECONDS = 2.0
+# After a broker's restart, a producer may stay connected and never send again.
+DOUBT_SECONDS = 30.0
 
 Answer = tuple[Outbox, KafkaError | None]
 
@@ -21,6 +24,7 @@ class Sender:
         self._producer: Producer | None = open_producer(kafka)
         self._fatal = KafkaError(KafkaError._FATAL)
         self._resting = Breaker(REOPEN_SECONDS)
+        self._doubted_since: float | None = None
         self._answers: list[Answer] = []
         self.unanswered: dict[int, Outbox] = {}
 
@@ -28,6 +32,7 @@ class Sender:
         """Give the answers that come in a moment, those to earlier calls among them."""
         if self._resting.is_open:
             return [(event, self._fatal) for event in events]
+        self._doubt(events)
         if self._producer is None and not events:
             return []
         self.unanswered |= {event.id: event for event in events}
@@ -46,6 +51,18 @@ class Sender:
     def forget(self) -> None:
         """Ignore the answers that are still to come. Their events will be sent again."""
         self.unanswered, self._answers = {}, []
+
+    def _doubt(self, events: list[Outbox]) -> None:
+        """Drop a producer that is still sending late events again after `DOUBT_SECONDS`."""
+        if not any(event.held_until and not event.error for event in events):
+            return
+        if self._doubted_since is None:
+            self._doubted_since = elapsed()
+        elif self._producer is not None and elapsed() - self._doubted_since > DOUBT_SECONDS:
+            log.warning("kafka producer replaced")
+            self.unanswered = {}  # they are late by now, and so will be sent again
+            self._producer.purge(blocking=False)
+            self._producer = self._doubted_since = None
 
     def _produce(self, producer: Producer, event: Outbox) -> None:
         try:

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
+from unittest import mock
 from uuid import uuid4
 
 import pytest
@@ -128,6 +129,22 @@ def test_a_row_that_cannot_be_marked_holds_back_only_its_own_key(new_stack):
 
     stack.advance(timedelta(minutes=1))
     assert delivered()[2] == [1, 1, 2]
+
+
+def test_a_producer_that_has_fallen_silent_is_replaced(new_stack):
+    stack, key = new_stack(), str(uuid4())
+    add_events(stack, key, [1, 2])
+    silent = mock.Mock()  # librdkafka cannot be made to do this at will
+    with mock.patch("actors.processes.relay_sender.open_producer", return_value=silent):
+        stack._relay.step()
+    stack.advance(timedelta(seconds=10))
+    stack._relay.step()
+    assert silent.produce.call_count == 2
+
+    stack.advance(timedelta(seconds=31))
+
+    assert first_deliveries(stack, key) == [1, 2]
+    assert silent.produce.call_count == 2
 
 
 def test_a_replay_goes_before_a_late_event_of_the_same_key(new_stack):
