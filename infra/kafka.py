@@ -14,6 +14,8 @@ from infra.logs import log
 
 GROUP = "pin-profile.identity-users-sync"
 DELIVERY_SECONDS = 4
+# A client can lose every broker while a cluster restarts. By default it starts over in 5 minutes.
+REBOOTSTRAP_MILLISECONDS = 10_000
 
 # Errors reach our log through `_log_error`; librdkafka's own lines would only repeat them.
 _SILENT = logging.Logger("librdkafka", logging.CRITICAL + 1)
@@ -124,6 +126,7 @@ def _common(kafka: KafkaSettings) -> dict[str, Any]:
     return {
         "client.id": "pin-profile",
         "reconnect.backoff.max.ms": 2000,
+        "metadata.recovery.rebootstrap.trigger.ms": REBOOTSTRAP_MILLISECONDS,
         **kafka.options,
         "error_cb": _log_error,
         "logger": _SILENT,

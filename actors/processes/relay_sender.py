@@ -12,7 +12,7 @@ from models.messaging.outbox import Outbox
 
 PATIENCE_SECONDS = 0.2
 REOPEN_SECONDS = 2.0
-# After a broker's restart, a producer may stay connected and never send again.
+# After a broker's restart, a producer may fall silent and report no error.
 DOUBT_SECONDS = 30.0
 
 Answer = tuple[Outbox, KafkaError | None]

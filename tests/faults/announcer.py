@@ -7,18 +7,18 @@ from uuid import uuid4
 
 from confluent_kafka import Producer
 
+from infra.kafka import REBOOTSTRAP_MILLISECONDS
 from manage.local.broker import IDENTITY_TOPIC, QUIET
 from manage.local.identity import user_upserted
 from tests.faults.caller import traceparent
 from tests.faults.history import Action, Attempt, Outcome, Write
 
-# It never gives an event up, and never forgets the one broker or waits long to ask after it.
-# An idempotent producer can fall silent for good after a broker's restart. This keeps order too.
+# It never gives an event up, and soon finds the broker again.
 SETTINGS = {
-    "max.in.flight.requests.per.connection": 1,
+    "enable.idempotence": True,
     "message.timeout.ms": 0,
     "reconnect.backoff.max.ms": 1000,
-    "metadata.recovery.strategy": "none",
+    "metadata.recovery.rebootstrap.trigger.ms": REBOOTSTRAP_MILLISECONDS,
     "topic.metadata.refresh.interval.ms": 2000,
 }
 
