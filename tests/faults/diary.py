@@ -1,10 +1,11 @@
 """Sending one step of a story at a time, and writing down what came of it."""
 
+import time
 from dataclasses import replace
 from hashlib import sha256
 from uuid import uuid4
 
-from tests.faults.caller import Request
+from tests.faults.caller import PATIENCE_SECONDS, RETRY_SECONDS, Request
 from tests.faults.history import Sight, Sighting, Write
 
 
@@ -28,10 +29,13 @@ class Diary:
         self._pause(self._random.uniform(0, 1))
         request, told = self.send(token, action, method, path, body, **facts)
         told = self.settle() or told
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.steps[-1].must_be_repeated and time.monotonic() < deadline:
+            time.sleep(RETRY_SECONDS)
+            told = self._repeat(token, request)
         if self.steps[-1].success and self._random.random() < 0.15:
             self.caller.turn()  # as after an answer that was lost on its way
-            self._note(token, request, self.steps.pop())
-            self.settle()
+            self._repeat(token, request)
         if not self.steps[-1].success:
             raise Derailed
         return told
@@ -66,6 +70,10 @@ class Diary:
         elif status not in (None, 200):
             shows = answer.json()["code"]
         self.steps.append(Sighting(sight, person, status, shows))
+
+    def _repeat(self, token, request):
+        told = self._note(token, request, self.steps.pop())
+        return self.settle() or told
 
     def _note(self, token, request, write):
         attempts, body = self.caller.write(token, request)

@@ -108,7 +108,18 @@ class Write:
 
     @property
     def outcomes(self):
-        return [attempt.outcome for attempt in self.attempts if attempt.outcome]
+        return [
+            each.outcome for each in self.attempts if each.outcome and not self._is_put_off(each)
+        ]
+
+    @property
+    def must_be_repeated(self):
+        return self._is_put_off(self.attempts[-1])
+
+    def _is_put_off(self, attempt):
+        """A parked attaching does not wait for storage. It ends in a 503, as a prompt one does."""
+        code = attempt.outcome and attempt.outcome.code
+        return self.action is Action.ATTACH and code == "PROFILE_STORAGE_UNAVAILABLE"
 
     @property
     def success(self):

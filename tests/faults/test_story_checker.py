@@ -77,6 +77,18 @@ def test_a_true_story_passes_even_with_repeated_deliveries():
     assert breaches(request_events=(*REQUESTS, APPROVED), erasure_events=(ERASED,) * 2) == set()
 
 
+def test_an_attaching_that_storage_put_off_must_be_repeated_and_take_effect_once():
+    put_off = Attempt("first", 0, 1, 202, Outcome(503, code="PROFILE_STORAGE_UNAVAILABLE"))
+
+    def repeated(step):
+        return {step: replace(STEPS[step], attempts=(put_off, *STEPS[step].attempts))}
+
+    assert breaches(repeated("attach")) == set()
+    assert breaches(repeated("attach"), audit=(AuditRecord("first"), *AUDIT)) == {Breach.DOUBLED}
+    assert Breach.UNEXPECTED in breaches({"attach": replace(STEPS["attach"], attempts=(put_off,))})
+    assert Breach.REFUSAL_APPLIED in breaches(repeated("submit"))
+
+
 @pytest.mark.parametrize(
     "steps",
     [

@@ -11,6 +11,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 from tests.support.clients import succeeded
+from tests.support.commands import ASYNC, outcome
 from tests.support.disk import own_disk
 from tests.support.problems import refused
 from tests.support.s3 import BUCKET, READER
@@ -98,6 +99,20 @@ def test_a_file_whose_pages_do_not_fit_is_attached_once_they_do(stack, slot, sto
     storage_disk.heal()
     succeeded(slot.attach(upload, headers=key))
     assert Directory(stack).parts_of(upload) == {"original", "page-1", "thumbnail-1"}
+
+
+def test_a_parked_attaching_ends_in_the_same_refusal_and_frees_its_key(stack, slot, storage_disk):
+    upload, key = stage_scan(*slot.address), {"Idempotency-Key": "attach"}
+
+    storage_disk.fill()
+    accepted = slot.attach(upload, headers=key | ASYNC)
+    status, problem = outcome(stack, slot.user, accepted)
+    assert (accepted.status_code, status) == (202, 503)
+    assert (problem["code"], slot.listed()) == ("PROFILE_STORAGE_UNAVAILABLE", [])
+
+    storage_disk.heal()
+    succeeded(slot.attach(upload, headers=key))
+    assert len(slot.listed()) == 1
 
 
 def test_a_read_only_folder_gives_no_upload_link(slot, storage_disk):
