@@ -26,7 +26,8 @@ addEventListener("securitypolicyviolation", (event) => policyViolated(event.viol
 @contextmanager
 def chromium():
     require_live("a browser")
-    executable = program("chromium")
+    # The whole browser builds a window for each profile, which costs as much as the test.
+    executable = program("chromium-headless-shell")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=QUIET)
