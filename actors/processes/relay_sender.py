@@ -83,6 +83,8 @@ class Sender:
         is_fatal = error and error.code() in (KafkaError._FATAL, KafkaError._PURGE_QUEUE)
         if self.unanswered.get(event.id) is event and not is_fatal:
             self._answers.append((self.unanswered.pop(event.id), error))
+        if error is None and event.held_until:
+            self._doubted_since = None
 
     def _give_up(self, error: KafkaError) -> None:
         """An idempotent producer that is refused an id, or loses its sequence, never recovers."""

@@ -147,6 +147,24 @@ def test_a_producer_that_has_fallen_silent_is_replaced(new_stack):
     assert silent.produce.call_count == 2
 
 
+def test_a_producer_that_has_delivered_a_late_event_is_trusted_again(new_stack):
+    stack, slow = new_stack(), mock.Mock()
+    add_events(stack, str(uuid4()), [1, 2])
+
+    def step_after(seconds):
+        stack.advance(timedelta(seconds=seconds))
+        stack._relay.step()
+
+    with mock.patch("actors.processes.relay_sender.open_producer", return_value=slow) as opened:
+        step_after(0)
+        step_after(10)
+        slow.produce.call_args.kwargs["on_delivery"](None)
+        for seconds in 0, 0, 60:  # the second event is sent, and is late in its turn
+            step_after(seconds)
+
+    assert (slow.produce.call_count, opened.call_count) == (4, 1)
+
+
 def test_a_replay_goes_before_a_late_event_of_the_same_key(new_stack):
     stack, key = new_stack(), str(uuid4())
     add_events(stack, key, [1, 2])
