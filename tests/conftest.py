@@ -76,7 +76,8 @@ def pytest_runtest_makereport(item):
     """Show the end of each log under a failed test."""
     report = yield
     if report.failed:
-        shared = getattr(item, "funcargs", {}).get("stack")
+        fixtures = getattr(item, "funcargs", {})
+        shared = getattr(fixtures.get("store"), "stack", fixtures.get("stack"))
         for stack in item.stash.get(STACKS, []) or filter(None, [shared]):
             logs = {
                 str(each.log): each.output() for each in getattr(stack, "processes", {}).values()
