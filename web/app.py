@@ -17,6 +17,7 @@ from web import (
     erasure,
     export,
     lookup,
+    manual,
     ops,
     person,
     profile,
@@ -53,6 +54,7 @@ FEATURES = (
     audit,
     command,
     ops,
+    manual,
 )
 ROUTES = [each for feature in FEATURES for each in feature.ROUTES]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from manage.local.service import ServiceProcess
-from tests.support.clients import succeeded
+from tests.support.clients import ADMIN, succeeded
 from tests.support.deploy import PROCFILE, shell
 from tests.support.factory import running
 from tests.support.programs import ROOT
@@ -96,3 +96,4 @@ def test_the_build_stage_installs_the_pinned_versions_and_a_working_service(tmp_
         visitor = stack.anonymous()
         eventually(lambda: succeeded(visitor.get("/health/ready"))["checks"]["keys"] == "ok")
         assert [visitor.get(page).status_code for page in ("/docs", "/review")] == [200, 200]
+        assert succeeded(stack.staff("ops").at(ADMIN).get("/ops/manual"))["nodes"]

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from manage.local.family import PASSPORT
-from tests.support.clients import succeeded
+from tests.support.clients import ADMIN, Client, succeeded
 from tests.support.dev import Dev
 from tests.support.factory import running
 from tests.support.programs import ROOT, program
@@ -67,8 +67,11 @@ def test_an_installed_copy_runs_the_main_job(package, source, tmp_path, monkeypa
     with running(dev):
         passport, _, _ = dev.run_printed_curl()["documents"]
         visitor = dev.demo_investor().at("")
+        operator = Client(visitor.url, dev.pin_profile("token", "--role", "ops"), ADMIN)
 
         assert passport["fields"].items() >= PASSPORT.items()
         assert succeeded(visitor.get("/openapi.json"))["paths"]
         for path in "/docs", "/account", "/static/account/main.js", "/static/vendor/lit.js":
             assert visitor.get(path).status_code == 200
+        for page in "runbooks/alerts", "monitoring":
+            assert succeeded(operator.get(f"/ops/manual?page={page}"))["nodes"]

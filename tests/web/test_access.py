@@ -103,8 +103,9 @@ OPERATIONS = {
     "replayDeadLetters": Rule("ops", {"ids": []}),
     "retryHeldEvents": Rule("ops"),
     "runJob": Rule("ops", {"name": "prune"}),
+    "getOpsManual": Rule("ops"),
 }
-ABOUT_ME = ("getMyProfile", "getMyPermissions")
+OPEN_TO_BLOCKED = ("getMyProfile", "getMyPermissions", "getOpsManual")
 GRANTS = {*Permission, *Scope}
 KNOWN = [route for route in ROUTES if route.name in OPERATIONS]
 
@@ -219,7 +220,7 @@ def test_anothers_ids_are_refused_as_missing_ones_are(stack, route, mine, theirs
             assert problem == missing.json() | {"traceId": problem["traceId"]}
 
 
-@routes(lambda route: not is_internal(route) and route.name not in ABOUT_ME)
+@routes(lambda route: not is_internal(route) and route.name not in OPEN_TO_BLOCKED)
 def test_a_blocked_user_is_refused_even_as_staff(stack, route, blocked, theirs):
     ids = blocked if route.area == "self-service" else theirs
     refused(call_as(stack, route, blocked["userId"], ids), 403, "BLOCKED")

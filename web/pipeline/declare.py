@@ -89,14 +89,23 @@ def query(
     )
 
 
-def local(path: str, read: Callable[..., Value], *, needs: Needs) -> Route:
+def local(
+    path: str,
+    read: Callable[..., Value],
+    *,
+    needs: Needs,
+    takes: Input | None = None,
+    refuses: Problems = (),
+) -> Route:
     """A GET that is answered from the token alone, so it works while the servers are down."""
     handler = _Handler(read)
 
     async def respond(call: Call) -> Response:
         return answer(call.request, Outcome.of(handler(call, None)))
 
-    return handler.route(method="GET", path=path, needs=needs, answer=respond)
+    return handler.route(
+        method="GET", path=path, needs=needs, query=takes, refuses=refuses, answer=respond
+    )
 
 
 def audited(

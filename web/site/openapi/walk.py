@@ -124,6 +124,7 @@ SECTIONS = (
         "What the ops console calls.",
         "getOpsOverview replayDeadLetters retryHeldEvents runJob",
     ),
+    Section("Manual", "The runbooks, as the ops console shows them.", "getOpsManual"),
 )
 _ORDER = list(dict.fromkeys(name for each in SECTIONS for name in each.operations.split()))
 
