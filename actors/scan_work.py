@@ -1,25 +1,30 @@
 """The slow work on a scan's file, which is done apart from any command."""
 
 import os
+import time
 from concurrent.futures import Future
 from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
-from contracts.errors import RecordNotFound
+from contracts.errors import Problem, RecordNotFound
 from contracts.scan import NOT_UPLOADED, StoredFile, invalid
 from contracts.scan_file import Flawed
 from infra.cipher import KEY_BYTES
 from infra.database import transaction
 from infra.drawing import decoder
 from infra.logs import log
+from infra.metrics import SCANS_REFUSED, count_incident, count_run
 from infra.services import Services
+from infra.sqlstate import cause_of
 from infra.storage import Storage
 from infra.storage.scans import ORIGINAL, ScanFiles, page, thumbnail
+from infra.tally import Ending
 from models.scan import Scan, ScanState
 from models.scan_quota import require_within_quota
 from models.scan_record import ScanRecord, claim_drawing, keep_busy
 
+NAME = "drawScan"
 # It is renewed at each page.
 LEASE = timedelta(seconds=decoder.PAGE_SECONDS + 5)
 
@@ -62,6 +67,7 @@ def _examine(services: Services, owner_id: UUID, file_id: UUID) -> None:
             return
         if scan.state is ScanState.UPLOADING:  # pages drawn since its link may have taken the room
             require_within_quota(owner_id, services.settings.limits.scan_quota_mib)
+    started = time.perf_counter()
     try:
         encrypt_old(storage, owner_id, file_id)
         with transaction(read_only=True):
@@ -74,6 +80,12 @@ def _examine(services: Services, owner_id: UUID, file_id: UUID) -> None:
                 scan.amend(**verdict)
         if scan.decrypted.flaw:  # nobody will see its first pages, and the quota does not know them
             files.delete_parts(parts)
+    except Exception as error:
+        ending = Ending.of(error.status) if isinstance(error, Problem) else Ending.FAILED
+        count_run(NAME, started, ending, cause_of(error))
+        raise
+    else:
+        count_run(NAME, started, Ending.REFUSED if "flaw" in verdict else Ending.OK)
     finally:
         with transaction():
             keep_busy(file_id, timedelta())
@@ -98,5 +110,6 @@ def _draw(files: ScanFiles, file_id: UUID, parts: list[str]) -> dict[str, object
             drawn = decoder.draw(original.content(), keep)
         except Flawed as flawed:
             log.info("scan not drawn", file_id=str(file_id), cause=flawed.flaw)
+            count_incident(SCANS_REFUSED, flawed.flaw)
             return {"flaw": flawed.flaw}
     return {"content_type": drawn.type, "pages": drawn.sizes}

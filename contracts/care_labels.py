@@ -39,6 +39,9 @@ CHANGES = {
     "barApplying": Words("Applying again forbidden", "Повторная подача запрещена"),
     "annulVerification": Words("Decision annulled", "Решение аннулировано"),
     "outdateVerification": Words("Approval ended", "Одобрение перестало действовать"),
+    "cancelCommand": Words(
+        "A waiting change cancelled by an operator", "Изменение в очереди отменено оператором"
+    ),
     "erase": Words("Data erased", "Данные уничтожены"),
     "endKycRetention": Words(
         "Kept requests erased when their time ran out", "Заявки уничтожены по сроку хранения"

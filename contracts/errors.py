@@ -198,6 +198,14 @@ class TooManyParked(Problem):
     retry_after = 5
 
 
+class CommandCancelled(Problem):
+    code = "PROFILE_COMMAND_CANCELLED"
+    title = Words(
+        "The change could not be saved, and an operator has cancelled it. Send it again.",
+        "Изменение не удалось сохранить, и оператор отменил его. Отправьте его снова.",
+    )
+
+
 # The account
 
 
@@ -477,6 +485,14 @@ class CryptoUnavailable(Outage):
 class IdentityUnavailable(Unavailable):
     code = "PROFILE_IDENTITY_UNAVAILABLE"
     title = Words("Tokens cannot be checked now.", "Сейчас невозможно проверить токен.")
+
+
+class KafkaUnavailable(Unavailable):
+    code = "PROFILE_KAFKA_UNAVAILABLE"
+    title = Words(
+        "Kafka does not answer, or does not let the service create topics.",
+        "Kafka не отвечает или не разрешает сервису создавать топики.",
+    )
 
 
 class HandbookUnavailable(Unavailable):

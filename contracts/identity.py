@@ -9,7 +9,7 @@ from uuid import UUID
 
 import msgspec
 from marshmallow import ValidationError
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, fields, replace
 
 from contracts.fields import Choice, Email, Phone
 from contracts.fields.names import tidy_parts
@@ -75,7 +75,7 @@ class UserUpserted(UserEvent):
     def require_sensible(self) -> None:
         for name, value in asdict(self).items():
             if isinstance(value, str) and len(value) > LONGEST_FIELD:
-                raise MalformedEvent(f"{name.title().replace('_', '')}TooLong")
+                raise MalformedEvent(f"{_spelled(name)}TooLong", _spelled(name))
 
     def tidied(self) -> Self:
         """As our own forms would store it. What they would refuse is kept, less its stray marks."""
@@ -92,13 +92,18 @@ class IdentityMessage(Value):
 
 
 class MalformedEvent(Exception):
-    """Its text is a short code, never a piece of the event."""
+    """Its text is a short code, never a piece of the event. `field` is the one at fault."""
+
+    def __init__(self, reason: str, field: str | None = None) -> None:
+        super().__init__(reason)
+        self.field = field
 
 
 _TYPES: dict[str, type[UserUpserted | UserBlocked]] = {
     "pin.identity.user-upserted": UserUpserted,
     "pin.identity.user-blocked": UserBlocked,
 }
+_FIELDS = {kind: fields(kind) for kind in _TYPES.values()}
 _ENUMS: dict[str, Choice[Any]] = {
     "usertype": Choice(UserType),
     "contactsmanagedby": Choice(ManagedBy),
@@ -112,7 +117,7 @@ def parse_event(raw: bytes) -> IdentityMessage | None:
     if kind is None:
         return None
 
-    payload = _folded(envelope.get("payload"))
+    payload = _folded(envelope.get("payload"), "Payload")
     payload |= {name: _member(_ENUMS[name], payload[name]) for name in _ENUMS.keys() & payload}
     surprises = _surprises(envelope, payload, kind)
     # An odd enum must not make the event a dead letter: the user would stay active meanwhile.
@@ -120,13 +125,24 @@ def parse_event(raw: bytes) -> IdentityMessage | None:
     known = {
         name: _text(payload[name]) for name in kind.__struct_encode_fields__ if name in payload
     }
+    known |= _id_and_version(payload)
+    message_id = _checked(_text(envelope.get("messageid")), _MessageId, "message_id")
+    values = {
+        field.name: _checked(known[field.encode_name], field.type, field.name)
+        for field in _FIELDS[kind]
+        if field.encode_name in known
+    }
+    return IdentityMessage(message_id, kind(**values), surprises)
+
+
+def field_at_fault(raw: bytes) -> str | None:
+    """As identity spells it, if one field is why the event cannot be applied."""
     try:
-        message_id = msgspec.convert(_text(envelope.get("messageid")), _MessageId)
-        event = msgspec.convert(known | _id_and_version(payload), kind, strict=False)
-        msgspec.json.encode(event)  # a lone surrogate cannot be stored
-        return IdentityMessage(message_id, event, surprises)
-    except (msgspec.ValidationError, UnicodeError):
-        raise MalformedEvent("BadFields") from None
+        if (message := parse_event(raw)) and isinstance(message.event, UserUpserted):
+            message.event.require_sensible()
+    except MalformedEvent as malformed:
+        return malformed.field
+    return None
 
 
 def block_in(raw: bytes) -> IdentityMessage | None:
@@ -155,17 +171,30 @@ def _opened(raw: bytes) -> tuple[dict[str, Any], type[UserUpserted | UserBlocked
     except (ValueError, RecursionError):
         raise MalformedEvent("NotJson") from None
     if not isinstance(envelope.get("type"), str):
-        raise MalformedEvent("NoType")
+        raise MalformedEvent("NoType", "Type")
     return envelope, _TYPES.get(envelope["type"].strip().lower())
+
+
+def _checked(value: object, kind: Any, name: str) -> Any:
+    try:
+        checked = msgspec.convert(value, kind, strict=name != "version")
+        msgspec.json.encode(checked)  # a lone surrogate cannot be stored
+    except (msgspec.ValidationError, UnicodeError):
+        raise MalformedEvent("BadFields", _spelled(name)) from None
+    return checked
+
+
+def _spelled(name: str) -> str:
+    return name.title().replace("_", "")
 
 
 def _id_and_version(payload: dict[str, Any]) -> dict[str, str]:
     return {name: tidy(str(_text(payload.get(name)))) for name in UserEvent.__struct_fields__}
 
 
-def _folded(value: object) -> dict[str, Any]:
+def _folded(value: object, field: str | None = None) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise MalformedEvent("NotAnObject")
+        raise MalformedEvent("NotAnObject", field)
     return {key.lower(): inner for key, inner in value.items()}
 
 

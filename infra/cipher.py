@@ -11,7 +11,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from contracts.errors import RecordUnreadable
-from infra.metrics import CRYPTO_ERRORS
+from infra.metrics import CRYPTO_ERRORS, count_incident
 
 T = TypeVar("T")
 
@@ -76,5 +76,5 @@ class Cipher:
 
 
 def unreadable() -> RecordUnreadable:
-    CRYPTO_ERRORS.labels("decrypt").inc()
+    count_incident(CRYPTO_ERRORS, "decrypt")
     return RecordUnreadable()

@@ -53,6 +53,9 @@ class Handbook(Protocol):
     def countries(self, language: Language) -> list[CountryView]:
         """The active countries by name. Through an outage, the last list that was read."""
 
+    def ping(self) -> None:
+        """Raise HandbookUnavailable if a write that sets a country would."""
+
 
 def open_handbook(settings: HandbookSettings) -> Handbook:
     """Make no network call. Settings that cannot work raise a ValueError that names them."""
@@ -96,6 +99,9 @@ class _BuiltinHandbook:
     def countries(self, language: Language) -> list[CountryView]:
         return _views(self._entries.values(), language)
 
+    def ping(self) -> None:
+        pass
+
 
 class _RemoteHandbook:
     def __init__(self, settings: HandbookSettings) -> None:
@@ -119,6 +125,11 @@ class _RemoteHandbook:
             finally:
                 self._refreshing.release()
         return _views(self._entries, language)
+
+    def ping(self) -> None:
+        if not self._entries:
+            self._refresh()
+        self._deadline.call(lambda: self._client.entry(self._entries[0].id))
 
     def _refresh(self) -> None:
         self._entries = self._deadline.call(self._client.entries)

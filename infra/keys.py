@@ -17,7 +17,7 @@ from contracts.kit.clock import elapsed
 from infra.database import StaleKeyring, db
 from infra.keyring import Keyring, KeyringError, KeySource, MasterKey
 from infra.logs import log
-from infra.metrics import CRYPTO_ERRORS
+from infra.metrics import CRYPTO_ERRORS, count_incident
 
 T = TypeVar("T")
 
@@ -108,6 +108,10 @@ class Keys:
     def versions(self) -> list[int]:
         return sorted(self._current().masters)
 
+    def versions_in_ring(self) -> list[int]:
+        """With those that were added, and have not been used yet."""
+        return sorted(self._current().ring.keys)
+
     def version(self, number: int) -> MasterKey:
         """The key to read with. An unknown version makes the keyring reload at once."""
         if number not in self._current().masters:
@@ -160,7 +164,7 @@ class Keys:
                 self._failing_since = elapsed()
             passing = min(PASSING_SECONDS, self._cache_seconds / 2)
             if not isinstance(error, Outage) and elapsed() - self._failing_since >= passing:
-                CRYPTO_ERRORS.labels("keys").inc()
+                count_incident(CRYPTO_ERRORS, "keys")
             if repr(error) != repr(self._failure):
                 known = isinstance(error, KeyringError | Outage)
                 log.error("keys not loaded", cause=str(error) if known else error)

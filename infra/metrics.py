@@ -1,16 +1,15 @@
 """Counters and timings. Labels are names from our code, never values from a request."""
 
-import threading
 import time
-from bisect import bisect_left
-from collections import defaultdict
-from dataclasses import dataclass
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, start_http_server
 
 from contracts.errors import ManagedExternally
+from contracts.scan_file import Flaw
+from infra import tally
+from infra.tally import ACTOR, BUCKETS, INCIDENT, Ending
 
-BUCKETS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3, 10, 60, 600)
+CONSOLES_OWN = "getOps"  # its polling is no client's request
 PORT_STEP = 10
 PORTS_TRIED = 10
 NO_ACL = "TOPIC_AUTHORIZATION_FAILED"
@@ -25,6 +24,7 @@ ACTOR_RUNS = Histogram("pin_actor_seconds", "Actor runs.", ["actor", "result"], 
 CRYPTO_ERRORS = Counter("pin_crypto_errors", "Failures to load keys, decrypt or vouch.", ["kind"])
 WRITES_REFUSED = Counter("pin_file_writes_refused", "Files not written.", ["place", "cause"])
 SET_ASIDE = Counter("pin_set_aside", "Records whose trouble does not pass.", ["of"])
+SCANS_REFUSED = Counter("pin_scans_refused", "Files that could not be drawn.", ["flaw"])
 IDENTITY_EVENTS = Counter("pin_identity_events", "Records from identity's topic.", ["result"])
 IDENTITY_LAG_SECONDS = Gauge("pin_identity_lag_seconds", "Age of the record being applied.")
 IDENTITY_LAG_RECORDS = Gauge("pin_identity_lag_records", "Records not yet applied.")
@@ -34,6 +34,7 @@ CAUGHT_UP_AT = Gauge("pin_caught_up_timestamp_seconds", "The last catch-up, by t
 # An alert sees a counter's first increase only if it has seen the zero before it.
 PROBLEMS.labels(ManagedExternally.code)
 IDENTITY_STOPPED.labels(NO_ACL)
+SCANS_REFUSED.labels(Flaw.TOO_COSTLY)
 SET_ASIDE.labels("command")
 SET_ASIDE.labels("event")
 SET_ASIDE.labels("ledger")
@@ -42,37 +43,31 @@ CRYPTO_ERRORS.labels("decrypt")
 CRYPTO_ERRORS.labels("status")
 
 
-@dataclass
-class Runs:
-    runs: int = 0
-    failures: int = 0
-    seconds: float = 0.0
+def count_request(area: str, operation: str, status: int, code: str, seconds: float) -> None:
+    REQUESTS.labels(area, operation, status).observe(seconds)
+    if not operation.startswith(CONSOLES_OWN):
+        tally.add(area, operation, Ending.of(status), code, seconds)
 
 
-# By actor and index into BUCKETS.
-Tally = dict[tuple[str, int], Runs]
-
-_tally: Tally = defaultdict(Runs)
-_tally_lock = threading.Lock()
-
-
-def count_run(actor: str, started: float, *, failed: bool = False) -> None:
-    """`started` is from `time.perf_counter`. A refusal by a rule is not a failure."""
+def count_run(
+    actor: str, started: float, ending: Ending = Ending.OK, cause: str = "", *, runs: int = 1
+) -> None:
+    """`started` is from `time.perf_counter`. Several `runs` were done together."""
     seconds = time.perf_counter() - started
-    ACTOR_RUNS.labels(actor, "failed" if failed else "ok").observe(seconds)
-    with _tally_lock:
-        runs = _tally[actor, min(bisect_left(BUCKETS, seconds), len(BUCKETS) - 1)]
-        runs.runs += 1
-        runs.failures += failed
-        runs.seconds += seconds
+    timing = ACTOR_RUNS.labels(actor, "failed" if ending is Ending.FAILED else "ok")
+    for _ in range(runs):
+        timing.observe(seconds)
+    tally.add(ACTOR, actor, ending, cause, seconds, runs)
 
 
-def take_tally() -> Tally:
-    """The runs since the last call, for the ops console, which works without Prometheus."""
-    with _tally_lock:
-        taken = dict(_tally)
-        _tally.clear()
-    return taken
+def count_incident(counter: Counter, *labels: str) -> None:
+    """For a counter that an alert watches, so that the ops console sees it too."""
+    counter.labels(*labels).inc()
+    tally.add(INCIDENT, name_of(counter), Ending.FAILED, " ".join(labels), 0)
+
+
+def name_of(counter: Counter) -> str:
+    return next(iter(counter.describe())).name
 
 
 def value_of(gauge: Gauge) -> float:

@@ -10,6 +10,7 @@ from infra.links import Links
 from infra.queue import Broker, open_redis
 from infra.settings import Settings
 from infra.storage import Storage, open_storage
+from infra.watch import Watch
 
 
 class Services:
@@ -20,6 +21,7 @@ class Services:
         self.keys = keys
         self.links = Links(settings.public_url, keys)
         self.drawing = Slots(settings.drawing_slots)
+        self.watch = Watch()
 
     @cached_property
     def broker(self) -> Broker:

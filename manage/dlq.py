@@ -1,3 +1,4 @@
+from operator import attrgetter
 from uuid import UUID
 
 import click
@@ -9,6 +10,8 @@ from manage.settings import read_database_url
 from manage.table import echo_table
 from models.messaging.dead_letter import DeadLetter
 from models.orm.schema import open_database
+
+_COLUMNS = attrgetter("id", "created_at", "partition", "offset", "owner_id", "reason", "field")
 
 
 @click.group()
@@ -26,11 +29,8 @@ def list_letters() -> None:
         click.echo("No dead letters.")
         return
     echo_table(
-        ("ID", "KEPT AT", "PARTITION", "OFFSET", "USER", "REASON"),
-        [
-            (each.id, each.created_at, each.partition, each.offset, each.owner_id, each.reason)
-            for each in letters
-        ],
+        ("ID", "KEPT AT", "PARTITION", "OFFSET", "USER", "REASON", "FIELD"),
+        list(map(_COLUMNS, letters)),
     )
 
 

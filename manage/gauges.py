@@ -22,6 +22,7 @@ from infra.services import Services
 from models.ledger.position import Position
 from models.messaging.outbox import Outbox
 from models.ops.backlogs import is_refused_by_kafka, read_backlogs
+from models.ops.census import upgrade_left
 from models.ops.job import JobRow
 from models.ops.process import KINDS, Process
 
@@ -34,7 +35,8 @@ class ServiceGauges(Collector):
         return []  # or registering would already ask the servers
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        up = {"postgres": True, "redis": True, "kafka": True, "keys": self._services.keys.ready}
+        up = self._services.watch.answers | {"keys": self._services.keys.ready}
+        up |= {"postgres": True, "redis": True, "kafka": True}
         try:
             with transaction(read_only=True, needs=Standing.UNKNOWN):
                 stored = list(_stored_state())
@@ -68,11 +70,12 @@ def _stored_state() -> Iterator[GaugeMetricFamily]:
     refusals = {NO_ACL: 0} | Outbox.refusals()
     yield _gauge("pin_events_refused", "Held events.", "cause", refusals.items())
 
-    yield GaugeMetricFamily(
-        "pin_recovering", "1 until it has caught up.", not Position.read().is_open
-    )
+    position, left = Position.read(), asdict(upgrade_left()).items()
+    yield GaugeMetricFamily("pin_recovering", "1 until it has caught up.", not position.is_open)
+    yield GaugeMetricFamily("pin_ledger_batch", "The last batch's number.", position.batch)
+    yield _gauge("pin_upgrade_left", "Records of release 0.1.0 to convert.", "of", left)
 
-    processes = Process.listed()
+    processes = [process for process in Process.listed() if not process.is_replaced]
     for name, is_gone in (("live", False), ("gone", True)):
         kinds = [process.kind for process in processes if process.is_gone == is_gone]
         found = ((kind, kinds.count(kind)) for kind in KINDS)

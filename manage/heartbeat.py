@@ -1,67 +1,118 @@
-"""Telling the ops console that this process lives, and what its actors have done.
+"""Telling the ops console that this process lives, and what it has done.
 
 It does so on any schema: an old process that could not sign off would show as gone.
 """
 
 import os
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from math import isnan
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from math import inf, isnan
 from threading import Event, Thread
 
 from contracts.errors import Outage
+from contracts.kit.clock import elapsed
 from infra.database import transaction
-from infra.keys import Keys
 from infra.logs import log
-from infra.metrics import IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, take_tally, value_of
+from infra.metrics import CAUGHT_UP_AT, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, value_of
+from infra.services import Services
+from infra.tally import Tally, take_tally
 from models.ops.activity import Activity
-from models.ops.process import BEAT_SECONDS, Process
+from models.ops.process import BEAT_SECONDS, GONE_AFTER, Process
 
 TIDY_EVERY = 30
+TALLIES_KEPT = 450  # a quarter of an hour's
+GONE_SECONDS = GONE_AFTER.total_seconds()
 
 
 @contextmanager
-def heartbeat(kind: str, keys: Keys, metrics_port: int | None) -> Iterator[None]:
-    row = Process(kind=kind, host=socket.gethostname(), pid=os.getpid(), metrics_port=metrics_port)
-    ended = Event()
-    thread = Thread(target=_keep_beating, args=(row, keys, ended), name="heartbeat", daemon=True)
+def heartbeat(kind: str, services: Services, metrics_port: int | None) -> Iterator[None]:
+    beating, ended = Heartbeat(kind, services, metrics_port), Event()
+    thread = Thread(target=beating.run, args=[ended], name="heartbeat", daemon=True)
     thread.start()
     yield  # after a crash the row stays, and shows the process as gone
     ended.set()
     thread.join(BEAT_SECONDS)
 
 
-def _keep_beating(row: Process, keys: Keys, ended: Event) -> None:
-    beats = 0
-    while not ended.wait(BEAT_SECONDS if beats else 0):
-        try:
-            _beat(row, keys, tidy=beats % TIDY_EVERY == 0)
-        except Outage:
-            pass
-        except Exception as error:
-            log.warning("heartbeat failed", error=error)
-        beats += 1
-    with suppress(Outage), transaction(any_schema=True):
-        row.delete_instance()
-        if tally := take_tally():
-            Activity.add(tally)
+class Heartbeat:
+    def __init__(self, kind: str, services: Services, metrics_port: int | None) -> None:
+        self._services = services
+        self._row = Process(
+            kind=kind, host=socket.gethostname(), pid=os.getpid(), metrics_port=metrics_port
+        )
+        self._unsent: deque[tuple[float, Tally]] = deque(maxlen=TALLIES_KEPT)
+        self._heard_since = self._heard_at = -inf
 
+    def run(self, ended: Event) -> None:
+        beats = 0
+        while not ended.wait(BEAT_SECONDS if beats else 0):
+            _try(self.beat)
+            if beats % TIDY_EVERY == 0:
+                _try(_tidy)
+            beats += 1
+        self._take_tally()
+        _try(self._send_tallies)
+        _try(self._sign_off)
 
-def _beat(row: Process, keys: Keys, *, tidy: bool) -> None:
-    try:
-        row.active_key = keys.active().version
-        row.key_versions = keys.versions()
-    except Outage:
-        row.active_key, row.key_versions = None, []
-    row.lag_seconds = value_of(IDENTITY_LAG_SECONDS)
-    unread = value_of(IDENTITY_LAG_RECORDS)
-    row.lag_records = 0 if isnan(unread) else int(unread)
-    with transaction(any_schema=True):
-        row.beat()
-        if tally := take_tally():
-            Activity.add(tally)
-    if tidy:
+    def beat(self) -> None:
+        self._take_tally()
+        self._look_at_self()
         with transaction(any_schema=True):
-            Process.forget_old()
-            Activity.forget_old()
+            self._row.beat()
+        at = elapsed()
+        if at - self._heard_at > GONE_SECONDS - BEAT_SECONDS:
+            self._heard_since = at
+        self._heard_at = at
+        # Silence means nothing while PostgreSQL hears nobody.
+        if at - self._heard_since > GONE_SECONDS:
+            with transaction(any_schema=True):
+                self._row.miss_the_silent()
+        self._send_tallies()
+
+    def _sign_off(self) -> None:
+        with transaction(any_schema=True):
+            self._row.delete_instance()
+
+    def _look_at_self(self) -> None:
+        row, keys = self._row, self._services.keys
+        try:
+            row.active_key, row.key_versions = keys.active().version, keys.versions_in_ring()
+        except Outage:
+            row.active_key, row.key_versions = None, []
+        row.lacks = self._services.watch.lacks
+        caught_up = value_of(CAUGHT_UP_AT)
+        row.caught_up_at = datetime.fromtimestamp(caught_up, UTC) if caught_up else None
+        row.lag_seconds = value_of(IDENTITY_LAG_SECONDS)
+        unread = value_of(IDENTITY_LAG_RECORDS)
+        row.lag_records = 0 if isnan(unread) else int(unread)
+
+    def _take_tally(self) -> None:
+        if tally := take_tally():
+            self._unsent.append((elapsed(), tally))
+
+    def _send_tallies(self) -> None:
+        """They wait through an outage, whose errors are what an operator will ask about."""
+        until = elapsed() + BEAT_SECONDS
+        while self._unsent and elapsed() < until:
+            taken_at, tally = self._unsent[0]
+            with transaction(any_schema=True):
+                Activity.add(tally, timedelta(seconds=elapsed() - taken_at))
+            self._unsent.popleft()
+
+
+def _tidy() -> None:
+    with transaction(any_schema=True):
+        Process.forget_old()
+        Activity.forget_old()
+
+
+def _try(step: Callable[[], None]) -> None:
+    try:
+        step()
+    except Outage:
+        pass
+    except Exception as error:
+        log.warning("heartbeat failed", error=error)

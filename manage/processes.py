@@ -85,7 +85,7 @@ def _serve(name: str, run: Callable[[Services, Event], None]) -> None:
     configure_logs(name)
     sys.setswitchinterval(SWITCH_SECONDS)
     stopping = _stop_on_signal()
-    with open_services() as services, heartbeat(name, services.keys, _metrics(name, services)):
+    with open_services() as services, heartbeat(name, services, _metrics(name, services)):
         try:
             run(services, stopping)
         finally:

@@ -239,12 +239,14 @@ class Account:
         scans = [scan.view() for scan in person.scans_of(document.id)]
         return document.view(person.version, person.decrypted.birth_date, scans, language)
 
-    def follow_calendar(self) -> None:
-        """Do what today's date calls for."""
+    def follow_calendar(self) -> int:
+        """Do what today's date calls for, and count the reminders."""
+        sent = 0
         for person in self.persons.active:
             with suppress(RecordUnreadable):  # the job reports it, and the family goes on
-                person.remind(self.author)
+                sent += person.remind(self.author)
         self.kyc.follow_calendar()
+        return sent
 
     # Scans. They publish nothing and leave the person's version alone.
 

@@ -28,7 +28,7 @@ from contracts.profile import VerificationStatus
 from contracts.review import Noted, Rejection
 from contracts.verification import DraftChanges, OutdatedReason, RejectionCode, RequestStatus
 from infra.logs import log
-from infra.metrics import CRYPTO_ERRORS
+from infra.metrics import CRYPTO_ERRORS, count_incident
 from models.evidence import NO_SELF, Evidence
 from models.household import Household
 from models.kyc_history import KycHistory
@@ -60,7 +60,7 @@ class Kyc:
         """What is served. Whoever can write to the database can set the profile's column."""
         stored = self._profile.verification_status
         if stored is VerificationStatus.VERIFIED and not self._holds(self.approval):
-            CRYPTO_ERRORS.labels("status").inc()
+            count_incident(CRYPTO_ERRORS, "status")
             log.error("status not vouched for", account_id=str(self._profile.id))
             return VerificationStatus.NOT_VERIFIED
         return stored

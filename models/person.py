@@ -182,12 +182,14 @@ class Person(Aggregate, KeyHolder):
             and (stage := document.read(Document.reminders).due(expiry, today()))
         ]
 
-    def remind(self, author: Author) -> None:
-        for document, expiry, stage in self.due_reminders():
+    def remind(self, author: Author) -> int:
+        due = self.due_reminders()
+        for document, expiry, stage in due:
             reminders = document.read(Document.reminders)
             document.write(Document.reminders, reminders.having_sent(expiry, stage))
             document.update_later()
             Outbox.add(DocumentExpiring(document.id, self.owner_id, self.id, stage), author)
+        return len(due)
 
     def store(self, author: Author) -> None:
         super().store(author)

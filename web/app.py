@@ -33,7 +33,7 @@ from web.pipeline.listening import bind, listening
 from web.pipeline.reading import ESCAPE_BYTES
 from web.pipeline.runtime import RUNTIME, Runtime
 from web.site import assets, files
-from web.site.health import Health
+from web.site.health import HEALTH, Health
 from web.site.openapi import documentation_routes
 from web.site.pages import page_routes
 
@@ -64,6 +64,7 @@ def build_app(runtime: Runtime) -> Application:
     longest = ESCAPE_BYTES * settings.limits.body_bytes
     app = Application(middlewares=[boundary], client_max_size=longest)
     app[RUNTIME] = runtime
+    app[HEALTH] = Health(runtime)
     app.cleanup_ctx.append(runtime.lifetime)
 
     # One resource a path, so that a preflight and `Allow` know all of its methods.
@@ -71,7 +72,7 @@ def build_app(runtime: Runtime) -> Application:
     app.add_routes(route(each.method, each.path, each.handle) for each in by_path)
     app.add_routes(files.ROUTES)
     _allow_origins(app, settings.cors_origins)
-    app.add_routes(Health(runtime).routes())
+    app.add_routes(app[HEALTH].routes())
     app.add_routes(assets.ROUTES)
     app.add_routes(documentation_routes(ROUTES))
     app.add_routes(page_routes(settings))
@@ -89,10 +90,20 @@ async def _serve(services: Services, stopping: Event) -> None:
         sockets = await bind(host, port)
     except OSError as error:
         raise SystemExit(f"Cannot listen on PIN_HOST and PORT: {error.strerror}") from None
-    async with listening(build_app(Runtime(services)), sockets):
+    runtime = Runtime(services)
+    async with listening(build_app(runtime), sockets):
+        _watch_neighbours(runtime, stopping)
         gc.freeze()  # or each full collection walks every imported module, and stalls requests
         log.info("started", host=host, port=port)
         await asyncio.to_thread(stopping.wait)
+
+
+def _watch_neighbours(runtime: Runtime, stopping: Event) -> None:
+    services = runtime.services
+    services.watch.keep("storage", runtime.storage.ping, stopping)
+    services.watch.keep("handbook", lambda: services.handbook.ping(), stopping)
+    services.watch.keep("identity", runtime.tokens.has_keys_published, stopping)
+    services.watch.keep("redis", runtime.line.connected.is_set, stopping)
 
 
 def _allow_origins(app: Application, origins: list[str]) -> None:

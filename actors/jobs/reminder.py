@@ -22,15 +22,21 @@ def remind(services: Services) -> Iterator[Progress]:
     with transaction(read_only=True):
         total = count_persons()
     done, unreadable, after, aside = 0, 0, UUID(int=0), Aside(NAME)
+    sent = 0
+
+    def follow(account_id: UUID) -> None:
+        nonlocal sent
+        sent += _follow_calendar(services, account_id)
+
     while (found := _survey(after, BATCH, aside)).persons:
         for person_id in found.unreadable_persons:
             log.error("person unreadable", job=NAME, person_id=str(person_id))
         unreadable += len(found.unreadable_persons)
         for account_id in found.due_accounts:
-            aside.attempt(partial(_follow_calendar, services, account_id), account_id, account_id)
-            yield Progress(done, total, unreadable + len(aside))
+            aside.attempt(partial(follow, account_id), account_id, account_id)
+            yield Progress(done, total, unreadable + len(aside), sent)
         done, after = done + len(found.persons), found.persons[-1].id
-        yield Progress(done, max(done, total), unreadable + len(aside))
+        yield Progress(done, max(done, total), unreadable + len(aside), sent)
 
 
 def _survey(after: UUID, limit: int, aside: Aside) -> Survey:
@@ -49,7 +55,8 @@ def _survey(after: UUID, limit: int, aside: Aside) -> Survey:
         return Survey([person])
 
 
-def _follow_calendar(services: Services, account_id: UUID) -> None:
+def _follow_calendar(services: Services, account_id: UUID) -> int:
     with suppress(Erased), transaction():
         account = Account.for_writing(services.settings, account_id, system(NAME), Guard.EXISTS)
-        account.follow_calendar()
+        return account.follow_calendar()
+    return 0

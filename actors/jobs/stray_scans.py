@@ -28,10 +28,11 @@ def sweep_stray_scans(services: Services) -> Iterator[Progress]:
             StrayFile.note(batch)
         done += len(batch)
         yield Progress(done, done)
-    aside = Aside("stray-scans")
+    deleted, aside = 0, Aside("stray-scans")
     while stray := _next_due(aside):
         is_deleted = aside.attempt(partial(_delete, services, stray), stray.id, stray.owner_id)
-        yield Progress(done, done, len(aside))
+        deleted += is_deleted
+        yield Progress(done, done, len(aside), deleted)
         if not is_deleted and not takes_writes(services.storage):
             return
 

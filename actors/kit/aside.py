@@ -5,7 +5,7 @@ from uuid import UUID
 
 from contracts.errors import AccountStuck, DatabaseBusy, Outage
 from infra.logs import log
-from infra.metrics import SET_ASIDE
+from infra.metrics import SET_ASIDE, count_incident
 from infra.sqlstate import cause_of, is_conflict
 
 
@@ -43,7 +43,7 @@ class Aside:
         if isinstance(error, DatabaseBusy | AccountStuck):
             self._busy.add(owner_id)
         self.ids.append(record_id)
-        SET_ASIDE.labels(self._of).inc()
+        count_incident(SET_ASIDE, self._of)
         about = {"work": self._work, "record_id": record_id, "account_id": owner_id}
         log.error("record set aside", cause=cause_of(error), error=error, **about)
 

@@ -24,9 +24,10 @@ from contracts.kit.values import Value
 from infra.database import db, transaction
 from infra.delivery import Reply, open_delivery, seal_reply
 from infra.logs import log
-from infra.metrics import SET_ASIDE, count_run
+from infra.metrics import SET_ASIDE, count_incident, count_run
 from infra.services import Services
 from infra.sqlstate import LOCK_TIMEOUT, cause_of, sqlstate_of
+from infra.tally import Ending
 from models.account import Account, lock_account
 from models.messaging import parking
 from models.messaging.command import CommandRow, KeyTaken, RelatedCommands
@@ -75,6 +76,13 @@ class _ParkedAhead(Exception):
 
 class _LostRace(Exception):
     """Another writer took the idempotency key or gave the outcome. Its row decides."""
+
+
+class _NothingToRun(Exception):
+    """The command has its outcome already, or its message is dropped. That counts as no run."""
+
+    def __init__(self, outcome: Outcome | None = None) -> None:
+        self.outcome = outcome
 
 
 class CommandRunner:
@@ -135,7 +143,8 @@ class CommandRunner:
             return False
         try:
             self._run_parked(row)
-        except Outage:
+        except Outage as outage:
+            row.cause = cause_of(outage)
             self._interrupted.append(row)
             self._release_interrupted()
             raise
@@ -148,12 +157,12 @@ class CommandRunner:
 
     def _end_attempt(self, row: CommandRow, error: Exception) -> None:
         # Failing it would free no lock, so the account's next command would wait just the same.
-        is_counted = sqlstate_of(error) != LOCK_TIMEOUT
+        is_counted, cause = sqlstate_of(error) != LOCK_TIMEOUT, cause_of(error)
         if is_counted and row.attempts >= MAX_ATTEMPTS:
-            _fail(row, InternalError(), cause_of(error))
+            _fail(row, InternalError(), cause)
             return
         with transaction():
-            parking.release(row, RETRY_PAUSE * row.attempts, counted=is_counted)
+            parking.release(row, RETRY_PAUSE * row.attempts, counted=is_counted, cause=cause)
 
     def _clear_the_way(self, invocation: Invocation, waiting: _Delivered) -> bool:
         """Run or await the account's parked commands. Return False if they outlast the deadline."""
@@ -176,7 +185,7 @@ class CommandRunner:
             while row := self._interrupted.popleft():
                 try:
                     with transaction():
-                        parking.release(row, RETRY_PAUSE, counted=False)
+                        parking.release(row, RETRY_PAUSE, counted=False, cause=row.cause)
                 except Outage:
                     self._interrupted.append(row)
                     raise
@@ -186,7 +195,7 @@ class CommandRunner:
             if row.attempts <= MAX_ATTEMPTS and row.decrypted.invocation:
                 self._attempt(row.decrypted.invocation, _Claimed())
             else:
-                _fail(row, InternalError(), "no attempt came to an end")
+                _fail(row, InternalError(), "NoAttemptEnded")
         except RecordUnreadable as unreadable:
             _fail(row, unreadable, unreadable.code)
 
@@ -196,21 +205,26 @@ class CommandRunner:
             trace_id=trace, command_id=str(invocation.id), command=invocation.name
         ):
             started = time.perf_counter()
+            outcome: Outcome | None
             try:
                 outcome = self._keys.writing(partial(self._decide, invocation, mode))
             except (_ParkedAhead, _LostRace, NotReady):
                 raise
+            except _NothingToRun as nothing:
+                outcome = nothing.outcome
             except Exception as error:
-                count_run(invocation.name, started, failed=True)
+                count_run(invocation.name, started, Ending.FAILED, cause_of(error))
                 log.error("command interrupted", cause=cause_of(error), error=error)
                 raise
-            count_run(invocation.name, started)
+            else:
+                code = outcome.refusal.code if outcome.refusal else ""
+                count_run(invocation.name, started, Ending.of(outcome.status), code)
             log.info(
                 "command ran" if outcome else "command dropped", status=outcome and outcome.status
             )
             return outcome
 
-    def _decide(self, invocation: Invocation, mode: _Mode) -> Outcome | None:
+    def _decide(self, invocation: Invocation, mode: _Mode) -> Outcome:
         actor, payload = self._read(invocation)
         answer = self._ask(actor, payload, invocation.account_id)
         try:
@@ -218,13 +232,13 @@ class CommandRunner:
                 lock_account(invocation.account_id)
                 related = RelatedCommands(invocation)
                 if related.own and not related.own.is_parked:
-                    return related.own.outcome
+                    raise _NothingToRun(related.own.outcome)
                 if mode.must_wait(related.parked, actor.command.follows_scans(payload)):
                     raise _ParkedAhead
                 if mode.is_dropped(related):
-                    return None
+                    raise _NothingToRun
                 if related.first and related.first.is_parked and related.is_repeat:
-                    return None  # `web` answers with the first one's id
+                    raise _NothingToRun  # `web` answers with the first one's id
                 author = invocation.author
                 if related.own and related.own.is_aside:  # it matched before others passed
                     author = replace(author, if_match=None)
@@ -281,19 +295,19 @@ class CommandRunner:
             raise _LostRace
         return outcome
 
-    def _refuse(self, invocation: Invocation, problem: Problem) -> Outcome | None:
+    def _refuse(self, invocation: Invocation, problem: Problem) -> Outcome:
         outcome = Outcome.refused(problem)
         with transaction():
             if CommandRow.finish(invocation, outcome):
                 return outcome
             own = RelatedCommands(invocation).own
-            return own.outcome if own else outcome
+            raise _NothingToRun(own.outcome if own else outcome)
 
 
 def _fail(row: CommandRow, problem: Problem, cause: str) -> None:
     with transaction():
-        row.fail_unread(problem)
-    SET_ASIDE.labels("command").inc()
+        row.fail_unread(problem, cause)
+    count_incident(SET_ASIDE, "command")
     about = {"command_id": row.id, "command": row.operation, "account_id": row.owner_id}
     log.error("parked command failed", cause=cause, **about)
 

@@ -10,6 +10,7 @@ from cronsim import CronSim
 
 from contracts.kit.clock import PLATFORM_ZONE, now
 from contracts.kit.command import Command, P, R
+from contracts.ops import JobRunView
 from infra.services import Services
 from models.account import Account
 
@@ -44,9 +45,16 @@ def asking_actor(
 
 @dataclass(frozen=True)
 class Progress:
+    """`made` counts what it has produced, where that is not one thing for each record."""
+
     done: int
     total: int
     failed: int = 0
+    made: int = 0
+
+    def ended(self, began: datetime, error: str | None, operator: str | None = None) -> JobRunView:
+        figures = self.done, self.made, self.failed
+        return JobRunView(began, now(), not (self.failed or error), *figures, error, operator)
 
 
 @dataclass(frozen=True)

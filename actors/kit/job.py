@@ -12,7 +12,9 @@ from infra.logs import log
 from infra.metrics import count_run
 from infra.services import Services
 from infra.sqlstate import cause_of
+from infra.tally import Ending
 from models.ops.job import JobRow
+from models.ops.job_run import JobRun
 
 RENEW_SECONDS = 2.0
 RETRY_PAUSE = timedelta(minutes=5)
@@ -31,7 +33,7 @@ def run_if_due(job: Job, services: Services, stopping: Event) -> None:
 
 def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
     started = renewed = time.perf_counter()
-    progress = Progress(0, 0)
+    began, progress, cause = now(), Progress(0, 0), None
     try:
         for progress in job.run(services):
             if stopping.is_set():
@@ -43,18 +45,18 @@ def _run(job: Job, row: JobRow, services: Services, stopping: Event) -> None:
                 with transaction():
                     if not row.renew(progress.done, progress.total):
                         return
-        succeeded = not progress.failed
     except Outage:
         raise
     except Exception as error:
-        log.error("job crashed", job=job.name, cause=cause_of(error), error=error)
-        succeeded = False
+        cause = cause_of(error)
+        log.error("job crashed", job=job.name, cause=cause, error=error)
 
-    next_due = job.next_due()
+    run, next_due = progress.ended(began, cause), job.next_due()
+    retry_at = min(next_due, now() + RETRY_PAUSE)
     with transaction():
         row.renew(progress.done, progress.total)
-        row.finish(
-            next_due if succeeded else min(next_due, now() + RETRY_PAUSE), succeeded=succeeded
-        )
-    count_run(job.name, started, failed=not succeeded)
+        row.finish(next_due if run.succeeded else retry_at, succeeded=run.succeeded)
+        JobRun.add(job.name, run)
+    ending = Ending.OK if run.succeeded else Ending.FAILED
+    count_run(job.name, started, ending, cause or "RecordsFailed")
     log.info("job ran", job=job.name, done=progress.done, failed=progress.failed)

@@ -10,6 +10,8 @@ from contracts.errors import Outage
 from infra.logs import log
 from infra.metrics import count_run
 from infra.queue import Broker
+from infra.sqlstate import cause_of
+from infra.tally import Ending
 
 ERROR_PAUSE = 0.5
 
@@ -17,7 +19,7 @@ ERROR_PAUSE = 0.5
 def drive(
     name: str, step: Callable[[], int], broker: Broker, stopping: Event, idle_pause: float = 0.0
 ) -> None:
-    """Call `step` until told to stop. It returns how much work it found."""
+    """Call `step` until told to stop. It returns how much work it found, and counts its own."""
     actor = dramatiq.actor(actor_name=name, queue_name=name, broker=broker)(step)
     outage: str | None = None
     while not stopping.is_set():
@@ -31,11 +33,9 @@ def drive(
             stopping.wait(ERROR_PAUSE)
         except Exception as error:
             log.error("step crashed", actor=name, error=error)
-            count_run(name, started, failed=True)
+            count_run(name, started, Ending.FAILED, cause_of(error))
             stopping.wait(ERROR_PAUSE)
         else:
             outage = None
-            if worked:
-                count_run(name, started)
-            else:
+            if not worked:
                 stopping.wait(idle_pause)

@@ -17,7 +17,7 @@ from infra.breaker import Breaker
 from infra.database import Standing, transaction
 from infra.ledger import LedgerBroken, Link
 from infra.logs import log
-from infra.metrics import CAUGHT_UP_AT
+from infra.metrics import CAUGHT_UP_AT, count_run
 from infra.services import Services
 from models.ledger import trail
 from models.ledger.entering import enter
@@ -25,6 +25,7 @@ from models.ledger.position import Position
 from models.privacy.erasure import erasure_of
 from models.privacy.erasure_record import ErasureRecord
 
+NAME = "keep_ledger"
 BATCH = 5000
 TOMBSTONES = 50
 WRITERS_SECONDS = 1.0
@@ -87,11 +88,13 @@ class Sealer:
         if len(entries) < len(rows):
             log.error("audit records are not genuine", count=len(rows) - len(entries))
         changes = {"at": now(), "run": position.run, "through": rows[-1].id, "entries": entries}
+        started = time.perf_counter()
         self._last = self._ledger.append(last, replace(last.batch, previous=last.tag, **changes))
         if self._last is None:
             return True
         with _writing():
             position.move(**self._last.noted)
+        count_run(NAME, started)
         return len(rows) == BATCH
 
     def _enter(self, record: ErasureRecord) -> None:

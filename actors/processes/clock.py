@@ -10,6 +10,7 @@ import redis
 from actors.kit.command import CommandRunner
 from actors.kit.declare import Job
 from actors.kit.loop import drive
+from actors.ledger import sealing
 from actors.ledger.keeper import SEAL_SECONDS, Keeper
 from actors.registry import COMMAND_ACTORS, JOBS
 from contracts.errors import Outage
@@ -97,7 +98,7 @@ def run_clock(services: Services, stopping: Event) -> None:
     # Threads apart, so that a hung Redis or storage never delays a parked command.
     loops = (
         ("send_due_jobs", Schedule(services).step, broker, stopping, SCHEDULE_POLL_SECONDS),
-        ("keep_ledger", Keeper(services, stopping).step, broker, stopping, SEAL_SECONDS),
+        (sealing.NAME, Keeper(services, stopping).step, broker, stopping, SEAL_SECONDS),
     )
     threads = [Thread(target=drive, args=loop) for loop in loops]
     for thread in threads:

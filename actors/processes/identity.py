@@ -1,5 +1,6 @@
 """Applying identity's user events, and keeping those that fail."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,9 +13,10 @@ from contracts.identity import IdentityMessage, MalformedEvent, block_in, parse_
 from contracts.kit.trace import trace_id
 from infra.database import Standing, transaction
 from infra.logs import log
-from infra.metrics import IDENTITY_EVENTS
+from infra.metrics import IDENTITY_EVENTS, count_run
 from infra.services import Services
 from infra.sqlstate import cause_of
+from infra.tally import Ending
 from models.messaging.dead_letter import EXPIRED, STUCK, DeadLetter, KafkaRecord
 from models.messaging.identity import apply_message
 
@@ -33,8 +35,10 @@ def _no_note() -> None:
 
 def take_record(services: Services, record: KafkaRecord | None, note: Note = _no_note) -> None:
     """Apply the record, or keep it as a dead letter. After an outage, take it again."""
+    started = time.perf_counter()
     if record is None:
         IDENTITY_EVENTS.labels("tombstone").inc()
+        count_run(NAME, started)
         return
     place = f"{record.partition}/{record.offset}"
     with bound_contextvars(trace_id=trace_id(record.traceparent), record=place):
@@ -49,6 +53,7 @@ def take_record(services: Services, record: KafkaRecord | None, note: Note = _no
                 _keep(record, reason, note, unchecked=True)
             IDENTITY_EVENTS.labels("dead_letter").inc()
             log.error("identity event became a dead letter", reason=reason)
+    count_run(NAME, started, Ending.REFUSED if reason else Ending.OK)
 
 
 def _keep(record: KafkaRecord, reason: str, note: Note, *, unchecked: bool = False) -> None:

@@ -18,10 +18,12 @@ from infra.breaker import Breaker
 from infra.database import Lock, ledger_epoch, savepoint, transaction, try_lock
 from infra.kafka import DELIVERY_SECONDS, KafkaSettings
 from infra.logs import log
+from infra.metrics import count_run
 from infra.services import Services
 from infra.sqlstate import Trouble, trouble_of
 from models.messaging.outbox import Outbox
 
+NAME = "relay_outbox"
 BATCH = 2000
 POLL_SECONDS = 0.1
 HELD_FOR = timedelta(seconds=10)
@@ -82,7 +84,7 @@ class Relay:
 
     def _publish(self, events: list[Outbox]) -> int:
         """Record what the broker took, refused or left unanswered, and count those."""
-        aside = set(self._aside.ids)
+        started, aside = time.perf_counter(), set(self._aside.ids)
         events = [event for event in events if event.id not in aside]
         published: list[int] = []
         refused: dict[tuple[str, timedelta], list[int]] = defaultdict(list)
@@ -99,6 +101,7 @@ class Relay:
             self._record(partial(Outbox.postpone, pause=LATE_FOR), late)
         if published:
             self._record(Outbox.mark_published, published)
+            count_run(NAME, started, runs=len(published))
         for (code, pause), ids in refused.items():
             self._record(partial(Outbox.hold, error=code, pause=pause), ids)
         return len(settled) + len(late)
@@ -127,4 +130,4 @@ def _is_passing(error: KafkaError) -> bool:
 def run_relay(services: Services, stopping: Event) -> None:
     relay = Relay(services.settings.kafka)
     log.info("started")
-    drive("relay_outbox", relay.step, services.broker, stopping, POLL_SECONDS)
+    drive(NAME, relay.step, services.broker, stopping, POLL_SECONDS)

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from contracts.errors import StorageNotWritable
 from infra.logs import log
-from infra.metrics import WRITES_REFUSED
+from infra.metrics import WRITES_REFUSED, count_incident
 
 Place = Literal["storage", "spool"]
 Cause = Literal["full", "read_only", "denied", "other"]
@@ -27,7 +27,7 @@ for _labels in product(get_args(Place), get_args(Cause)):
 
 
 def refused(place: Place, cause: Cause, code: str | None = None) -> StorageNotWritable:
-    WRITES_REFUSED.labels(place, cause).inc()
+    count_incident(WRITES_REFUSED, place, cause)
     log.warning("write refused", place=place, cause=cause, code=code)
     return StorageNotWritable()
 

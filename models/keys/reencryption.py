@@ -67,6 +67,10 @@ def has_unpadded() -> bool:
     return any(table.select().where(_unpadded(table)).exists() for table in _versioned(UnderMaster))
 
 
+def count_unpadded() -> int:
+    return sum(table.select().where(_unpadded(table)).count() for table in _versioned(UnderMaster))
+
+
 def stale_accounts(old: list[int], after: UUID, limit: int) -> list[UUID]:
     """A table and a cause at a time, so that each query walks an index and stops at the limit."""
     found: set[UUID] = set()

@@ -39,10 +39,11 @@ from models.orm.statements import compiled
 PENDING = CommandStatus.PENDING
 _NO_KEY = b""  # a stored key is a hash, so this equals none
 
+# Only a command that was parked keeps the cause of a 5xx: its caller may never look.
 _FINISH_IF_PARKED = """
     ON CONFLICT (id) DO UPDATE
     SET status = excluded.status, idempotency_key = excluded.idempotency_key,
-        key_version = excluded.key_version, content = excluded.content
+        key_version = excluded.key_version, content = excluded.content, cause = {cause}
     WHERE command.status = 'Pending'
 """
 
@@ -79,6 +80,7 @@ class CommandRow(MasterSealed):
     attempts = IntegerField(default=0)
     not_before = Column[datetime]()
     is_aside = BooleanField()  # it waits for its file to be drawn, and lets others pass
+    cause = TextField(null=True)  # for operators: why a parked one's last attempt failed
     content = SealedColumn(CommandContent, room=DOCUMENT_ROOM)
 
     @classmethod
@@ -91,7 +93,7 @@ class CommandRow(MasterSealed):
     def erase(cls, rows: Sequence[Self], author: Author) -> None:
         """The rows stay, so a repeat or a late message finds an outcome and changes nothing."""
         chosen = cls.id.in_([row.id for row in rows if not row.is_erased])
-        failing = cls.update(status=CommandStatus.FAILED, idempotency_key=None)
+        failing = cls.update(status=CommandStatus.FAILED, idempotency_key=None, cause=None)
         failing.where(chosen, cls.status == PENDING).execute()
         cls.update(content=None, key_version=None).where(chosen).execute()
 
@@ -128,15 +130,16 @@ class CommandRow(MasterSealed):
         row = cls.of(invocation, status, CommandContent(digest, outcome=outcome))
         if outcome.refusal:
             row.idempotency_key = None
+        cause = f"'{outcome.refusal.code}'" if outcome.refusal and outcome.status >= 500 else "NULL"
         try:
-            return row.insert_or(_FINISH_IF_PARKED)
+            return row.insert_or(_FINISH_IF_PARKED.format(cause=cause))
         except IntegrityError as error:
-            cause = error.__context__
-            if isinstance(cause, UniqueViolation) and cause.diag.table_name == "command":
+            broken = error.__context__
+            if isinstance(broken, UniqueViolation) and broken.diag.table_name == "command":
                 raise KeyTaken from None
             raise
 
-    def fail_unread(self, problem: Problem) -> None:
+    def fail_unread(self, problem: Problem, cause: str | None = None) -> None:
         """Fail a parked command without decrypting it."""
         self.write(CommandRow.content, CommandContent(b"", outcome=Outcome.refused(problem)))
         cls = type(self)
@@ -145,6 +148,7 @@ class CommandRow(MasterSealed):
             idempotency_key=None,
             key_version=self.key_version,
             content=self.content,
+            cause=cause,
         ).where(cls.id == self.id, cls.status == PENDING).execute()
 
     @classmethod

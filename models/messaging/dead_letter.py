@@ -1,6 +1,8 @@
 """Identity records that could not be applied. They hold personal data, so they stay here."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import Self
 from uuid import NAMESPACE_OID, UUID, uuid5
 
@@ -8,11 +10,13 @@ import msgspec
 from peewee import BigIntegerField, BooleanField, IntegerField, TextField, UUIDField, fn
 
 from contracts.access import Author
-from contracts.errors import RecordNotFound
+from contracts.errors import RecordNotFound, RecordUnreadable
+from contracts.identity import field_at_fault
 from contracts.kit.values import Value
 from contracts.ops import LetterView
 from infra.cipher import NAME_ROOM
 from models.account import locked_profile
+from models.orm.base import Column
 from models.orm.declaration import About, Declaration
 from models.orm.sealed import MasterSealed, SealedColumn
 from models.privacy.audit import Audit
@@ -40,6 +44,9 @@ class DeadLetter(MasterSealed):
     partition = IntegerField()
     offset = BigIntegerField(column_name="record_offset")
     reason = TextField()
+    field = TextField(null=True)
+    replays = IntegerField(default=0)  # that have failed
+    replayed_at = Column[datetime | None](null=True)
     replay_wanted = BooleanField(default=False)
     record = SealedColumn(KafkaRecord, room=2 * NAME_ROOM)
 
@@ -59,6 +66,7 @@ class DeadLetter(MasterSealed):
             partition=record.partition,
             offset=record.offset,
             reason=reason,
+            field=field_at_fault(record.value),
         )
         letter.write(cls.record, record)
         letter.insert_or("ON CONFLICT DO NOTHING")
@@ -69,10 +77,10 @@ class DeadLetter(MasterSealed):
         cls.keep(KafkaRecord(partition, first_offset, 0, None, b"", ""), None, EXPIRED)
 
     @classmethod
-    def listed(cls, limit: int | None = None) -> list[LetterView]:
+    def listed(cls, limit: int | None = None, skip: int = 0) -> list[LetterView]:
         """Oldest first. Nothing is decrypted."""
         columns = [getattr(cls, name) for name in LetterView.__struct_fields__]
-        rows = cls.select(*columns).order_by(cls.created_at).limit(limit)
+        rows = cls.select(*columns).order_by(cls.created_at, cls.id).limit(limit).offset(skip)
         return [msgspec.convert(row, LetterView, from_attributes=True) for row in rows]
 
     @classmethod
@@ -108,7 +116,18 @@ class DeadLetter(MasterSealed):
             self.delete_instance()
         else:
             cls = type(self)
-            cls.update(reason=reason, replay_wanted=False).where(cls.id == self.id).execute()
+            cls.update(
+                reason=reason,
+                field=self._field_at_fault(),
+                replay_wanted=False,
+                replays=cls.replays + 1,
+                replayed_at=fn.now(),
+            ).where(cls.id == self.id).execute()
+
+    def _field_at_fault(self) -> str | None:
+        with suppress(RecordUnreadable):
+            return field_at_fault(self.read(DeadLetter.record).value)
+        return None
 
 
 def _is_erased(owner_id: UUID | None, reason: str) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-import msgspec
 from peewee import BigAutoField, ModelSelect, TextField, Tuple, UUIDField, fn
 
 from contracts.access import Author
@@ -119,11 +118,14 @@ class Outbox(Row):
         return OutboxStatus(waiting, held, kept, oldest)
 
     @classmethod
-    def held(cls, limit: int) -> list[HeldEvent]:
+    def held(cls, limit: int, skip: int = 0) -> list[HeldEvent]:
         """Oldest first."""
-        rows = cls.select(cls.id, cls.topic, cls.key, cls.error, cls.created_at)
-        oldest = rows.where(cls._is_held()).order_by(cls.id).limit(limit)
-        return [msgspec.convert(row, HeldEvent, from_attributes=True) for row in oldest]
+        later = cls.alias()
+        of_key = (later.key == cls.key) & (later.topic == cls.topic) & (later.id > cls.id)
+        behind = later.select(fn.COUNT(later.id)).where(of_key, later.published_at.is_null())
+        rows = cls.select(cls.id, cls.topic, cls.key, cls.error, cls.created_at, behind)
+        oldest = rows.where(cls._is_held()).order_by(cls.id).limit(limit).offset(skip)
+        return [HeldEvent(*row) for row in db.execute(oldest)]
 
     @classmethod
     def retry_held(cls, author: Author) -> int:

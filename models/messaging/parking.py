@@ -104,10 +104,18 @@ def claim_first(account_id: UUID) -> CommandRow | None:
     return row
 
 
-def release(row: CommandRow, pause: timedelta, *, counted: bool, aside: bool = False) -> None:
+def release(
+    row: CommandRow,
+    pause: timedelta,
+    *,
+    counted: bool,
+    aside: bool = False,
+    cause: str | None = None,
+) -> None:
     """End an attempt that gave no outcome. A lease that another runner took since stays."""
     is_ours = CommandRow.not_before == row.not_before
     CommandRow.update(
+        cause=cause,
         is_aside=aside or CommandRow.is_aside,
         attempts=fn.GREATEST(CommandRow.attempts - int(not counted), 0),
         not_before=Case(None, [(is_ours, fn.now() + pause)], CommandRow.not_before),

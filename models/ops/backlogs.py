@@ -9,11 +9,14 @@ from contracts.kit.clock import now
 from contracts.ops import Backlog, Backlogs
 from contracts.verification import RequestStatus
 from models.ledger.position import Position
-from models.messaging.command import PENDING, CommandRow
+from models.messaging.command import CommandRow
 from models.messaging.dead_letter import EXPIRED, DeadLetter
 from models.messaging.outbox import Outbox
+from models.messaging.troubled import HAS_FAILED, IS_PARKED
 from models.ops.process import Process
 from models.privacy.audit import Audit
+from models.privacy.erasure_record import ErasureRecord
+from models.scan import Scan
 from models.verification import CLAIM_IDLE, Verification
 
 REVIEW_DUE_WITHIN = timedelta(hours=48)
@@ -26,7 +29,7 @@ def read_backlogs() -> Backlogs:
     in_review = Verification.status == RequestStatus.IN_REVIEW
     unattended = submitted | (in_review & (Verification.claim_used_at <= now() - CLAIM_IDLE))
     return Backlogs(
-        parked=_backlog(CommandRow.created_at, CommandRow.status == PENDING),
+        parked=_backlog(CommandRow.created_at, IS_PARKED & ~CommandRow.is_aside),
         outbox=_backlog(Outbox.created_at, unpublished),
         held_events=_backlog(Outbox.created_at, unpublished & Outbox.error.is_null(False)),
         dead_letters=_backlog(DeadLetter.created_at, True),
@@ -35,6 +38,10 @@ def read_backlogs() -> Backlogs:
         kyc_overdue=_backlog(submitted_at, unattended & (submitted_at < now() - REVIEW_DUE_WITHIN)),
         kyc_in_review=_backlog(submitted_at, in_review),
         unsealed_audit=_backlog(Audit.at, Audit.id > Position.read().through),
+        unentered_erasures=_backlog(ErasureRecord.created_at, ~ErasureRecord.is_entered),
+        failed_commands=_backlog(CommandRow.created_at, HAS_FAILED),
+        scans_drawing=_backlog(CommandRow.created_at, IS_PARKED & CommandRow.is_aside),
+        scans_to_delete=_backlog(Scan.sweep_due_at, Scan.sweep_due_at <= now()),
     )
 
 

@@ -10,6 +10,7 @@ from contracts.access import Author
 from contracts.errors import RecordNotFound
 from contracts.kit.clock import now
 from contracts.ops import JobView
+from models.ops.job_run import JobRun
 from models.orm.base import Column, Row
 from models.privacy.audit import Audit
 
@@ -38,6 +39,7 @@ class JobRow(Row):
 
     @classmethod
     def listed(cls) -> list[JobView]:
+        runs = JobRun.by_job()
         return [
             JobView(
                 name=job.name,
@@ -48,6 +50,7 @@ class JobRow(Row):
                 last_finished_at=job.finished_at,
                 succeeded=job.succeeded,
                 next_run_at=job.due_at,
+                runs=runs[job.name],
             )
             for job in cls.select().order_by(cls.name)
         ]

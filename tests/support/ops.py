@@ -17,6 +17,11 @@ def listed(ops, part, **wanted):
     return [each for each in overview(ops)[part] if wanted.items() <= each.items()]
 
 
+def findings(ops, **wanted):
+    found = succeeded(ops.get(f"{OPS}/verdict"))["findings"]
+    return [each for each in found if wanted.items() <= each.items()]
+
+
 def dead_letter(stack, **fields):
     """Fail a new user's event once, so that a replay works. Gives the user and the letter's id."""
     user = stack.user()

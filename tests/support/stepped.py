@@ -22,6 +22,8 @@ from contracts.kit.clock import PLATFORM_ZONE, now
 from contracts.kit.trace import continue_trace
 from infra.kafka import KafkaSettings
 from infra.logs import LibraryHandler, write_logs
+from infra.tally import take_tally
+from manage.heartbeat import Heartbeat
 from manage.local.system import HOST
 from manage.opening import open_services
 from models.messaging.dead_letter import KafkaRecord
@@ -88,6 +90,8 @@ class SteppedStack(Stack):
         self.mailbox = services.broker = Mailbox(services)
         self._running.enter_context(self.mailbox.threads)
         self._parked = ParkedCommands(services, _AtOnce(), _Impatient())
+        take_tally()  # of earlier stacks
+        self._heartbeat = Heartbeat("web", services, None)
         app = build_app(Runtime(services, partial(MailboxLine, self.mailbox)))
         self._running.enter_context(on_a_thread(listening(app, [self._listener.dup()])))
 
@@ -136,6 +140,10 @@ class SteppedStack(Stack):
             keeper = Keeper(self.services, Event())
             while keeper.step():
                 pass
+
+    def report(self):
+        """This process tells the ops console what it has done, as `web`."""
+        self._heartbeat.beat()
 
     def catch_up(self):
         """After a restore. Identity's records come again; live tests have the real consumer."""

@@ -23,6 +23,7 @@ from structlog.contextvars import bound_contextvars
 from contracts.errors import (
     Forbidden,
     InternalError,
+    ManagedExternally,
     MethodNotAllowed,
     Problem,
     Refusal,
@@ -32,7 +33,7 @@ from contracts.kit.command import Accepted, Outcome
 from contracts.kit.trace import continue_trace, trace_id
 from contracts.kit.values import Value
 from infra.logs import log
-from infra.metrics import PROBLEMS, REQUESTS
+from infra.metrics import PROBLEMS, count_incident, count_request
 from web.paths import COMMANDS
 from web.pipeline import reading
 
@@ -40,6 +41,8 @@ TRACEPARENT = RequestKey("traceparent", str)
 OPERATION = RequestKey("operation", tuple[str, str])
 # Whether the answer was first given to an earlier request with the same idempotency key.
 IS_REPLAY = RequestKey("is_replay", bool)
+# What the client got. If the answer was cut short, its head had another status.
+REFUSAL = RequestKey("refusal", Refusal)
 
 
 class FieldProblem(Value):
@@ -107,11 +110,19 @@ async def boundary(
         seconds = time.perf_counter() - started
         if OPERATION in request:
             area, operation = request[OPERATION]
-            REQUESTS.labels(area, operation, response.status).observe(seconds)
-            log.info(
-                "request", operation=operation, status=response.status, ms=round(seconds * 1000, 1)
-            )
+            refusal = request.get(REFUSAL)
+            status, code = (refusal.status, refusal.code) if refusal else (response.status, "")
+            count_request(area, operation, status, code, seconds)
+            log.info("request", operation=operation, status=status, ms=round(seconds * 1000, 1))
     return _guarded(response)
+
+
+def cut(request: Request, error: Exception) -> None:
+    """End an answer whose head has left. An OSError means that the reader has left, or stalls."""
+    if request.transport:
+        request.transport.abort()
+    if not isinstance(error, OSError):
+        request[REFUSAL] = (error if isinstance(error, Problem) else InternalError()).refusal()
 
 
 def refuse_unrouted(request: BaseRequest, problem: Problem) -> StreamResponse:
@@ -149,7 +160,11 @@ async def _handle(
 
 
 def _refuse(request: BaseRequest, refusal: Refusal) -> Response:
-    PROBLEMS.labels(refusal.code).inc()
+    request[REFUSAL] = refusal
+    if refusal.code == ManagedExternally.code:
+        count_incident(PROBLEMS, refusal.code)
+    else:
+        PROBLEMS.labels(refusal.code).inc()
     headers: dict[str, str] = {"Content-Language": reading.language(request)}
     if refusal.retry_after:
         headers["Retry-After"] = str(refusal.retry_after)

@@ -51,7 +51,7 @@ def refusals_of(route: Route) -> Iterator[type[Problem]]:
     if "If-Match" in route.headers:
         yield errors.VersionConflict
     if route.is_command:
-        yield errors.TooManyParked
+        yield from (errors.TooManyParked, errors.CommandCancelled)
     yield from _OF_GUARD.get(route.guard, ())
     yield from _OF_LANE.get(route.lane, ())
     yield from route.refuses

@@ -44,6 +44,8 @@ class Runtime:
         # Whose a link is shows only once it is opened, so a burst of them waits apart.
         self.links = Threads("links", 1, 8 * backlog)
         self.probes = Threads("probes", 4, backlog)
+        # The ops console must answer when clients' requests hold every other thread.
+        self.console = Threads("console", 2, backlog, patience=5, for_each=2)
         # A queue before these means that the neighbour hangs, so the refusal names it.
         self.neighbours = {
             Lane.HANDBOOK: Threads("handbook", 2, backlog // 2 + 1, HandbookUnavailable),

@@ -8,6 +8,7 @@ from aiohttp.web import Request, StreamResponse
 
 from contracts.errors import Problem
 from infra.logs import log
+from web.pipeline.answers import cut
 from web.pipeline.threads import Threads
 
 IDLE_SECONDS = 60.0
@@ -41,9 +42,8 @@ async def stream(
                 await response.write(piece)
             piece = await take()
     except Exception as error:
-        if request.transport:
-            request.transport.abort()
-        if isinstance(error, Problem | OSError):  # the latter if the reader has left, or stalls
+        cut(request, error)
+        if isinstance(error, Problem | OSError):
             log.warning("stream cut", cause=type(error).__name__)
         else:
             log.error("request crashed", error=error)

@@ -18,7 +18,7 @@ from infra.storage.scans import ORIGINAL, ScanFiles, fetch_located
 from infra.storage.spool import Spool
 from models.scan import Scan, ScanState
 from models.scan_record import ScanRecord
-from web.pipeline.answers import OPERATION
+from web.pipeline.answers import OPERATION, cut
 from web.pipeline.body import arriving, require_encoding
 from web.pipeline.runtime import RUNTIME, Runtime
 from web.pipeline.shares import current_share
@@ -73,9 +73,8 @@ async def download(request: Request) -> StreamResponse:
                     await response.prepare(request)
                     if request.method == "GET":
                         await _send(spool, response, runtime)
-            except (OSError, Problem):  # the reader has left or stalls, or storage has failed
-                if request.transport:
-                    request.transport.abort()
+            except (OSError, Problem) as error:
+                cut(request, error)
     return response
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import cached_property
 
-from aiohttp.web import Request, Response, RouteDef, get, json_response
+from aiohttp.web import AppKey, Request, Response, RouteDef, get, json_response
 from confluent_kafka.admin import AdminClient
 
 from contracts.errors import Problem
@@ -75,6 +75,9 @@ class Health:
             return await self._runtime.probes.run(check)
         except Problem:
             return False
+
+
+HEALTH = AppKey("health", Health)
 
 
 def _postgres_answers() -> bool:

@@ -74,6 +74,9 @@ class Tokens:
             raise refusal(Unauthenticated, "no key at PIN_JWKS has signed it")
         return verified
 
+    def has_keys_published(self) -> bool:
+        return bool(self._keys.published())
+
     def close(self) -> None:
         self._keys.close()
 

@@ -50,6 +50,12 @@ class SigningKeys:
             raise IdentityUnavailable
         return self._matching(key_id)
 
+    def published(self) -> list[jwt.PyJWK]:
+        """The usable keys that identity has now. It blocks, and changes nothing here."""
+        # Not `PyJWKSet`, which takes a set with no usable key for an error.
+        members = msgspec.json.decode(self._read(), type=_KeySet).keys
+        return [key for member in members for key in _usable(member)]
+
     def close(self) -> None:
         if self._loading:
             self._loading.cancel()
@@ -66,17 +72,15 @@ class SigningKeys:
         # Made-up key ids must not let anyone make us hammer identity.
         await asyncio.sleep(max(0.0, self._tried_at + RETRY_SECONDS - elapsed()))
         try:
-            # Not `PyJWKSet`, which takes a set with no usable key for an error.
-            published = msgspec.json.decode(await self._read(), type=_KeySet).keys
-            self._keys = [key for member in published for key in _usable(member)]
+            self._keys = await asyncio.to_thread(self.published)
         except Exception as error:
             log.warning("PIN_JWKS not loaded", error=error)
         self._tried_at = elapsed()
 
-    async def _read(self) -> str:
+    def _read(self) -> str:
         if not self._location.startswith(("http://", "https://")):
-            return await asyncio.to_thread(Path(self._location).read_text, "utf-8-sig")
-        return await asyncio.to_thread(self._deadline.call, self._download)
+            return Path(self._location).read_text("utf-8-sig")
+        return self._deadline.call(self._download)
 
     def _download(self) -> str:
         with requests.Session() as session:

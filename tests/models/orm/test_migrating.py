@@ -126,7 +126,7 @@ def test_an_old_process_still_signs_on_and_off(stack):
     stack.sql(AHEAD)
 
     with trigger(stack, "INSERT OR DELETE ON process", "true", "NULL") as writes:
-        with heartbeat("relay", stack.services.keys, None):
+        with heartbeat("relay", stack.services, None):
             pass
         assert writes() >= 1
     assert not stack.sql("SELECT 1 FROM process")

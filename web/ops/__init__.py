@@ -1,0 +1,5 @@
+"""What the ops console calls."""
+
+from web.ops import actions, overview
+
+ROUTES = (*overview.ROUTES, *actions.ROUTES)
