@@ -115,5 +115,10 @@ def _bodies(ids):
         "exportSubject": {"personId": ids["personId"]},
         "eraseSubject": {"documentId": ids["documentId"], "reason": "Request 17"},
         "replayDeadLetters": {},
+        "acknowledgeFinding": {"alert": "ProfileCaughtUp"},
+        **{
+            name: {"ids": [ids["personId"]]}
+            for name in ("dropDeadLetters", "cancelCommands", "dismissCommands")
+        },
         "runJob": {"name": "prune"},
     }

@@ -1,5 +1,5 @@
 """What the ops console calls."""
 
-from web.ops import actions, overview
+from web.ops import actions, overview, verdict
 
-ROUTES = (*overview.ROUTES, *actions.ROUTES)
+ROUTES = (*verdict.ROUTES, *overview.ROUTES, *actions.ROUTES)

@@ -61,6 +61,10 @@ _BODIES: Json = {
     "exportSubject": {"personId": PERSON},
     "eraseSubject": {"personId": PERSON, "reason": "Request 17"},
     "replayDeadLetters": {},
+    "dropDeadLetters": {"ids": []},
+    "cancelCommands": {"ids": [COMMAND]},
+    "dismissCommands": {"ids": [COMMAND]},
+    "acknowledgeFinding": {"alert": "ProfileRequestsFailing", "subject": "createPerson"},
     "runJob": {"name": "prune"},
 }
 

@@ -122,7 +122,8 @@ SECTIONS = (
     Section(
         "Operations",
         "What the ops console calls.",
-        "getOpsOverview replayDeadLetters retryHeldEvents runJob",
+        "getOpsVerdict getOpsOverview acknowledgeFinding replayDeadLetters dropDeadLetters "
+        "retryHeldEvents createTopics cancelCommands dismissCommands runJob",
     ),
     Section("Manual", "The runbooks, as the ops console shows them.", "getOpsManual"),
 )
