@@ -1,4 +1,5 @@
 # For one deployment. docs/runbooks/alerts.md has a section for each alert.
+# The ops console lists the same problems by the same thresholds, without waiting for `for`.
 #
 # Every web and clock reports the same service-wide gauges, so rules take their `max`.
 # `max_over_time(…[2m])` keeps an alert from resolving while all of those restart.
@@ -40,10 +41,11 @@ groups:
           runbook_url: docs/runbooks/alerts.md#profilerecovering
 
       - alert: ProfileLedgerBehind
-        expr: max(max_over_time(pin_backlog_age_seconds{of="unsealed_audit"}[2m])) > 300
+        expr: |
+          max(max_over_time(pin_backlog_age_seconds{of=~"unsealed_audit|unentered_erasures"}[2m])) > 300
         labels: {severity: warning}
         annotations:
-          summary: Audit records are not reaching the ledger.
+          summary: Audit records or erasures are not reaching the ledger.
           runbook_url: docs/runbooks/alerts.md#profileledgerbehind
 
       # A bucket fails a write now and then, so it takes several that name no cause.
@@ -135,13 +137,25 @@ groups:
 
       - alert: ProfileServerErrors
         expr: |
-          sum by (operation) (rate(pin_request_seconds_count{status=~"5.."}[5m]))
+          sum by (operation) (rate(pin_request_seconds_count{operation!~"getOps.*", status=~"5.."}[5m]))
             / sum by (operation) (rate(pin_request_seconds_count{status!~"401|429"}[5m])) > 0.05
         for: 10m
         labels: {severity: critical}
         annotations:
           summary: Over 5% of {{ $labels.operation }} requests end in a 5xx.
           runbook_url: docs/runbooks/alerts.md#profileservererrors
+
+      # It gives way to the alert above, and not to its threshold: a share that hovers
+      # around 5% would start both waits afresh, again and again.
+      - alert: ProfileRequestsFailing
+        expr: |
+          sum by (operation) (rate(pin_request_seconds_count{operation!~"getOps.*", status=~"5.."}[5m])) > 0
+          unless on (operation) ALERTS{alertname="ProfileServerErrors", alertstate="firing"}
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Some {{ $labels.operation }} requests keep ending in a 5xx.
+          runbook_url: docs/runbooks/alerts.md#profilerequestsfailing
 
   - name: pin-profile-work
     rules:
@@ -170,6 +184,36 @@ groups:
           summary: Accepted commands are not reaching an outcome.
           runbook_url: docs/runbooks/alerts.md#profilecommandsparked
 
+      - alert: ProfileScansWaiting
+        expr: max(max_over_time(pin_backlog_age_seconds{of="scans_drawing"}[2m])) > 180
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Scans wait for over three minutes to be drawn.
+          runbook_url: docs/runbooks/alerts.md#profilescanswaiting
+
+      # Not `> 3`: `increase` extrapolates, and makes a little more of three.
+      - alert: ProfileScansTooCostly
+        expr: sum(increase(pin_scans_refused_total{flaw="TooCostly"}[15m])) >= 4
+        labels: {severity: warning}
+        annotations:
+          summary: Scans are refused because their decoders run out of memory or time.
+          runbook_url: docs/runbooks/alerts.md#profilescanstoocostly
+
+      # Jobs, and commands whose requests fail too, have alerts of their own.
+      - alert: ProfileActorFailing
+        expr: |
+          sum by (actor) (rate(pin_actor_seconds_count{result="failed"}[5m])) > 0
+          unless on (actor) label_replace(max_over_time(pin_job_failed[1h]), "actor", "$1", "name", "(.+)")
+          unless on (actor) label_replace(
+            rate(pin_request_seconds_count{status=~"5.."}[5m]) > 0, "actor", "$1", "operation", "(.+)"
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The actor {{ $labels.actor }} keeps failing.
+          runbook_url: docs/runbooks/alerts.md#profileactorfailing
+
       # As for ProfileCryptoErrors. What a job sets aside shows as ProfileJobFailing.
       - alert: ProfileSetAside
         expr: |
@@ -192,20 +236,27 @@ groups:
           runbook_url: docs/runbooks/alerts.md#profilejobfailing
 
       - alert: ProfileJobOverdue
-        expr: max by (name) (max_over_time(pin_job_overdue_seconds[2m])) > 900
-        for: 5m
+        expr: max by (name) (max_over_time(pin_job_overdue_seconds[2m])) > 60
+        for: 20m
         labels: {severity: warning}
         annotations:
           summary: The job {{ $labels.name }} is due and does not start.
           runbook_url: docs/runbooks/alerts.md#profilejoboverdue
 
+      # The long window keeps a short outage from starting the day afresh.
+      - alert: ProfileUpgradeUnfinished
+        expr: max(max_over_time(pin_upgrade_left[15m])) > 0
+        for: 1d
+        labels: {severity: warning}
+        annotations:
+          summary: Data of release 0.1.0 is still not converted after a day.
+          runbook_url: docs/runbooks/alerts.md#profileupgradeunfinished
+
   - name: pin-profile-processes
     rules:
-      # A process counts as gone for 15 minutes, so the offset looks at the time before it went.
+      # With none live, it is ProfileProcessMissing.
       - alert: ProfileProcessSilent
-        expr: |
-          max by (kind) (pin_processes_gone) > 0
-          unless max by (kind) (pin_processes_live) >= max by (kind) (pin_processes_live offset 15m)
+        expr: max by (kind) (pin_processes_gone) > 0 and max by (kind) (pin_processes_live) > 0
         for: 2m
         labels: {severity: warning}
         annotations:

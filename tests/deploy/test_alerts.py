@@ -11,6 +11,7 @@ from contracts import errors
 from manage.cli import main
 from tests.support.monitoring import ALERTS, CONFIGS
 from tests.support.programs import ROOT, program
+from web.ops.findings import SEVERITIES, VITAL
 
 CASE_FILES = sorted((CONFIGS / "tests").glob("*.yml"))
 RUNBOOK = "docs/runbooks/alerts.md"
@@ -48,6 +49,15 @@ def test_every_alert_links_to_its_own_section_and_no_section_is_left_over():
     links = {name: rule["annotations"]["runbook_url"] for name, rule in ALERTS.items()}
     headings = re.findall(r"^## (.+)", TEXT, re.MULTILINE)
     assert links == {heading: f"{RUNBOOK}#{heading.lower()}" for heading in headings}
+
+
+def test_the_console_has_the_same_problems_with_the_same_severities():
+    severities = {name: rule["labels"]["severity"] for name, rule in ALERTS.items()}
+    is_vital = f'match "{"|".join(VITAL)}" $labels.dependency'
+    otherwise = SEVERITIES["ProfileDependencyDown"]
+    by_dependency = "{{ if " + is_vital + " }}critical{{ else }}" + otherwise + "{{ end }}"
+
+    assert severities == SEVERITIES | {"ProfileDependencyDown": by_dependency}
 
 
 def test_the_runbook_names_only_commands_that_exist():

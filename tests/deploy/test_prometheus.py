@@ -58,8 +58,8 @@ def test_every_dashboard_query_returns_data(prometheus, panel):
 
 @pytest.mark.parametrize("name", ALERTS)
 def test_every_series_that_a_rule_names_exists(prometheus, name):
-    # With its labels, apart from the 5xx statuses, which a healthy service has not seen.
-    expression = ALERTS[name]["expr"].replace('status=~"5.."', 'status=~"2.."')
+    # With its labels, apart from the failures, which a healthy service has not seen.
+    expression = ALERTS[name]["expr"].replace('"5.."', '"2.."').replace('"failed"', '"ok"')
     selectors = re.findall(r"\b(?:pin|process)_\w+(?:{.*?})?", expression)
     assert selectors
     for selector in selectors:

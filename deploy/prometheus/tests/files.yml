@@ -33,3 +33,39 @@ tests:
             exp_annotations:
               summary: The storage refuses writes (other).
               runbook_url: docs/runbooks/alerts.md#profilefilesnotwritten
+
+  - name: a scan that takes its two minutes is quiet, and one that waits on is not
+    interval: 1m
+    input_series:
+      - series: pin_backlog_age_seconds{instance="web", of="scans_drawing"}
+        values: 120x9 200+60x10
+    alert_rule_test:
+      - {eval_time: 9m, alertname: ProfileScansWaiting, exp_alerts: []}
+      - eval_time: 16m
+        alertname: ProfileScansWaiting
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Scans wait for over three minutes to be drawn.
+              runbook_url: docs/runbooks/alerts.md#profilescanswaiting
+      - {eval_time: 16m, alertname: ProfileCommandsParked, exp_alerts: []}
+
+  - name: the fourth costly file alerts for a while, and damaged ones never
+    interval: 1m
+    input_series:
+      - series: pin_scans_refused_total{instance="worker", flaw="TooCostly"}
+        values: 0x19 3x30
+      - series: pin_scans_refused_total{instance="clock", flaw="TooCostly"}
+        values: 0x24 1x25
+      - series: pin_scans_refused_total{instance="worker", flaw="Damaged"}
+        values: 0+5x50
+    alert_rule_test:
+      - {eval_time: 24m, alertname: ProfileScansTooCostly, exp_alerts: []}
+      - eval_time: 25m
+        alertname: ProfileScansTooCostly
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Scans are refused because their decoders run out of memory or time.
+              runbook_url: docs/runbooks/alerts.md#profilescanstoocostly
+      - {eval_time: 41m, alertname: ProfileScansTooCostly, exp_alerts: []}

@@ -62,5 +62,22 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: Audit records are not reaching the ledger.
+              summary: Audit records or erasures are not reaching the ledger.
+              runbook_url: docs/runbooks/alerts.md#profileledgerbehind
+
+  - name: an erasure waits while the audit trail flows
+    interval: 1m
+    input_series:
+      - series: pin_backlog_age_seconds{instance="web", of="unsealed_audit"}
+        values: 2x14
+      - series: pin_backlog_age_seconds{instance="web", of="unentered_erasures"}
+        values: 0+60x14
+    alert_rule_test:
+      - {eval_time: 5m, alertname: ProfileLedgerBehind, exp_alerts: []}
+      - eval_time: 7m
+        alertname: ProfileLedgerBehind
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Audit records or erasures are not reaching the ledger.
               runbook_url: docs/runbooks/alerts.md#profileledgerbehind

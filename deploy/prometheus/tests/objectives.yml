@@ -115,3 +115,41 @@ tests:
             exp_annotations:
               summary: Over 5% of getScanLink requests end in a 5xx.
               runbook_url: docs/runbooks/alerts.md#profileservererrors
+      - eval_time: 25m
+        alertname: ProfileRequestsFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, operation: listPersons}
+            exp_annotations:
+              summary: Some listPersons requests keep ending in a 5xx.
+              runbook_url: docs/runbooks/alerts.md#profilerequestsfailing
+
+  - name: one 5xx is quiet, and so are the console's own
+    interval: 1m
+    input_series:
+      - series: pin_request_seconds_count{instance="a", operation="getPerson", status="500"}
+        values: 0x4 1x25
+      - series: pin_request_seconds_count{instance="a", operation="getPerson", status="200"}
+        values: 0+100x30
+      - series: pin_request_seconds_count{instance="a", operation="getOpsOverview", status="503"}
+        values: 0+30x30
+    alert_rule_test:
+      - {eval_time: 8m, alertname: ProfileRequestsFailing, exp_alerts: []}
+      - {eval_time: 16m, alertname: ProfileRequestsFailing, exp_alerts: []}
+      - {eval_time: 16m, alertname: ProfileServerErrors, exp_alerts: []}
+
+  - name: a share of errors that hovers around 5% is not missed
+    interval: 1m
+    input_series:
+      - series: pin_request_seconds_count{instance="a", operation="getPerson", status="500"}
+        values: 0+7x5 37+2x4 52+7x4 82+2x4
+      - series: pin_request_seconds_count{instance="a", operation="getPerson", status="200"}
+        values: 0+95x20
+    alert_rule_test:
+      - {eval_time: 19m, alertname: ProfileServerErrors, exp_alerts: []}
+      - eval_time: 19m
+        alertname: ProfileRequestsFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, operation: getPerson}
+            exp_annotations:
+              summary: Some getPerson requests keep ending in a 5xx.
+              runbook_url: docs/runbooks/alerts.md#profilerequestsfailing

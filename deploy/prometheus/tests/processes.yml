@@ -29,7 +29,7 @@ tests:
       - series: pin_processes_live{instance="web", kind="worker"}
         values: 1x19 0 1x10
       - series: pin_processes_gone{instance="web", kind="worker"}
-        values: 0x19 1x11
+        values: 0x19 1 0x10
     alert_rule_test:
       - {eval_time: 20m, alertname: ProfileProcessMissing, exp_alerts: []}
       - {eval_time: 25m, alertname: ProfileProcessSilent, exp_alerts: []}
@@ -96,3 +96,20 @@ tests:
             exp_annotations:
               summary: A process cannot use redis.
               runbook_url: docs/runbooks/alerts.md#profiledependencydown
+
+  - name: the last of a kind is missing, and not silent as well
+    interval: 1m
+    input_series:
+      - series: pin_processes_live{instance="web", kind="relay"}
+        values: 1x4 0x9
+      - series: pin_processes_gone{instance="web", kind="relay"}
+        values: 0x4 1x9
+    alert_rule_test:
+      - {eval_time: 9m, alertname: ProfileProcessSilent, exp_alerts: []}
+      - eval_time: 9m
+        alertname: ProfileProcessMissing
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: relay}
+            exp_annotations:
+              summary: No relay process is running.
+              runbook_url: docs/runbooks/alerts.md#profileprocessmissing

@@ -90,10 +90,55 @@ tests:
         values: 0+60x5 0x25
     alert_rule_test:
       - {eval_time: 10m, alertname: ProfileJobOverdue, exp_alerts: []}
-      - eval_time: 22m
+      - eval_time: 23m
         alertname: ProfileJobOverdue
         exp_alerts:
           - exp_labels: {severity: warning, name: prune}
             exp_annotations:
               summary: The job prune is due and does not start.
               runbook_url: docs/runbooks/alerts.md#profilejoboverdue
+
+  - name: an actor alerts, unless it is a job, failed only once, or its requests fail too
+    interval: 1m
+    input_series:
+      - series: pin_actor_seconds_count{instance="clock", actor="keep_ledger", result="failed"}
+        values: 0+1x20
+      - series: pin_actor_seconds_count{instance="clock", actor="relay_outbox", result="ok"}
+        values: 0+9x20
+      - series: pin_actor_seconds_count{instance="clock", actor="drawScan", result="failed"}
+        values: 0 1x19
+      - series: pin_actor_seconds_count{instance="clock", actor="prune", result="failed"}
+        values: 0+1x20
+      - series: pin_job_failed{instance="web", name="prune"}
+        values: 1x20
+      - series: pin_actor_seconds_count{instance="clock", actor="createPerson", result="failed"}
+        values: 0+1x20
+      - series: pin_request_seconds_count{instance="a", operation="createPerson", status="500"}
+        values: 0+1x20
+    alert_rule_test:
+      - {eval_time: 5m, alertname: ProfileActorFailing, exp_alerts: []}
+      - eval_time: 12m
+        alertname: ProfileActorFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, actor: keep_ledger}
+            exp_annotations:
+              summary: The actor keep_ledger keeps failing.
+              runbook_url: docs/runbooks/alerts.md#profileactorfailing
+
+  - name: an upgrade alerts after a day, through a short outage, and ends when nothing is left
+    interval: 1m
+    input_series:
+      - series: pin_upgrade_left{instance="web", of="clear_scans"}
+        values: 9x600 stale _x9 3x850 0x30
+      - series: pin_upgrade_left{instance="web", of="clear_decisions"}
+        values: 5x9 0x590
+    alert_rule_test:
+      - {eval_time: 23h, alertname: ProfileUpgradeUnfinished, exp_alerts: []}
+      - eval_time: 24h5m
+        alertname: ProfileUpgradeUnfinished
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Data of release 0.1.0 is still not converted after a day.
+              runbook_url: docs/runbooks/alerts.md#profileupgradeunfinished
+      - {eval_time: 24h45m, alertname: ProfileUpgradeUnfinished, exp_alerts: []}
