@@ -1,276 +1,128 @@
-// What is wrong now, in plain words. `topic` names the part of the page that it colours.
+// What is wrong now: the server's findings, and the page's own when it cannot read them.
 
 import { say } from "../shell/language.js";
-import { replay, retryHeld, runJob } from "./actions.js";
-import { age, counted, number, span } from "./text.js";
+import { createTopics, replay, retryHeld, runJob } from "./actions.js";
+import { isMissingTopic } from "./causes.js";
 
-/** @import { Checks, Known } from "./watch.js" */
-/** @typedef {ReturnType<typeof problem>} Problem */
-
-const LATE_SECONDS = 60;
-const RECENT_SECONDS = 5 * 60;
-
-/** @type {Record<string, {name: () => string, tone: "warn" | "bad", effect: () => string}>} */
-export const DEPENDENCIES = {
-  postgres: {
-    name: () => "PostgreSQL",
-    tone: "bad",
-    effect: () => say("Nothing can be read or saved.", "Чтение и запись невозможны."),
-  },
-  keys: {
-    name: () => say("Keyring", "Ключи"),
-    tone: "bad",
-    effect: () =>
-      say("Operations on personal data are refused.", "Операции с личными данными отклоняются."),
-  },
-  redis: {
-    name: () => "Redis",
-    tone: "warn",
-    effect: () =>
-      say(
-        "Writes go on through the clock, more slowly. Jobs wait.",
-        "Запись идёт через clock, медленнее обычного. Задания ждут.",
-      ),
-  },
-  kafka: {
-    name: () => "Kafka",
-    tone: "warn",
-    effect: () =>
-      say(
-        "Events wait in the outbox, and new users get no profile.",
-        "События ждут в outbox, новые пользователи не получают профиль.",
-      ),
-  },
-};
-
-/** Each kind of process, with what happens while none runs. */
-export const KINDS = {
-  web: () => say("None has reported to PostgreSQL.", "Ни один не отметился в PostgreSQL."),
-  worker: DEPENDENCIES.redis.effect,
-  relay: () => say("Events wait in the outbox.", "События ждут в outbox."),
-  identity: () =>
-    say(
-      "New users get no profile, and blocks are not applied.",
-      "Новые пользователи не получают профиль, блокировки не применяются.",
-    ),
-  clock: () => say("Parked commands and jobs wait.", "Отложенные команды и задания ждут."),
-};
+/** @import { Known } from "./watch.js" */
+/** @typedef {Api<"Finding">} Problem */
 
 /**
- * Worst first.
+ * The cards that each alert is about, the most telling first.
+ * @type {Record<string, string[]>}
+ */
+const CARDS = {
+  ProfileServerErrors: ["requests"],
+  ProfileRequestsFailing: ["requests"],
+  ProfileManagedExternallySpike: ["requests"],
+  ProfileActorFailing: ["actors"],
+  ProfileSelfServiceSlow: ["requests", "self-service"],
+  ProfileSnapshotSlow: ["requests", "crm"],
+  ProfileCryptoErrors: ["requests"],
+  ProfileDependencyDown: ["dependencies"],
+  ProfileProcessSilent: ["processes"],
+  ProfileProcessMissing: ["processes"],
+  ProfileFilesNotWritten: ["scans"],
+  ProfileScansTooCostly: ["scans"],
+  ProfileScansWaiting: ["parked", "scans"],
+  ProfileCommandsParked: ["parked", "commands"],
+  ProfileOutboxStuck: ["held", "outbox"],
+  ProfileEventsRefused: ["held", "outbox"],
+  ProfileDeadLetters: ["letters", "letter-count"],
+  ProfileIdentityEventsLost: ["letters", "letter-count"],
+  ProfileIdentityStopped: ["lag"],
+  ProfileIdentityLag: ["lag"],
+  ProfileRecovering: ["ledger"],
+  ProfileCaughtUp: ["ledger"],
+  ProfileLedgerBehind: ["ledger"],
+  ProfileAuditTampered: ["jobs", "ledger"],
+  ProfileUpgradeUnfinished: ["upgrade"],
+  ProfileReviewOverdue: ["kyc"],
+  ProfileJobFailing: ["jobs"],
+  ProfileJobOverdue: ["jobs"],
+};
+/** @type {Record<string, string[]>} */
+const SET_ASIDE = { command: ["failed", "commands"], event: ["outbox"], ledger: ["ledger"] };
+
+/**
+ * Worst first, and acknowledged ones last.
  * @param {Known} known
+ * @returns {Problem[]}
  */
-export function problemsOf({ health, overview }) {
-  const checks = [inProcesses, inKeys, inIdentity, inOutbox, inCommands, inJobs, inReview];
-  const { fresh } = overview;
-  const found = [
-    ...inAnswers({ health, overview }),
-    ...inDependencies(health.fresh ?? {}),
-    ...(fresh ? checks.flatMap((check) => [...check(fresh)]) : []),
-  ];
-  return found.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+export function problemsOf({ verdict, overview }) {
+  if (verdict.isFailing) return [noVerdict(verdict.error)];
+  const found = [...(verdict.value?.findings ?? [])];
+  if (overview.isFailing && verdict.value?.dependencies.postgres) {
+    found.push(noOverview(overview.error));
+  }
+  /** @param {Problem} problem */
+  const rank = (problem) => ["bad", "warn", "unknown"].indexOf(toneOf(problem));
+  return found.sort((a, b) => rank(a) - rank(b));
+}
+
+/** @param {Problem} problem */
+export function toneOf({ isAcknowledged, severity }) {
+  if (isAcknowledged) return "unknown";
+  return severity === "critical" ? "bad" : "warn";
+}
+
+/** @param {Problem} problem */
+export function cardsOf({ alert, subject }) {
+  return (alert === "ProfileSetAside" ? SET_ASIDE[subject] : CARDS[alert]) ?? [];
 }
 
 /**
- * @param {string} topic
+ * The colour of the worst problem in a card, or with one `subject` of it.
  * @param {Problem[]} problems
+ * @param {string} card
+ * @param {string} [subject]
  */
-export function toneOf(topic, problems) {
-  return problems.find((each) => each.topic === topic)?.tone ?? "calm";
-}
-
-/**
- * @param {string} topic
- * @param {"warn" | "bad"} tone
- * @param {string | null} runbook
- * @param {string} title
- * @param {string} detail
- * @param {import("./actions.js").Action} [action]
- */
-function problem(topic, tone, runbook, title, detail, action) {
-  return { topic, tone, runbook, title, detail, action };
-}
-
-/**
- * @param {Api<"Overview">} overview
- * @param {Api<"Backlog">} backlog
- */
-function oldest(overview, backlog) {
-  const waited = span(age(overview, backlog.oldestAt));
-  return say(`The oldest has waited ${waited}.`, `Наибольшее ожидание: ${waited}.`);
-}
-
-/** @param {Known} known */
-function* inAnswers({ health, overview }) {
-  if (health.isStale && overview.isStale) {
-    const title = say("The service does not answer", "Сервис не отвечает");
-    const detail = say("Check web, and your connection.", "Проверьте web и своё соединение.");
-    yield problem("page", "bad", "ProfileServiceSilent", title, detail);
-  } else if (health.isStale) {
-    const title = say("The dependencies' state is unknown", "Состояние зависимостей неизвестно");
-    const detail = say("/health/ready does not answer.", "/health/ready не отвечает.");
-    yield problem("page", "warn", null, title, detail);
-  } else if (overview.isStale && health.value?.postgres !== "unavailable") {
-    const title = say("The service's state cannot be read", "Состояние сервиса не прочитать");
-    const detail = overview.error?.message ?? say("The answer is late.", "Ответ задерживается.");
-    yield problem("page", "warn", null, title, detail);
-  }
-}
-
-/** @param {Checks} checks */
-function* inDependencies(checks) {
-  for (const [topic, { name, tone, effect }] of Object.entries(DEPENDENCIES)) {
-    if (checks[topic] !== "unavailable") continue;
-    const title = say(`${name()} is down`, `${name()}: нет доступа`);
-    yield problem(topic, tone, "ProfileDependencyDown", title, effect());
-  }
-  if (checks.ledger === "unavailable" && checks.postgres === "ok") {
-    const title = say(
-      "The database has not caught up with the ledger",
-      "База не сверена с журналом",
-    );
-    yield problem("ledger", "bad", "ProfileRecovering", title, DEPENDENCIES.keys.effect());
-  }
-}
-
-/** @param {Api<"Overview">} overview */
-function* inProcesses({ processes }) {
-  for (const [kind, effect] of Object.entries(KINDS)) {
-    const all = processes.filter((each) => each.kind === kind);
-    const gone = all.filter((each) => each.isGone).length;
-    const live = all.length - gone;
-    if (!live) {
-      const title = say(`No ${kind} process is running`, `Нет ни одного процесса ${kind}`);
-      yield problem(kind, "bad", "ProfileProcessMissing", title, effect());
-    } else if (gone) {
-      const title = say(
-        gone === 1 ? `One ${kind} process is gone` : `${gone} ${kind} processes are gone`,
-        `Пропало процессов ${kind}: ${gone}`,
-      );
-      const detail = say(
-        `Killed, crashed or hung in the last 15 minutes. Still running: ${live}.`,
-        `Принудительная остановка, сбой или зависание за последние 15 минут. Работает: ${live}.`,
-      );
-      yield problem(kind, "warn", "ProfileProcessSilent", title, detail);
-    }
-  }
-}
-
-/** @param {Api<"Overview">} overview */
-function* inKeys({ processes }) {
-  const keyless = processes.filter((each) => !each.isGone && each.activeKey === null);
-  if (!keyless.length) return;
-  const kinds = [...new Set(keyless.map((each) => each.kind))].join(", ");
-  const title = say(`No usable keys in ${kinds}`, `Нет рабочих ключей: ${kinds}`);
-  yield problem("keyless", "bad", "ProfileCryptoErrors", title, DEPENDENCIES.keys.effect());
-}
-
-/** @param {Api<"Overview">} overview */
-function* inIdentity({ backlogs, identityLag }) {
-  if (identityLag?.seconds === null) {
-    const title = say("Identity's events cannot be read", "События identity не читаются");
-    yield problem("lag", "bad", "ProfileIdentityStopped", title, KINDS.identity());
-  }
-  if (backlogs.identityGaps.count) {
-    const title = say("Identity's events expired unread", "События identity удалены до прочтения");
-    const detail = say(
-      "Blocks may be missing. Have identity publish its users again.",
-      "Блокировки могли пропасть. Попросите identity заново опубликовать пользователей.",
-    );
-    yield problem("letters", "bad", "ProfileIdentityEventsLost", title, detail);
-  }
-  const count = backlogs.deadLetters.count - backlogs.identityGaps.count;
-  if (count) {
-    const title = say(
-      `${counted(count, "dead letter")} from identity`,
-      `Не применено событий identity: ${number(count)}`,
-    );
-    const detail = say(
-      "A profile may be missing or out of date. Remove the cause, then replay.",
-      "Профиль может отсутствовать или устареть. Устраните причину и повторите.",
-    );
-    yield problem("letters", "warn", "ProfileDeadLetters", title, detail, replay());
-  }
-  if (identityLag?.seconds && identityLag.seconds > LATE_SECONDS) {
-    const lag = span(identityLag.seconds);
-    const title = say(`Identity's events are ${lag} late`, `События identity отстают на ${lag}`);
-    const detail = say("New profiles and blocks wait.", "Новые профили и блокировки ждут.");
-    yield problem("lag", "warn", "ProfileIdentityLag", title, detail);
-  }
-}
-
-/** @param {Api<"Overview">} overview */
-function* inOutbox(overview) {
-  const { heldEvents, outbox } = overview.backlogs;
-  if (heldEvents.count) {
-    const title = say(
-      `Kafka refused ${counted(heldEvents.count, "event")}`,
-      `Kafka отклонила событий: ${number(heldEvents.count)}`,
-    );
-    const detail = say(
-      "Later events of the same key are held back too.",
-      "Следующие события с тем же ключом тоже задержаны.",
-    );
-    yield problem("outbox", "warn", "ProfileOutboxStuck", title, detail, retryHeld());
-  } else if (age(overview, outbox.oldestAt) > LATE_SECONDS) {
-    const title = say(
-      `${counted(outbox.count, "event")} stuck in the outbox`,
-      `Застряло событий в outbox: ${number(outbox.count)}`,
-    );
-    yield problem("outbox", "warn", "ProfileOutboxStuck", title, oldest(overview, outbox));
-  }
-}
-
-/** @param {Api<"Overview">} overview */
-function* inCommands(overview) {
-  const { parked } = overview.backlogs;
-  if (age(overview, parked.oldestAt) > LATE_SECONDS) {
-    const title = say(
-      `${counted(parked.count, "parked command")} not run`,
-      `Не выполнено отложенных команд: ${number(parked.count)}`,
-    );
-    yield problem("parked", "bad", "ProfileCommandsParked", title, oldest(overview, parked));
-  }
-  for (const { name, minutes } of overview.actors) {
-    const recent = minutes.filter((minute) => age(overview, minute.at) < RECENT_SECONDS);
-    const failures = recent.reduce((sum, minute) => sum + minute.failures, 0);
-    if (!failures || overview.jobs.some((job) => job.name === name)) continue;
-    const title = say(
-      `${name}: ${counted(failures, "failure")} in 5 minutes`,
-      `${name}: сбоев за 5 минут: ${number(failures)}`,
-    );
-    const detail = say("The logs have each error.", "Каждая ошибка есть в журнале.");
-    yield problem(`actor ${name}`, "warn", "ProfileServerErrors", title, detail);
-  }
-}
-
-/** @param {Api<"Overview">} overview */
-function* inJobs(overview) {
-  for (const { name, isRunning, succeeded, nextRunAt } of overview.jobs) {
-    const late = age(overview, nextRunAt);
-    if (isRunning) continue;
-    if (late > LATE_SECONDS) {
-      const title = say(
-        `The job ${name} is ${span(late)} late`,
-        `Задание ${name} опаздывает на ${span(late)}`,
-      );
-      const detail = say("It needs a clock, a worker and Redis.", "Нужны clock, worker и Redis.");
-      yield problem(`job ${name}`, "warn", "ProfileJobOverdue", title, detail);
-    } else if (succeeded === false) {
-      const title = say(`The job ${name} failed`, `Сбой задания ${name}`);
-      const detail = say("The worker's log says why.", "Причина указана в журнале worker.");
-      yield problem(`job ${name}`, "warn", "ProfileJobFailing", title, detail, runJob(name));
-    }
-  }
-}
-
-/** @param {Api<"Overview">} overview */
-function* inReview(overview) {
-  const { kycOverdue } = overview.backlogs;
-  if (!kycOverdue.count) return;
-  const title = say(
-    `${counted(kycOverdue.count, "KYC request")} waiting over 48 hours`,
-    `Заявок KYC ждёт дольше 48 часов: ${number(kycOverdue.count)}`,
+export function toneIn(problems, card, subject) {
+  const worst = problems.find(
+    (each) => cardsOf(each).includes(card) && (!subject || each.subject === subject),
   );
-  yield problem("kyc", "warn", "ProfileReviewOverdue", title, oldest(overview, kycOverdue));
+  return worst && !worst.isAcknowledged ? toneOf(worst) : "calm";
+}
+
+/** @param {Problem} problem */
+export function remediesFor({ alert, subject }) {
+  if (alert === "ProfileDeadLetters") return [replay()];
+  if (alert === "ProfileJobFailing") return [runJob(subject)];
+  if (alert === "ProfileAuditTampered") return [runJob("audit-verify")];
+  if (alert !== "ProfileEventsRefused") return [];
+  return isMissingTopic(subject) ? [createTopics(), retryHeld()] : [retryHeld()];
+}
+
+/** @param {import("../shell/api.js").ApiError | null} error */
+function noVerdict(error) {
+  if (error?.code) {
+    const title = say("The service refuses the console", "Сервис отказывает консоли");
+    const effect = say(
+      "Users are likely to get the same:",
+      "Вероятно, пользователи получают то же:",
+    );
+    return own("ProfileServerErrors", "critical", title, `${effect} ${refusal(error)}`);
+  }
+  const title = say("The service does not answer", "Сервис не отвечает");
+  const effect = say(
+    "Users may get no answer either. Check web, and your own connection.",
+    "Возможно, пользователи тоже не получают ответа. Проверьте web и своё соединение.",
+  );
+  return own("ProfileServiceSilent", "critical", title, effect);
+}
+
+/** @param {import("../shell/api.js").ApiError | null} error */
+function noOverview(error) {
+  const title = say("The service's figures cannot be read", "Показатели сервиса не прочитать");
+  const effect = say("Users' requests may fail too.", "Запросы пользователей тоже могут сбоить.");
+  const why = error ? refusal(error) : say("The answer is late.", "Ответ задерживается.");
+  return own("ProfileServerErrors", "warning", title, `${why} ${effect}`);
+}
+
+/** @param {import("../shell/api.js").ApiError} error */
+const refusal = ({ message, code }) => (code ? `${message} (${code})` : message);
+
+/** @type {(alert: string, severity: Problem["severity"], title: string, effect: string) => Problem} */
+function own(alert, severity, title, effect) {
+  return { alert, subject: "", severity, title, effect, lastAt: null, isAcknowledged: false };
 }

@@ -3,22 +3,35 @@
 import { say } from "../shell/language.js";
 import { html, repeat } from "../shell/view.js";
 import { badge, card, note } from "./parts.js";
-import { DEPENDENCIES, KINDS, toneOf } from "./problems.js";
-import { age, ago, span } from "./text.js";
+import { toneIn } from "./problems.js";
+import { age, since, span } from "./text.js";
 
-/** @param {import("./watch.js").Checks | null} checks */
-export function dependencies(checks) {
-  const items = Object.entries(DEPENDENCIES).map(
-    ([key, { name }]) => html`<li>${name()} ${stateOf(checks?.[key])}</li>`,
+const KINDS = ["web", "worker", "relay", "identity", "clock"];
+
+/** @returns {Record<string, string>} */
+const names = () => ({
+  postgres: "PostgreSQL",
+  keys: say("Keyring", "Ключи"),
+  redis: "Redis",
+  kafka: "Kafka",
+  storage: say("Storage", "Хранилище"),
+  handbook: say("Handbook", "Справочник"),
+  identity: say("Identity's keys", "Ключи identity"),
+});
+
+/** @param {import("./watch.js").Known["verdict"]} verdict */
+export function dependencies(verdict) {
+  const states = verdict.isStale ? null : verdict.value?.dependencies;
+  const items = Object.entries(names()).map(
+    ([key, name]) => html`<li>${name} ${stateOf(states?.[key])}</li>`,
   );
   return card("dependencies", say("Dependencies", "Зависимости"), html`<ul>${items}</ul>`);
 }
 
-/** @param {string} [check] */
-function stateOf(check) {
-  if (!check) return badge("plain", say("unknown", "неизвестно"));
-  if (check === "ok") return badge("good", say("up", "в строю"));
-  return badge("bad", say("down", "сбой"));
+/** @param {boolean} [isUp] */
+function stateOf(isUp) {
+  if (isUp === undefined) return badge("plain", say("unknown", "неизвестно"));
+  return isUp ? badge("good", say("up", "в строю")) : badge("bad", say("down", "сбой"));
 }
 
 /**
@@ -26,7 +39,7 @@ function stateOf(check) {
  * @param {import("./problems.js").Problem[]} problems
  */
 export function processes(overview, problems) {
-  const kinds = Object.keys(KINDS).map((kind) => {
+  const kinds = KINDS.map((kind) => {
     const all = overview.processes.filter((each) => each.kind === kind);
     const live = all.filter((each) => !each.isGone).length;
     const count = live ? say(`${live} live`, `в строю: ${live}`) : say("none live", "не запущен");
@@ -35,7 +48,8 @@ export function processes(overview, problems) {
       (each) => each.id,
       (each) => process(overview, each),
     );
-    return html`<div class="kind ${toneOf(kind, problems)}" role="group" aria-label=${kind}>
+    const tone = toneIn(problems, "processes", kind);
+    return html`<div class="kind ${tone}" role="group" aria-label=${kind}>
       <h3>${kind} ${badge(live ? "good" : "bad", count)}</h3>
       <ul>${items}</ul>
     </div>`;
@@ -47,12 +61,25 @@ export function processes(overview, problems) {
  * @param {Api<"Overview">} overview
  * @param {Api<"ProcessView">} process
  */
-function process(overview, { host, pid, isGone, startedAt, seenAt }) {
-  const [seen, up] = [ago(age(overview, seenAt)), span(age(overview, startedAt))];
-  const state = isGone
-    ? html`<small class="gone">${say(`gone, seen ${seen}`, `пропал ${seen}`)}</small>`
-    : note(say(`up ${up}`, `работает ${up}`));
-  return html`<li class=${isGone ? "bad" : "good"}>
-    <span class="place mono dotted" title=${host}>${pid}@${host}</span> ${state}
+function process(overview, process) {
+  const [tone, text] = condition(overview, process);
+  const { host, pid } = process;
+  return html`<li class=${tone}>
+    <span class="place mono dotted" title=${host}>${pid}@${host}</span> ${note(text)}
   </li>`;
+}
+
+/**
+ * @param {Api<"Overview">} overview
+ * @param {Api<"ProcessView">} process
+ */
+function condition(overview, { isGone, isReplaced, lacks, startedAt, seenAt }) {
+  const [seen, up] = [since(overview, seenAt), span(age(overview, startedAt))];
+  if (isGone && isReplaced) {
+    return ["unknown", say(`gone ${seen}, replaced`, `пропал ${seen}, заменён`)];
+  }
+  if (isGone) return ["bad", say(`gone, seen ${seen}`, `пропал ${seen}`)];
+  const lacked = lacks.map((key) => names()[key] ?? key).join(", ");
+  if (lacked) return ["warn", say(`cannot use: ${lacked}`, `нет доступа: ${lacked}`)];
+  return ["good", say(`up ${up}`, `работает ${up}`)];
 }

@@ -28,8 +28,11 @@ export function latency(seconds) {
 }
 
 /**
- * Seconds from `moment` to the overview, by the server's clock. 0 where there is no moment.
- * @type {(overview: Api<"Overview">, moment: string | null) => number}
+ * Seconds from `moment` to an answer, by the server's clock. 0 where there is no moment.
+ * @type {(answer: {at: string}, moment: string | null) => number}
  */
-export const age = (overview, moment) =>
-  moment ? (Date.parse(overview.at) - Date.parse(moment)) / 1000 : 0;
+export const age = (answer, moment) =>
+  moment ? (Date.parse(answer.at) - Date.parse(moment)) / 1000 : 0;
+
+/** @type {(answer: {at: string}, moment: string | null) => string} */
+export const since = (answer, moment) => ago(age(answer, moment));

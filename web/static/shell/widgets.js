@@ -14,6 +14,7 @@ const TOAST_MS = { good: 4000, info: 6000, bad: 12_000 };
  * @property {string} title
  * @property {Shown} body
  * @property {Shown} [submit] The button that says yes. Ctrl+Enter presses it too.
+ * @property {string} [no] The button that says no, where "Cancel" would mislead.
  * @property {boolean} [interrupts] It may come while someone types, so only Esc or a click ends it.
  *
  * @typedef {object} Asked
@@ -138,7 +139,7 @@ async function send(own) {
 
 /** @param {Asked} own */
 function dialog(own) {
-  const { title, body, submit, interrupts, send: sends } = own.view();
+  const { title, body, submit, no, interrupts, send: sends } = own.view();
   const { sending } = own;
   /** @param {SubmitEvent} event */
   const onSubmit = (event) => {
@@ -165,7 +166,8 @@ function dialog(own) {
       if (sending.isBusy && isField) event.preventDefault();
     },
   };
-  const label = submit && !sending.isBusy ? say("Cancel", "Отмена") : say("Close", "Закрыть");
+  const refusal = no ?? say("Cancel", "Отмена");
+  const label = submit && !sending.isBusy ? refusal : say("Close", "Закрыть");
   return html`<dialog aria-label=${title} @close=${() => asked === own && dismissDialog()}>
     <form autocomplete="off" ?data-sending=${sending.isBusy} @submit=${onSubmit} @keydown=${onKey}
       @keyup=${onKey} @beforeinput=${hold} @click=${hold}>
