@@ -22,6 +22,7 @@ const WORDS = {
   PROFILE_RECORD_UNREADABLE: ["A record cannot be decrypted", "Запись не расшифровывается"],
   PROFILE_INTERNAL_ERROR: ["Our code crashed", "Сбой в нашем коде"],
   PROFILE_COMMAND_CANCELLED: ["An operator cancelled it", "Отменена оператором"],
+  NoAttemptEnded: ["Its process died or hung each time", "Процесс каждый раз падал или зависал"],
 
   "SQLSTATE 55P03": ["A lock was held too long", "Блокировку держали слишком долго"],
   "SQLSTATE 57014": ["A statement took too long", "Запрос шёл слишком долго"],

@@ -81,7 +81,7 @@ function next(overview, { isRunning, lastStartedAt, nextRunAt }) {
   const taken = span(age(overview, lastStartedAt));
   if (isRunning) return badge("info", say(`running for ${taken}`, `выполняется ${taken}`));
   const left = -age(overview, nextRunAt);
-  if (left <= 0) return badge("warn", say("due now", "ждёт запуска"));
+  if (left <= 0) return badge("info", say("due now", "ждёт запуска"));
   return html`<span class="whole">${say("next in", "через")} ${span(left)}</span>`;
 }
 
@@ -103,7 +103,7 @@ function history(overview, { name, runs, succeeded, lastFinishedAt }) {
   }
   // A run from before an upgrade has left only its outcome.
   const known = last ?? (lastFinishedAt && outcome(succeeded, since(overview, lastFinishedAt)));
-  return known && html`<p>${known}</p>`;
+  return html`<p>${known ?? note(say("Not run yet", "Ещё не запускалось"))}</p>`;
 }
 
 /** @type {(succeeded: boolean | null, when: string) => Shown} */

@@ -14,18 +14,19 @@ import { latency, number } from "./text.js";
 export function objectives(overview, problems) {
   const chart = charts(overview);
   return overview.objectives.map((objective) => {
-    const { name, requests, failures, slow, isMet, p50Seconds, p99Seconds } = objective;
+    const { name, requests, failures, slow, p50Seconds, p99Seconds } = objective;
+    const tone = toneIn(problems, name);
     const target = latency(objective.targetSeconds);
-    /** @type {(label: string, value: string, tone?: string) => Shown} */
-    const figure = (label, value, tone = "") =>
-      html`<div><dt>${label}</dt> <dd class="figure ${tone}">${value}</dd></div> `;
+    /** @type {(label: string, value: string, kind?: string) => Shown} */
+    const figure = (label, value, kind = "") =>
+      html`<div><dt>${label}</dt> <dd class="figure ${kind}">${value}</dd></div> `;
     /** @param {number} seconds */
     const time = (seconds) => (requests ? latency(seconds) : "—");
     const body = html`<dl>
         ${figure(say("Requests", "Запросов"), number(requests))}
         ${figure(say("Errors", "Ошибок"), number(failures), failures ? "bad" : "")}
         ${figure("p50 ≤", time(p50Seconds))}
-        ${figure("p99 ≤", time(p99Seconds), isMet ? "" : "warn")}
+        ${figure("p99 ≤", time(p99Seconds), tone)}
       </dl>
       ${chart.runs(objective.minutes)}
       ${note(
@@ -35,18 +36,21 @@ export function objectives(overview, problems) {
         ),
       )}`;
     const title = name === "crm" ? "CRM" : say("Self-service", "Личный кабинет");
-    const aside = [note(say("Last 5 minutes", "За 5 минут")), standing(objective)];
-    return card(name, title, body, { aside, kind: `objective ${toneIn(problems, name)}` });
+    const aside = [note(say("5 min", "5 мин")), standing(objective, tone)];
+    return card(name, title, body, { aside, kind: `objective ${tone}` });
   });
 }
 
-/** @param {Api<"Objective">} objective */
-function standing({ requests, failures, isMet }) {
+/**
+ * @param {Api<"Objective">} objective
+ * @param {string} tone A few slow requests among few miss the target, and are no problem yet.
+ */
+function standing({ requests, failures, isMet }, tone) {
   if (!requests) return badge("plain", say("no requests", "нет запросов"));
   if (failures) {
     const share = number(Math.max(0.1, (100 * failures) / requests), 1);
     return badge("bad", say(`${share}% failed`, `ошибок ${share}%`));
   }
   if (isMet) return badge("good", say("on target", "в норме"));
-  return badge("warn", say("over the target", "медленнее цели"));
+  return badge(tone, say("over the target", "медленнее цели"));
 }

@@ -14,8 +14,8 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 
 /** @param {number} seconds */
 export function span(seconds) {
-  if (seconds >= 60) return duration(seconds * 1000);
-  return `${Math.max(0, Math.floor(seconds))} ${say("s", "с")}`;
+  if (seconds >= 60) return duration(seconds * 1000).replace(/(?<=\d) /g, "\u00a0");
+  return `${Math.max(0, Math.floor(seconds))}\u00a0${say("s", "с")}`;
 }
 
 /** @param {number} seconds */

@@ -107,7 +107,7 @@ function scans(overview) {
   } = overview.actors.find((each) => each.name === "drawScan") ?? {};
   return [
     ...waiting(overview, scansDrawing, say("to draw", "ждут отрисовки")),
-    ifAny(runs - refusals - failures, "drawn in the last hour", "отрисовано за час"),
+    ifAny(runs - refusals - failures, "drawn in an hour", "отрисовано за час"),
     ...overview.scanFlaws.map(({ code, count }) =>
       ifAny(count, `refused: ${inWords(code)}`, `отказов (${inWords(code)})`),
     ),
@@ -126,7 +126,7 @@ function ledger(overview) {
     say("erasures to enter", "уничтожений ждут записи"),
   );
   return [
-    ...waiting(overview, unsealedAudit, say("audit records to seal", "ждут печати")),
+    ...waiting(overview, unsealedAudit, say("audit records to seal", "записей аудита ждут")),
     unenteredErasures.count ? `${erasures} ${toEnter}` : null,
     say(`last batch ${number(batch)}`, `последний пакет: ${number(batch)}`),
     isRecovering
