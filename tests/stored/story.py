@@ -13,8 +13,9 @@ from tests.support import family, kyc
 from tests.support.clients import ADMIN, INTERNAL, SELF_SERVICE, succeeded
 from tests.support.commands import ASYNC, await_relay
 from tests.support.inprocess import run_job, services_of
+from tests.support.ops import OPS
 from tests.support.problems import refused
-from tests.support.scans import JPEG, Slot, stage_scan, upload_scan
+from tests.support.scans import JPEG, Slot, scans_path, send_bytes, stage_scan, upload_scan
 from tests.support.stack import PERSONS_TOPIC
 from tests.support.subjects import erase
 from tests.support.waiting import eventually
@@ -71,6 +72,7 @@ class Story:
         self._stray_file()
         self._blocked()
         self._dead_letters()
+        self._looked_after()
         self._waiting()
 
     def _verified_household(self):
@@ -200,6 +202,20 @@ class Story:
         self._aging.append({"export": unknown, "varies": ["exportedAt"]})
         varies = ["createdAt", "updatedAt", "selfPersonId"]
         self._resumed.append(_mine(user, "/me") | {"varies": varies})
+
+    def _looked_after(self):
+        """A job's run, and a failure that an operator has seen."""
+        stack, seen = self._stack, {"alert": "ProfileServerErrors", "subject": "uploadFile"}
+        stack.run("remind", env={"PIN_OPERATOR": "specimen"})
+        user = self._investor()
+        _, person_id, document_id = Slot(user).address
+        file = {"fileName": "scan", "size": len(JPEG)}
+        upload = succeeded(user.post(f"{scans_path(person_id, document_id)}/uploads", file))
+        (stack.storage / "kept").rename(stack.storage / "away")
+        refused(send_bytes(upload, JPEG), 503, "STORAGE_UNAVAILABLE")
+        (stack.storage / "away").rename(stack.storage / "kept")
+        ops = stack.staff("ops")
+        eventually(lambda: succeeded(ops.post(f"{OPS}/findings/acknowledge", seen))["count"])
 
     def _waiting(self):
         """An event that is not published, and a command that is parked."""
