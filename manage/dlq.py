@@ -1,8 +1,8 @@
-from operator import attrgetter
 from uuid import UUID
 
 import click
 
+from contracts.ops import LetterView
 from infra.database import transaction
 from infra.services import Services
 from manage.opening import open_ready_services, operator
@@ -10,8 +10,6 @@ from manage.settings import read_database_url
 from manage.table import echo_table
 from models.messaging.dead_letter import DeadLetter
 from models.orm.schema import open_database
-
-_COLUMNS = attrgetter("id", "created_at", "partition", "offset", "owner_id", "reason", "field")
 
 
 @click.group()
@@ -29,8 +27,11 @@ def list_letters() -> None:
         click.echo("No dead letters.")
         return
     echo_table(
-        ("ID", "KEPT AT", "PARTITION", "OFFSET", "USER", "REASON", "FIELD"),
-        list(map(_COLUMNS, letters)),
+        ("ID", "KEPT AT", "PARTITION", "OFFSET", "USER", "REASON"),
+        [
+            (each.id, each.created_at, each.partition, each.offset, each.owner_id, _why(each))
+            for each in letters
+        ],
     )
 
 
@@ -55,6 +56,10 @@ def drop_letters(ids: tuple[UUID, ...]) -> None:
     with transaction():
         DeadLetter.discard(operator(), ids)
     click.echo(f"Dropped {len(set(ids))}.")
+
+
+def _why(letter: LetterView) -> str:
+    return f"{letter.reason} ({letter.field})" if letter.field else letter.reason
 
 
 def _replay(services: Services, letter_id: UUID) -> bool:

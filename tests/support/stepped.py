@@ -22,6 +22,7 @@ from contracts.kit.clock import PLATFORM_ZONE, now
 from contracts.kit.trace import continue_trace
 from infra.kafka import KafkaSettings
 from infra.logs import LibraryHandler, write_logs
+from infra.metrics import CAUGHT_UP_AT, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS
 from infra.tally import take_tally
 from manage.heartbeat import Heartbeat
 from manage.local.system import HOST
@@ -90,7 +91,9 @@ class SteppedStack(Stack):
         self.mailbox = services.broker = Mailbox(services)
         self._running.enter_context(self.mailbox.threads)
         self._parked = ParkedCommands(services, _AtOnce(), _Impatient())
-        take_tally()  # of earlier stacks
+        take_tally()  # these are the process's, so they hold what earlier stacks did
+        for gauge in CAUGHT_UP_AT, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS:
+            gauge.set(0)
         self._heartbeat = Heartbeat("web", services, None)
         app = build_app(Runtime(services, partial(MailboxLine, self.mailbox)))
         self._running.enter_context(on_a_thread(listening(app, [self._listener.dup()])))
