@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import backlogs, care, commands, heavy, ledger, report, scans, traffic
+from benchmarks import backlogs, care, commands, console, heavy, ledger, report, scans, traffic
 from benchmarks.load import Users
 from benchmarks.seed import seed
 from manage.local.postgres import Postgres
@@ -12,7 +12,17 @@ from manage.local.service import PROCESSES
 from tests.support.factory import Factory, running
 from tests.support.kafka import ApacheKafka
 
-PARTS = ("commands", "traffic", "backlogs", "overload", "scans", "care", "heavy", "ledger")
+PARTS = (
+    "commands",
+    "traffic",
+    "backlogs",
+    "overload",
+    "scans",
+    "care",
+    "console",
+    "heavy",
+    "ledger",
+)
 DEFAULTS = {"PIN_COMMAND_WAIT": None, "PIN_RATE_LIMIT": None}
 
 
@@ -54,6 +64,8 @@ def main(accounts, scale, only, out):
             record(*scans.measure(factory, kafka, DEFAULTS))
         if "care" in parts:
             record(*care.measure(factory, kafka, DEFAULTS))
+        if "console" in parts:
+            record(*console.measure(factory, kafka, DEFAULTS))
         if "heavy" in parts:
             record(*heavy.measure(factory, kafka, DEFAULTS))
         if "ledger" in parts:
