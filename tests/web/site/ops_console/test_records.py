@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from manage.local.identity import user_upserted
-from tests.support.commands import ASYNC, children, create, outcome, stopped
-from tests.support.ops import audited, dead_letter, held_event, listed
+from tests.support.clients import succeeded
+from tests.support.commands import ASYNC, await_relay, children, create, on_write, outcome, stopped
+from tests.support.ops import OPS, audited, dead_letter, held_event, listed
 from tests.support.ops_console import broken_letters, button, failed_command
 
 pytestmark = pytest.mark.live
@@ -122,6 +123,44 @@ def test_a_parked_command_says_why_it_waits_and_is_cancelled(console, stack, inv
     assert outcome(stack, investor, wanted)[0] == 201
     assert children(investor) == ["Вторая"]
     assert audited(stack, console.client) == [("cancelCommand",)]
+
+
+def test_commands_that_wait_for_a_lock_say_so(console, stack, investor):
+    with on_write(stack, investor, "RAISE EXCEPTION 'held' USING ERRCODE = 'lock_not_available'"):
+        with stopped(stack, "worker"):
+            first, second = (create(investor, headers=ASYNC) for _ in range(2))
+        rows = [
+            console.row("Parked commands", each.json()["commandId"]) for each in (first, second)
+        ]
+
+        expect(rows[0]).to_contain_text("A lock was held too long SQLSTATE 55P03")
+        expect(rows[1]).to_contain_text("Behind its user's earlier command")
+
+    expect(console.part("Parked commands")).to_have_count(0)
+
+
+def test_commands_and_held_events_past_fifty_are_paged(console, stack):
+    def turns_the_page(part):
+        expect(console.part(part)).to_contain_text("1–50 of 52")
+        button(console.part(part), "Next").click()
+        expect(console.row(part)).to_have_count(2)
+
+    users = [stack.new_investor() for _ in range(2)]
+    with stopped(stack, "worker", "clock"):
+        ids = [create(user, headers=ASYNC).json()["commandId"] for user in users * 26]
+        turns_the_page("Parked commands")
+        succeeded(console.client.post(f"{OPS}/commands/cancel", {"ids": ids}))
+    stack.sql("UPDATE command SET cause = 'KeyError' WHERE id::text = ANY(%s)", ids)
+    turns_the_page("Failed commands")
+
+    hold = "published_at = NULL, error = 'POLICY_VIOLATION', held_until = 'infinity'"
+    keys = [stack.new_investor().self_id for _ in range(52)]
+    await_relay(stack)
+    firsts = "SELECT min(id) FROM outbox WHERE key::text = ANY(%s) GROUP BY key"
+    stack.sql(f"UPDATE outbox SET {hold} WHERE id IN ({firsts})", keys)
+    turns_the_page("Held events")
+    button(console.part("Held events"), "Retry now").click()
+    expect(console.part("Held events")).to_have_count(0)
 
 
 def test_a_failed_command_shows_its_cause_and_is_dismissed(console, stack, investor):
