@@ -63,11 +63,15 @@ def count_run(
 def count_incident(counter: Counter, *labels: str) -> None:
     """For a counter that an alert watches, so that the ops console sees it too."""
     counter.labels(*labels).inc()
-    tally.add(INCIDENT, name_of(counter), Ending.FAILED, " ".join(labels), 0)
+    note_incident(counter, *labels)
 
 
-def name_of(counter: Counter) -> str:
-    return next(iter(counter.describe())).name
+def note_incident(metric: Counter | Gauge, *labels: str) -> None:
+    tally.add(INCIDENT, name_of(metric), Ending.FAILED, " ".join(labels), 0)
+
+
+def name_of(metric: Counter | Gauge) -> str:
+    return next(iter(metric.describe())).name
 
 
 def value_of(gauge: Gauge) -> float:

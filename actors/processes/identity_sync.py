@@ -17,7 +17,12 @@ from contracts.kit.trace import continue_trace
 from infra.breaker import Breaker
 from infra.kafka import open_consumer, records_unread
 from infra.logs import log
-from infra.metrics import IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, IDENTITY_STOPPED
+from infra.metrics import (
+    IDENTITY_LAG_RECORDS,
+    IDENTITY_LAG_SECONDS,
+    IDENTITY_STOPPED,
+    note_incident,
+)
 from infra.services import Services
 from models.messaging.dead_letter import KafkaRecord
 
@@ -82,6 +87,7 @@ class IdentitySync:
         if error.name() != self._stopped_by:
             log.error("identity consumer stopped", code=error.name(), cause=error.str())
             self._show_stopped(error.name())
+        note_incident(IDENTITY_STOPPED, error.name())
         self._measure_lag([])
         self.close()
         time.sleep(REOPEN_SECONDS)

@@ -8,7 +8,9 @@ from msgspec.structs import astuple
 from contracts.kit.clock import now
 from contracts.kit.values import Words
 from contracts.ops import Backlogs
+from infra.metrics import IDENTITY_STOPPED, name_of
 from models.messaging.outbox import Outbox
+from models.ops.activity import SHOWN, Activity
 from models.ops.backlogs import read_backlogs
 from models.ops.census import upgrade_left
 from models.ops.job import JobRow
@@ -103,7 +105,11 @@ def _in_events(backlogs: Backlogs) -> Iterator[Found]:
 def _in_identity(backlogs: Backlogs) -> Iterator[Found]:
     lag = Process.identity_lag()
     if lag and lag.seconds is None:
-        title = Words("Identity's events cannot be read", "События identity не читаются")
+        causes = Activity.incidents(name_of(IDENTITY_STOPPED), SHOWN).errors()
+        why = f" ({causes[0].code})" if causes else ""
+        title = Words(
+            f"Identity's events cannot be read{why}", f"События identity не читаются{why}"
+        )
         yield Found("ProfileIdentityStopped", "", title, NO_NEW_USERS)
     elif lag and lag.seconds and lag.seconds > LATE_SECONDS:
         minutes = int(lag.seconds // 60)

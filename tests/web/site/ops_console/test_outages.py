@@ -153,7 +153,9 @@ def test_a_consumer_that_cannot_read_is_a_problem(console, stack):
         stack.env["KAFKA_PREFIX"] = "missing."
         stack.launch("identity")
         del stack.env["KAFKA_PREFIX"]
-        expect(console.problem("ProfileIdentityStopped")).to_contain_text("cannot be read")
+        expect(console.problem("ProfileIdentityStopped")).to_contain_text(
+            "cannot be read (UNKNOWN_TOPIC_OR_PART)"
+        )
         expect(console.part("Identity lag")).to_contain_text("cannot read")
         stack.stop("identity")
 
