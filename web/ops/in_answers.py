@@ -25,7 +25,10 @@ _WHO = {
     "internal": Words("Deals wait, as the CRM gets this error", "Сделки ждут: CRM получает ошибку"),
     "admin": Words("Staff get this error", "Сотрудники получают ошибку"),
     "files": Words("Whoever sends or opens a scan gets this error", "Вместо скана приходит ошибка"),
-    ACTOR: Words("Its work is late or not done", "Его работа задерживается или не выполняется"),
+    ACTOR: Words(
+        "Users' changes are late or unsaved, because of this error",
+        "Изменения опаздывают или не сохраняются из-за ошибки",
+    ),
 }
 _SLOW = {
     SELF_SERVICE: (
@@ -68,11 +71,8 @@ def _has_stopped(figures: Figures) -> bool:
 
 
 def _failing(source: str, name: str, figures: Figures) -> Found:
-    failed, served, latest = (
-        figures.ended(Ending.FAILED).runs,
-        figures.served.runs,
-        figures.errors()[0],
-    )
+    failed, served = figures.ended(Ending.FAILED).runs, figures.served.runs
+    latest = figures.errors()[0]
     if source == ACTOR:
         alert, noun = "ProfileActorFailing", Words("run", "запусков")
     else:
@@ -83,7 +83,7 @@ def _failing(source: str, name: str, figures: Figures) -> Found:
         f"{name}: {failed:,} of {counted(served, noun.en)} failed in 5 minutes",
         f"{name}: неудачных {noun.ru} за 5 минут: {failed} из {served}",
     )
-    who, what = _WHO[source], _TITLES.get(latest.code, Words("It crashes.", "Сбой."))
+    who, what = _WHO[source], _TITLES.get(latest.code, errors.InternalError.title)
     effect = Words(f"{who.en}: {what.en} ({latest.code})", f"{who.ru}: {what.ru} ({latest.code})")
     return Found(alert, name, title, effect, latest.last_at)
 
