@@ -24,7 +24,7 @@ test-install: ## Run the tests that install the package from nothing
 	.venv/bin/pytest -m install $(ARGS)
 
 test-kafka: ## Run the tests that need Apache Kafka
-	@scripts/setup $(SERVERS) test-tools kafka weed
+	@scripts/setup $(SERVERS) test-tools kafka weed chromium prometheus
 	.venv/bin/pytest -m 'kafka and not faults' $(ARGS)
 
 test-faults: ## Run the fault suite
