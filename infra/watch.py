@@ -10,6 +10,8 @@ DOWN_SECONDS = 2.0
 class Watch:
     def __init__(self) -> None:
         self.answers: dict[str, bool] = {}  # by neighbour, as of its last try
+        # A full PostgreSQL answers every probe, and takes no report that would tell of it.
+        self.is_report_refused = False
 
     @property
     def lacks(self) -> list[str]:

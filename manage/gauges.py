@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 
 from contracts.errors import Outage
 from contracts.kit.clock import now
-from infra.database import Standing, db, transaction
+from infra.database import Standing, db, require_own_schema, transaction
 from infra.kafka import is_reachable, open_admin
 from infra.metrics import NO_ACL
 from infra.services import Services
@@ -36,11 +36,12 @@ class ServiceGauges(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         up = self._services.watch.answers | {"keys": self._services.keys.ready}
-        up |= {"postgres": True, "redis": True, "kafka": True}
+        up |= {"postgres": not self._services.watch.is_report_refused, "redis": True, "kafka": True}
         try:
             with transaction(read_only=True, needs=Standing.UNKNOWN):
                 stored = list(_stored_state())
                 up["kafka"] = not is_refused_by_kafka()
+                require_own_schema()
             yield from stored
         except Outage:
             up["postgres"] = False

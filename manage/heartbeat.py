@@ -18,6 +18,7 @@ from infra.database import transaction
 from infra.logs import log
 from infra.metrics import CAUGHT_UP_AT, IDENTITY_LAG_RECORDS, IDENTITY_LAG_SECONDS, value_of
 from infra.services import Services
+from infra.sqlstate import sqlstate_of
 from infra.tally import Tally, take_tally
 from models.ops.activity import Activity
 from models.ops.process import BEAT_SECONDS, GONE_AFTER, Process
@@ -60,6 +61,15 @@ class Heartbeat:
     def beat(self) -> None:
         self._take_tally()
         self._look_at_self()
+        try:
+            self._report()
+        except Outage as outage:
+            # A lost connection has no SQLSTATE. Probes see that too, and see it end sooner.
+            self._services.watch.is_report_refused = bool(sqlstate_of(outage))
+            raise
+        self._services.watch.is_report_refused = False
+
+    def _report(self) -> None:
         with transaction(any_schema=True):
             self._row.beat()
         at = elapsed()

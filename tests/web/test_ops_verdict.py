@@ -5,14 +5,14 @@ from datetime import timedelta
 
 import pytest
 
-from contracts.errors import ManagedExternally
+from contracts.errors import DatabaseUnavailable, ManagedExternally
 from infra import tally
 from infra.metrics import PROBLEMS, SCANS_REFUSED, WRITES_REFUSED, count_incident
 from infra.tally import Ending
 from manage.local.identity import user_blocked
 from tests.support import kyc
 from tests.support.clients import succeeded
-from tests.support.commands import ASYNC, CRASH, create, on_write, refusal
+from tests.support.commands import ASYNC, CRASH, DISK_FULL, create, on_write, refusal, trigger
 from tests.support.ops import OPS, audited, findings, listed, overview
 
 SECOND, MINUTE = timedelta(seconds=1), timedelta(minutes=1)
@@ -200,6 +200,22 @@ def test_a_locked_table_hides_nothing_else(stack, ops, found):
 
     assert list(now) == ["ProfileDependencyDown", "ProfileServerErrors"]
     assert "a table is locked" in now["ProfileDependencyDown"]["title"]
+
+
+def test_a_database_that_takes_no_reports_is_not_well(stack, ops, found):
+    with trigger(stack, "INSERT OR UPDATE ON process", "true", DISK_FULL):
+        with pytest.raises(DatabaseUnavailable):
+            stack.report()
+        (finding,) = findings(ops, alert="ProfileDependencyDown", severity="critical")
+
+    assert "writes to it fail" in finding["title"]
+    assert found() == {}
+
+
+def test_a_web_that_has_yet_to_report_does_not_say_that_there_is_none(ops):
+    missing = {each["subject"] for each in findings(ops, alert="ProfileProcessMissing")}
+
+    assert missing == {"worker", "relay", "identity", "clock"}
 
 
 def test_with_neither_worker_nor_clock_it_says_that_writes_are_not_applied(stack, ops):

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from contracts.errors import DatabaseAhead, DatabaseBehind
 from contracts.kit.values import Words
 from contracts.ops import ProcessView
 from models.ops.process import KINDS
 from web.ops.findings import VITAL, Found
 
 DEPENDENCIES = {
-    "postgres": Words("PostgreSQL is down", "PostgreSQL недоступен"),
+    "postgres": Words("PostgreSQL is down, or read-only", "PostgreSQL недоступен или не пишет"),
     "keys": Words("The keyring is unusable", "Нет рабочих ключей шифрования"),
     "redis": Words("Redis is down", "Redis недоступен"),
     "kafka": Words("Kafka is down, or refuses us", "Kafka недоступна или отказывает в доступе"),
@@ -60,7 +62,6 @@ _WITHOUT = {
     ),
 }
 _WITH_NONE = {
-    "web": Words("Clients may get no answer at all.", "Клиенты могут не получать ответа."),
     "worker": _SLOW_WRITES,
     "relay": NO_EVENTS,
     "identity": NO_NEW_USERS,
@@ -69,9 +70,8 @@ _WITH_NONE = {
         "Отложенная запись ждёт следующей записи этого инвестора. Задания и журнал стоят.",
     ),
 }
-_BUSY = Found(
-    "ProfileDependencyDown",
-    "postgres",
+_of_database = partial(Found, "ProfileDependencyDown", "postgres")
+BUSY = _of_database(
     Words(
         "PostgreSQL is too slow, or a table is locked",
         "PostgreSQL не успевает, или таблица заблокирована",
@@ -81,6 +81,24 @@ _BUSY = Found(
         "Запросы к тем же таблицам ждут несколько секунд и завершаются ошибкой.",
     ),
 )
+_NOTHING_SAVED = Words(
+    "Investors' changes are not saved, and the CRM gets no requisites.",
+    "Изменения инвесторов не сохраняются, а CRM не получает реквизиты.",
+)
+REFUSES_WRITES = _of_database(
+    Words("PostgreSQL answers, but writes to it fail", "PostgreSQL отвечает, но запись не удаётся"),
+    _NOTHING_SAVED,
+)
+OTHER_SCHEMA: dict[type, Found] = {
+    DatabaseBehind: _of_database(
+        Words("PostgreSQL is not migrated for this release", "База не обновлена для этой версии"),
+        _NOTHING_SAVED,
+    ),
+    DatabaseAhead: _of_database(
+        Words("PostgreSQL is migrated for a later release", "База обновлена для новой версии"),
+        _NOTHING_SAVED,
+    ),
+}
 
 
 @dataclass
@@ -90,7 +108,7 @@ class Parts:
     lacking: set[str]
     processes: list[ProcessView] | None = None
     is_recovering: bool = False
-    is_database_busy: bool = False
+    database_trouble: Found | None = None  # if it is not simply down
 
     @property
     def down(self) -> set[str]:
@@ -98,12 +116,12 @@ class Parts:
         down = self.lacking.union(*(each.lacks for each in self._live))
         if any(each.active_key is None for each in self._live):
             down.add("keys")
-        return down | {"postgres"} if self.is_database_busy else down
+        return down | {"postgres"} if self.database_trouble else down
 
     def found(self) -> Iterator[Found]:
         for name in self.down:
-            if name == "postgres" and name not in self.lacking:
-                yield _BUSY
+            if name == "postgres" and self.database_trouble:
+                yield self.database_trouble
             else:
                 effect = self._effect(name, _WITHOUT[name])
                 yield Found("ProfileDependencyDown", name, DEPENDENCIES[name], effect)
@@ -122,7 +140,9 @@ class Parts:
 
     @property
     def _missing(self) -> set[str]:
-        return set() if self.processes is None else set(KINDS) - {each.kind for each in self._live}
+        """Never `web`: one is answering, though it may not have reported yet."""
+        live = {"web", *(each.kind for each in self._live)}
+        return set() if self.processes is None else set(KINDS) - live
 
     def _effect(self, part: str, alone: Words) -> Words:
         """Writes go through Redis to a worker, or else through the clock."""

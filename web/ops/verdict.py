@@ -18,7 +18,7 @@ from models.ops.process import Process
 from web.ops.findings import Found, worst_first
 from web.ops.in_answers import in_answers
 from web.ops.in_incidents import in_incidents
-from web.ops.in_parts import DEPENDENCIES, Parts, in_silence
+from web.ops.in_parts import BUSY, DEPENDENCIES, OTHER_SCHEMA, REFUSES_WRITES, Parts, in_silence
 from web.ops.in_work import in_work
 from web.ops.reading import glance
 from web.paths import OPS
@@ -30,10 +30,14 @@ from web.site.health import HEALTH
 
 async def get_ops_verdict(call: Call) -> Verdict:
     """The problems of the moment, and the dependencies. It answers without PostgreSQL too."""
-    checks = call.runtime.services.watch.answers | await call.request.app[HEALTH].checks()
+    health, watch = call.request.app[HEALTH], call.runtime.services.watch
+    checks = watch.answers | await health.checks()
     judge = _Judge({name for name in DEPENDENCIES if not checks.get(name, True)})
     if checks["postgres"]:
+        judge.parts.database_trouble = REFUSES_WRITES if watch.is_report_refused else None
         await call.runtime.console.run(partial(judge.read, UUID(call.caller.id)))
+    else:
+        judge.parts.database_trouble = OTHER_SCHEMA.get(type(health.refusals.get("postgres")))
     language, parts = reading.language(call.request), judge.parts
     findings = [each.view(language, judge.acknowledged) for each in (*parts.found(), *judge.found)]
     usable = {name: name not in parts.down for name in DEPENDENCIES}
@@ -61,9 +65,10 @@ class _Judge:
                     with glance():
                         step()
                 except DatabaseBusy:
-                    self.parts.is_database_busy = True
+                    self.parts.database_trouble = BUSY
             return
         self.parts.lacking.add("postgres")
+        self.parts.database_trouble = None
 
     def _read_reports(self) -> None:
         self.parts.processes = processes = Process.listed()

@@ -21,6 +21,7 @@ class Health:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._running: dict[str, asyncio.Task[bool]] = {}
+        self.refusals: dict[str, Problem] = {}  # by check, if its last run ended in one
 
     def routes(self) -> list[RouteDef]:
         return [
@@ -66,15 +67,18 @@ class Health:
     async def _check(self, name: str, check: Callable[[], bool]) -> bool:
         """Callers share one run of a check, so probes cannot pile up on a hung server."""
         if name not in self._running or self._running[name].done():
-            self._running[name] = asyncio.create_task(self._run(check))
+            self._running[name] = asyncio.create_task(self._run(name, check))
         done, _ = await asyncio.wait([self._running[name]], timeout=CHECK_SECONDS)
         return any(task.result() for task in done)
 
-    async def _run(self, check: Callable[[], bool]) -> bool:
+    async def _run(self, name: str, check: Callable[[], bool]) -> bool:
         try:
-            return await self._runtime.probes.run(check)
-        except Problem:
+            passed = await self._runtime.probes.run(check)
+        except Problem as problem:
+            self.refusals[name] = problem
             return False
+        self.refusals.pop(name, None)
+        return passed
 
 
 HEALTH = AppKey("health", Health)
