@@ -84,6 +84,11 @@ class Keys:
         return loaded is not None and elapsed() - loaded.at < self._cache_seconds
 
     @property
+    def are_at_fault(self) -> bool:
+        """Not ready, and not just because the database cannot vouch for them."""
+        return not self.ready and not isinstance(self._failure, DatabaseUnavailable)
+
+    @property
     def failure(self) -> str | None:
         """Why the last load failed, for operators."""
         if isinstance(self._failure, DatabaseAhead | DatabaseBehind):

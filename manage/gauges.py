@@ -35,7 +35,7 @@ class ServiceGauges(Collector):
         return []  # or registering would already ask the servers
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        up = self._services.watch.answers | {"keys": self._services.keys.ready}
+        up = self._services.watch.answers | {"keys": not self._services.keys.are_at_fault}
         up |= {"postgres": not self._services.watch.is_report_refused, "redis": True, "kafka": True}
         try:
             with transaction(read_only=True, needs=Standing.UNKNOWN):

@@ -92,7 +92,7 @@ class Heartbeat:
             row.active_key, row.key_versions = keys.active().version, keys.versions_in_ring()
         except Outage:
             row.active_key, row.key_versions = None, []
-        row.lacks = self._services.watch.lacks
+        row.lacks = self._services.watch.lacks + (["keys"] if keys.are_at_fault else [])
         caught_up = value_of(CAUGHT_UP_AT)
         row.caught_up_at = datetime.fromtimestamp(caught_up, UTC) if caught_up else None
         row.lag_seconds = value_of(IDENTITY_LAG_SECONDS)

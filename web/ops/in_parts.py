@@ -114,8 +114,6 @@ class Parts:
     def down(self) -> set[str]:
         """What any live process cannot use."""
         down = self.lacking.union(*(each.lacks for each in self._live))
-        if any(each.active_key is None for each in self._live):
-            down.add("keys")
         return down | {"postgres"} if self.database_trouble else down
 
     def found(self) -> Iterator[Found]:

@@ -30,8 +30,9 @@ from web.site.health import HEALTH
 
 async def get_ops_verdict(call: Call) -> Verdict:
     """The problems of the moment, and the dependencies. It answers without PostgreSQL too."""
-    health, watch = call.request.app[HEALTH], call.runtime.services.watch
-    checks = watch.answers | await health.checks()
+    health, services = call.request.app[HEALTH], call.runtime.services
+    watch = services.watch
+    checks = watch.answers | await health.checks() | {"keys": not services.keys.are_at_fault}
     judge = _Judge({name for name in DEPENDENCIES if not checks.get(name, True)})
     if checks["postgres"]:
         judge.parts.database_trouble = REFUSES_WRITES if watch.is_report_refused else None
