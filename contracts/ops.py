@@ -41,6 +41,7 @@ class Verdict(Value):
 class ProcessView(Value):
     """`isGone` means that it fell silent without stopping, `isReplaced` that another has begun.
 
+    One that `isOutdated` is of a release with another schema, and does no work.
     Without usable keys it has no `activeKey`. `lacks` names the neighbours that it cannot reach.
     """
 
@@ -52,6 +53,7 @@ class ProcessView(Value):
     seen_at: datetime
     is_gone: bool
     is_replaced: bool
+    is_outdated: bool
     lacks: list[str]
     active_key: int | None
     key_versions: list[int]
@@ -96,7 +98,7 @@ class OperationView(ActorView):
 class Objective(Value):
     """The last 5 minutes of self-service or the CRM, and the last hour by `minutes`.
 
-    It is met while at most 1% of the requests are `slow`: over `targetSeconds`.
+    It is met while at most 1% are `slow`: over `targetSeconds`. For the CRM, that is snapshots.
     """
 
     name: Literal["self-service", "crm"]
@@ -243,6 +245,7 @@ class Overview(Value):
     """`queues` is null while Redis is down, `identityLag` without a live consumer.
 
     `scanFlaws` are the last hour's refused files. The four lists of records have 50 at most.
+    `upgrade` is null, as are keys' `records`, while counting takes too long.
     """
 
     at: datetime
@@ -261,7 +264,7 @@ class Overview(Value):
     operations: list[OperationView]
     scan_flaws: list[Tallied]
     ledger: LedgerView
-    upgrade: Upgrade
+    upgrade: Upgrade | None
 
 
 class Affected(Value):

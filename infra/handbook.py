@@ -129,7 +129,8 @@ class _RemoteHandbook:
     def ping(self) -> None:
         if not self._entries:
             self._refresh()
-        self._deadline.call(lambda: self._client.entry(self._entries[0].id))
+        if self._deadline.call(lambda: self._client.entry(self._entries[0].id)) is None:
+            self._refresh()  # it may have gone, or a gateway may answer 404 to everything
 
     def _refresh(self) -> None:
         self._entries = self._deadline.call(self._client.entries)

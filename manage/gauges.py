@@ -43,6 +43,9 @@ class ServiceGauges(Collector):
                 up["kafka"] = not is_refused_by_kafka()
                 require_own_schema()
             yield from stored
+            if left := upgrade_left():
+                meaning = "Records of release 0.1.0 to convert."
+                yield _gauge("pin_upgrade_left", meaning, "of", asdict(left).items())
         except Outage:
             up["postgres"] = False
         finally:
@@ -71,14 +74,17 @@ def _stored_state() -> Iterator[GaugeMetricFamily]:
     refusals = {NO_ACL: 0} | Outbox.refusals()
     yield _gauge("pin_events_refused", "Held events.", "cause", refusals.items())
 
-    position, left = Position.read(), asdict(upgrade_left()).items()
+    position = Position.read()
     yield GaugeMetricFamily("pin_recovering", "1 until it has caught up.", not position.is_open)
     yield GaugeMetricFamily("pin_ledger_batch", "The last batch's number.", position.batch)
-    yield _gauge("pin_upgrade_left", "Records of release 0.1.0 to convert.", "of", left)
 
     processes = [process for process in Process.listed() if not process.is_replaced]
-    for name, is_gone in (("live", False), ("gone", True)):
-        kinds = [process.kind for process in processes if process.is_gone == is_gone]
+    states = {
+        "live": [each.kind for each in processes if not each.is_gone],
+        "gone": [each.kind for each in processes if each.is_gone],
+        "outdated": [each.kind for each in processes if each.is_outdated and not each.is_gone],
+    }
+    for name, kinds in states.items():
         found = ((kind, kinds.count(kind)) for kind in KINDS)
         yield _gauge(f"pin_processes_{name}", f"Processes that are {name}.", "kind", found)
 

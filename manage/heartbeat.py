@@ -1,6 +1,6 @@
 """Telling the ops console that this process lives, and what it has done.
 
-It does so on any schema: an old process that could not sign off would show as gone.
+It does so on any schema: the console must see a process that an upgrade has left running.
 """
 
 import os

@@ -7,6 +7,7 @@ from actors.registry import JOBS
 from contracts.kit.clock import now
 from infra.database import transaction
 from manage.opening import open_ready_services, operator
+from models.ops.job import JobRow
 from models.ops.job_run import JobRun
 from models.privacy.audit import Audit
 
@@ -35,6 +36,8 @@ def run_now(job: Job, summary: str) -> None:
         bar.update(100 - bar.pos)
         with transaction():
             JobRun.add(job.name, progress.ended(began, None, author.id))
+            if not progress.failed:
+                JobRow.note_success(job.name)
     click.echo(summary.format_map(vars(progress)))
     if progress.failed:
         raise click.ClickException(f"{progress.failed} failed; the lines above say which.")

@@ -112,6 +112,7 @@ def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything
     stack.stop("worker", "relay", "identity", "clock")
     stack.start("worker", "relay", "identity", "clock")
     assert_web_is_shut_out(stack, account)  # a new worker does not write for it either
+    eventually(lambda: values(stack["clock"], "pin_processes_outdated") == [1, 0, 0, 0, 0])
     stack.stop("web")
     stack.start("web")
 
@@ -127,7 +128,8 @@ def test_old_processes_are_shut_out_nothing_is_lost_and_new_ones_open_everything
     again = what_is_read(stack, account)
     assert as_known(again, read) == read
     assert export(stack, account.id).holds(account.marks.values()) == set(account.marks.values())
-    assert listed(stack.staff("ops"), "processes", isGone=True) == []
+    ops, new = stack.staff("ops"), {stack[name].pid for name in PROCESSES}
+    eventually(lambda: {each["pid"] for each in listed(ops, "processes")} == new)
 
 
 def test_what_the_last_release_decided_and_answered_keeps_its_meaning(stack):

@@ -306,7 +306,8 @@ class CommandRunner:
 
 def _fail(row: CommandRow, problem: Problem, cause: str) -> None:
     with transaction():
-        row.fail_unread(problem, cause)
+        if not row.fail_unread(problem, cause):
+            return
     count_incident(SET_ASIDE, "command")
     about = {"command_id": row.id, "command": row.operation, "account_id": row.owner_id}
     log.error("parked command failed", cause=cause, **about)

@@ -271,6 +271,15 @@ groups:
           summary: No {{ $labels.kind }} process is running.
           runbook_url: docs/runbooks/alerts.md#profileprocessmissing
 
+      # `for` leaves an upgrade time to replace its processes.
+      - alert: ProfileProcessOutdated
+        expr: max by (kind) (pin_processes_outdated) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: A process of another release runs as {{ $labels.kind }}, and does no work.
+          runbook_url: docs/runbooks/alerts.md#profileprocessoutdated
+
       - alert: ProfileServiceSilent
         expr: absent(pin_dependency_up)
         for: 2m

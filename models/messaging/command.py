@@ -139,17 +139,18 @@ class CommandRow(MasterSealed):
                 raise KeyTaken from None
             raise
 
-    def fail_unread(self, problem: Problem, cause: str | None = None) -> None:
-        """Fail a parked command without decrypting it."""
+    def fail_unread(self, problem: Problem, cause: str | None = None) -> bool:
+        """Fail a parked command without decrypting it. Return False if it has an outcome."""
         self.write(CommandRow.content, CommandContent(b"", outcome=Outcome.refused(problem)))
         cls = type(self)
-        cls.update(
+        failing = cls.update(
             status=CommandStatus.FAILED,
             idempotency_key=None,
             key_version=self.key_version,
             content=self.content,
             cause=cause,
-        ).where(cls.id == self.id, cls.status == PENDING).execute()
+        )
+        return bool(failing.where(cls.id == self.id, cls.status == PENDING).execute())
 
     @classmethod
     def of(cls, invocation: Invocation, status: CommandStatus, content: CommandContent) -> Self:

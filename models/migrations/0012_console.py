@@ -48,7 +48,7 @@ FROM job WHERE finished_at >= started_at;
 
 -- With defaults, since an older process still reports.
 ALTER TABLE process ADD missed_at timestamptz, ADD lacks text[] NOT NULL DEFAULT '{}',
-    ADD caught_up_at timestamptz;
+    ADD caught_up_at timestamptz, ADD migration text;
 
 ALTER TABLE dead_letter ADD field text, ADD replays integer NOT NULL DEFAULT 0,
     ADD replayed_at timestamptz;

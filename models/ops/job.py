@@ -72,6 +72,11 @@ class JobRow(Row):
         ).execute()
 
     @classmethod
+    def note_success(cls, name: str) -> None:
+        """Of a run from a shell, which leaves the schedule alone."""
+        cls.update(succeeded=True).where(cls.name == name, ~cls.succeeded).execute()
+
+    @classmethod
     def claim_sending(cls) -> list[str]:
         """Name the jobs to send now. Each is named again later, until a worker has run it."""
         unsent = cls.resend_at.is_null() | (cls.resend_at <= fn.now())

@@ -8,6 +8,7 @@ from uuid import UUID
 from peewee import BigIntegerField, DoubleField, Expression, IntegerField, TextField, fn
 
 from contracts.ops import IdentityLag, ProcessView
+from infra.database import db
 from models.orm.base import Column, Record
 
 KINDS = ("web", "worker", "relay", "identity", "clock")
@@ -22,6 +23,7 @@ class Process(Record):
     pid = IntegerField()
     seen_at = Column[datetime]()
     missed_at = Column[datetime | None](null=True)  # when another found it silent
+    migration = TextField(null=True)  # the last that its release knows; 0.1.0 does not say
     lacks = Column[list[str]]()
     caught_up_at = Column[datetime | None](null=True)
     active_key = IntegerField(null=True)
@@ -33,6 +35,7 @@ class Process(Record):
     def beat(self) -> None:
         """Times are the database's, so that hosts' clocks need not agree."""
         values = self.__data__ | {"seen_at": fn.now(), "created_at": fn.now()}
+        values["migration"] = db.migration
         fresh = [getattr(Process, name) for name in values if name != "created_at"]
         Process.insert(values).on_conflict(conflict_target=[Process.id], preserve=fresh).execute()
 
@@ -47,6 +50,10 @@ class Process(Record):
     @property
     def is_gone(self) -> bool:
         return self.missed_at is not None and self.missed_at > self.seen_at
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.migration != db.migration)
 
     @classmethod
     def _is_forgotten(cls) -> Any:
@@ -63,7 +70,9 @@ class Process(Record):
 
     @classmethod
     def listed(cls) -> list[ProcessView]:
-        rows = list(cls.select().where(~cls._is_forgotten()).order_by(cls.kind, cls.created_at))
+        recent = cls.select().where(~cls._is_forgotten()).order_by(cls.kind, cls.created_at)
+        # One of another release is meant to go, and may be unable to sign off.
+        rows = [row for row in recent if not (row.is_gone and row.is_outdated)]
         replaced = _replaced(rows)
         return [
             ProcessView(
@@ -75,6 +84,7 @@ class Process(Record):
                 seen_at=row.seen_at,
                 is_gone=row.is_gone,
                 is_replaced=row.id in replaced,
+                is_outdated=row.is_outdated,
                 lacks=row.lacks,
                 active_key=row.active_key,
                 key_versions=row.key_versions,

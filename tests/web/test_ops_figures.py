@@ -137,3 +137,11 @@ def test_keys_show_each_step_of_two_rotations(stack, ops, investor):
 
         stack.run("keys", "retire", old)
         assert keys() == {new: ("active", None)}
+
+
+def test_a_key_that_this_process_has_yet_to_take_is_not_offered_for_retiring(stack, ops, investor):
+    stack.run("keys", "add")
+    stack.run("keys", "activate", 2)
+    stack.run("keys", "activate", 1)
+
+    assert [each["state"] for each in listed(ops, "keys")] == ["active", "added"]

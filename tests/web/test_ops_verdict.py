@@ -2,11 +2,14 @@
 
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
+from unittest import mock
 
 import pytest
 
 from contracts.errors import DatabaseUnavailable, ManagedExternally
 from infra import tally
+from infra.database import db
 from infra.metrics import PROBLEMS, SCANS_REFUSED, WRITES_REFUSED, count_incident
 from infra.tally import Ending
 from manage.local.identity import user_blocked
@@ -122,14 +125,73 @@ def test_what_still_holds_or_was_never_found_cannot_be_acknowledged(stack, ops):
     ],
 )
 def test_latency_is_held_to_the_customers_objective(stack, ops, found, area, name, seconds, alert):
-    answered(990, seconds=seconds, area=area), answered(10, seconds=seconds + 0.01, area=area)
+    timed = partial(answered, area=area, name="getRequisiteSnapshot")
+    timed(990, seconds=seconds), timed(10, seconds=seconds + 0.01)
     assert found(slow=True) == {}
     assert listed(ops, "objectives", name=name, isMet=True, requests=1000, slow=10)
 
-    answered(1, seconds=5, area=area)
+    timed(1, seconds=5)
 
     assert list(found(slow=True)) == [alert]
     assert listed(ops, "objectives", name=name, isMet=False, slow=11)
+
+
+def test_the_crms_quick_reads_hide_no_slow_snapshots(ops, found):
+    answered(20, seconds=1, area="internal", name="getRequisiteSnapshot")
+    answered(3000, area="internal", name="another")
+
+    assert list(found(slow=True)) == ["ProfileSnapshotSlow"]
+    assert listed(ops, "objectives", name="crm", isMet=False, requests=3020, slow=20)
+
+
+def test_failures_that_come_seldom_but_keep_coming_do_not_fade(stack, found):
+    for _ in range(4):
+        answered(1, Ending.FAILED), stack.report(), stack.advance(MINUTE * 1.5)
+        answered(1), stack.report(), stack.advance(MINUTE * 1.5)
+
+    assert list(found()) == ["ProfileServerErrors"]
+
+
+def test_a_process_of_another_release_is_named(stack, found):
+    stack.sql(
+        "INSERT INTO process VALUES "
+        "(gen_random_uuid(), 'identity', 'specimen', 1, now(), now(), 1, '{1}', NULL, 0, 0)"
+    )
+
+    assert found()["ProfileProcessOutdated"]["effect"].startswith("New users get no profile")
+
+
+def test_one_process_without_keys_is_not_told_as_everyones_outage(stack, ops):
+    stack.report()
+    stack.sql("UPDATE process SET kind = 'relay', lacks = '{keys}'")
+
+    (keyless,) = findings(ops, subject="keys")
+
+    assert " for relay " in keyless["title"]
+    assert keyless["effect"].endswith("Other processes go on.")
+
+
+def test_a_count_that_runs_out_of_time_hides_nothing_else(stack, ops, found):
+    stack.publish_raw(None, b"{")
+
+    def too_slow():
+        db.execute_sql("SET LOCAL statement_timeout = 1")
+        db.execute_sql("SELECT pg_sleep(1)")
+
+    with mock.patch("models.ops.census.count_unpadded", too_slow):
+        figures = overview(ops)
+        assert list(found()) == ["ProfileDeadLetters"]
+
+    assert (figures["upgrade"], len(figures["deadLetters"])) == (None, 1)
+
+
+def test_a_good_run_from_the_shell_ends_a_jobs_failure(stack, found):
+    stack.sql("UPDATE job SET succeeded = false WHERE name = 'document-expiry-reminder'")
+    assert list(found()) == ["ProfileJobFailing"]
+
+    stack.run("remind")
+
+    assert found() == {}
 
 
 def test_a_few_slow_requests_are_a_problem_only_if_they_last(stack, found):
@@ -236,6 +298,7 @@ def test_a_process_is_gone_only_if_another_was_heard_all_along(stack, ops, found
             "(gen_random_uuid(), 'worker', 'specimen', %s, now(), now(), 1, '{1}', NULL, 0, 0)",
             pid,
         )
+        stack.sql("UPDATE process SET migration = %s", db.migration)
 
     def go_on(beats):
         for _ in range(beats):

@@ -12,6 +12,7 @@ SEVERITIES: dict[str, Severity] = {
     "ProfileDependencyDown": "warning",
     "ProfileRecovering": "critical",
     "ProfileProcessMissing": "critical",
+    "ProfileProcessOutdated": "critical",
     "ProfileCryptoErrors": "critical",
     "ProfileAuditTampered": "critical",
     "ProfileFilesNotWritten": "critical",

@@ -1,7 +1,7 @@
 """Findings about what clients have got in the last five minutes."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from contracts import errors
 from contracts.kit.clock import now
@@ -51,32 +51,44 @@ _TITLES = {
 
 
 def in_answers() -> Iterator[Found]:
-    failing = {key: each for key, each in Activity.figures(WINDOW).items() if _is_news(each)}
+    recent = {key: each for key, each in Activity.figures(WINDOW).items() if _failed_at(each)}
+    earlier = [Activity.figures(WINDOW, ago=back * WINDOW) for back in (1, 2) if recent]
+    # Failures that come seldom, but for as long as an alert waits, have not stopped.
+    going_on = {
+        key
+        for key, figures in recent.items()
+        if not _has_stopped(figures) or all(_failed_at(window[key]) for window in earlier)
+    }
+    failing = {key: each for key, each in recent.items() if key in going_on or _is_news(each)}
     operations = {name for source, name in failing if source not in (ACTOR, INCIDENT)}
     jobs = {job.name for job in JobRow.select(JobRow.name)}
     for (source, name), figures in failing.items():
         if source != INCIDENT and not (source == ACTOR and name in operations | jobs):
-            yield _failing(source, name, figures)
+            yield _failing(source, name, figures, goes_on=(source, name) in going_on)
     yield from _slow()
 
 
+def _failed_at(figures: Figures) -> datetime | None:
+    return figures.ended(Ending.FAILED).last_at
+
+
 def _is_news(figures: Figures) -> bool:
-    failed_at = figures.ended(Ending.FAILED).last_at
-    return bool(failed_at and (now() - failed_at < NEWS or not _has_stopped(figures)))
+    failed_at = _failed_at(figures)
+    return bool(failed_at and now() - failed_at < NEWS)
 
 
 def _has_stopped(figures: Figures) -> bool:
-    failed_at, worked_at = (figures.ended(each).last_at for each in (Ending.FAILED, Ending.OK))
+    failed_at, worked_at = _failed_at(figures), figures.ended(Ending.OK).last_at
     return bool(failed_at and worked_at and worked_at - failed_at >= PROVEN)
 
 
-def _failing(source: str, name: str, figures: Figures) -> Found:
+def _failing(source: str, name: str, figures: Figures, *, goes_on: bool) -> Found:
     failed, served = figures.ended(Ending.FAILED).runs, figures.served.runs
     latest = figures.errors()[0]
     if source == ACTOR:
         alert, noun = "ProfileActorFailing", Words("run", "запусков")
     else:
-        is_critical = failed > CRITICAL_SHARE * served and not _has_stopped(figures)
+        is_critical = failed > CRITICAL_SHARE * served and goes_on
         alert = "ProfileServerErrors" if is_critical else "ProfileRequestsFailing"
         noun = Words("request", "запросов")
     title = Words(

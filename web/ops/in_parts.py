@@ -70,6 +70,14 @@ _WITH_NONE = {
         "Отложенная запись ждёт следующей записи этого инвестора. Задания и журнал стоят.",
     ),
 }
+_OUTDATED = _WITH_NONE | {
+    "web": Words("Whoever it serves gets errors.", "Те, кого он обслуживает, получают ошибки."),
+    "worker": Words("Writes that reach it take seconds.", "Запись через него идёт секунды."),
+}
+_PARTLY = Words(
+    "Work that needs it fails or waits there. Other processes go on.",
+    "Там работа, которой это нужно, не выполняется или ждёт. Остальные процессы работают.",
+)
 _of_database = partial(Found, "ProfileDependencyDown", "postgres")
 BUSY = _of_database(
     Words(
@@ -122,7 +130,7 @@ class Parts:
                 yield self.database_trouble
             else:
                 effect = self._effect(name, _WITHOUT[name])
-                yield Found("ProfileDependencyDown", name, DEPENDENCIES[name], effect)
+                yield Found("ProfileDependencyDown", name, *self._as_far_as_it_goes(name, effect))
         if self.is_recovering:
             title = Words(
                 "The database has not caught up with the ledger", "База не сверена с журналом"
@@ -131,6 +139,21 @@ class Parts:
         for kind in self._missing:
             title = Words(f"No {kind} process is running", f"Нет ни одного процесса {kind}")
             yield Found("ProfileProcessMissing", kind, title, self._effect(kind, _WITH_NONE[kind]))
+        for kind in {each.kind for each in self._live if each.is_outdated}:
+            title = Words(
+                f"A process of another release runs as {kind}", f"Работает {kind} другой версии"
+            )
+            yield Found("ProfileProcessOutdated", kind, title, _OUTDATED[kind])
+
+    def _as_far_as_it_goes(self, name: str, effect: Words) -> tuple[Words, Words]:
+        """The title and the effect of a dependency that only other processes may lack."""
+        title = DEPENDENCIES[name]
+        if name in self.lacking:
+            return title, effect
+        lacking = ", ".join(
+            f"{each.kind} {each.pid}@{each.host}" for each in self._live if name in each.lacks
+        )
+        return Words(f"{title.en} for {lacking}", f"{title.ru}: {lacking}"), _PARTLY
 
     @property
     def _live(self) -> list[ProcessView]:

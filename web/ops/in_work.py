@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from msgspec.structs import astuple
-
 from contracts.kit.clock import now
 from contracts.kit.values import Words
 from contracts.ops import Backlogs
@@ -12,7 +10,7 @@ from infra.metrics import IDENTITY_STOPPED, name_of
 from models.messaging.outbox import Outbox
 from models.ops.activity import SHOWN, Activity
 from models.ops.backlogs import read_backlogs
-from models.ops.census import upgrade_left
+from models.ops.census import is_upgrade_unfinished
 from models.ops.job import JobRow
 from models.ops.process import Process
 from web.ops.findings import Found, counted
@@ -150,11 +148,8 @@ def _in_records(backlogs: Backlogs) -> Iterator[Found]:
             "Пока это незаметно, но восстановление базы отменит удаления и потеряет аудит.",
         )
         yield Found("ProfileLedgerBehind", "", title, effect)
-    if count := sum(astuple(upgrade_left())):
-        title = Words(
-            f"The upgrade has {counted(count, 'record')} left to convert",
-            f"Обновлению осталось преобразовать записей: {count}",
-        )
+    if is_upgrade_unfinished():
+        title = Words("The upgrade has records left to convert", "Обновление данных не закончено")
         effect = Words(
             "Until then, old data is less well protected, and reviewers see no pages of old scans.",
             "Пока старые данные защищены слабее, а проверяющие не видят страниц старых сканов.",
@@ -183,6 +178,12 @@ def _in_jobs() -> Iterator[Found]:
                 "Investors' access logs may be false. Someone else may write to the database.",
                 "Истории доступа инвесторов нельзя доверять. Возможно, в базу пишет кто-то ещё.",
             )
+            if job.runs and job.runs[0].error:
+                title = Words("Checking the audit trail has crashed", "Сбой проверки аудита")
+                effect = Words(
+                    "Users feel nothing, but tampering with the trail would go unnoticed.",
+                    "Пользователи ничего не замечают, но подмена аудита осталась бы незамеченной.",
+                )
             yield Found("ProfileAuditTampered", name, title, effect)
         elif job.succeeded is False:
             title = Words(f"The job {name} failed", f"Сбой задания {name}")

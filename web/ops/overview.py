@@ -18,12 +18,12 @@ from models.messaging.identity import require_not_blocked
 from models.messaging.outbox import Outbox
 from models.ops.activity import SHOWN, Activity
 from models.ops.backlogs import read_backlogs
-from models.ops.census import upgrade_left
+from models.ops.census import records_by_key, upgrade_left
+from models.ops.glance import glance
 from models.ops.job import JobRow
 from models.ops.process import Process
 from web.ops.keys import key_views
 from web.ops.objectives import objective_views
-from web.ops.reading import glance
 from web.paths import OPS
 from web.pipeline.declare import procedure
 from web.pipeline.route import Call
@@ -39,6 +39,7 @@ async def get_ops_overview(call: Call) -> Overview:
 
 def _read(call: Call) -> Overview:
     skip, queues = call.values, _queues(call.runtime)
+    records, upgrade = records_by_key() or {}, upgrade_left()
     with glance():
         require_not_blocked(UUID(call.caller.id))
         processes, position, (actors, operations) = Process.listed(), Position.read(), _last_hour()
@@ -50,7 +51,7 @@ def _read(call: Call) -> Overview:
             queues=queues,
             backlogs=read_backlogs(),
             identity_lag=Process.identity_lag(),
-            keys=key_views(call.runtime.services.keys, processes),
+            keys=key_views(call.runtime.services.keys, processes, records),
             held_events=Outbox.held(LISTED, skip["skip_held"]),
             dead_letters=DeadLetter.listed(LISTED, skip["skip_letters"]),
             parked_commands=troubled.listed(troubled.IS_PARKED, LISTED, skip["skip_parked"]),
@@ -59,7 +60,7 @@ def _read(call: Call) -> Overview:
             operations=operations,
             scan_flaws=Activity.incidents(name_of(SCANS_REFUSED), SHOWN).errors(),
             ledger=LedgerView(not position.is_open, position.batch, Process.last_catch_up()),
-            upgrade=upgrade_left(),
+            upgrade=upgrade,
         )
 
 

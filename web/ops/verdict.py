@@ -14,13 +14,13 @@ from contracts.ops import ProcessView, Verdict
 from models.ledger.position import Position
 from models.messaging.identity import require_not_blocked
 from models.ops.acknowledgement import Acknowledgement
+from models.ops.glance import glance
 from models.ops.process import Process
 from web.ops.findings import Found, worst_first
 from web.ops.in_answers import in_answers
 from web.ops.in_incidents import in_incidents
 from web.ops.in_parts import BUSY, DEPENDENCIES, OTHER_SCHEMA, REFUSES_WRITES, Parts, in_silence
 from web.ops.in_work import in_work
-from web.ops.reading import glance
 from web.paths import OPS
 from web.pipeline import reading
 from web.pipeline.declare import procedure

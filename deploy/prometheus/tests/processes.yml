@@ -113,3 +113,20 @@ tests:
             exp_annotations:
               summary: No relay process is running.
               runbook_url: docs/runbooks/alerts.md#profileprocessmissing
+
+  - name: an upgrade is quiet unless it leaves an old process running
+    interval: 1m
+    input_series:
+      - series: pin_processes_outdated{instance="web", kind="worker"}
+        values: 1x4 0x9
+      - series: pin_processes_outdated{instance="web", kind="identity"}
+        values: 1x14
+    alert_rule_test:
+      - {eval_time: 4m, alertname: ProfileProcessOutdated, exp_alerts: []}
+      - eval_time: 12m
+        alertname: ProfileProcessOutdated
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: identity}
+            exp_annotations:
+              summary: A process of another release runs as identity, and does no work.
+              runbook_url: docs/runbooks/alerts.md#profileprocessoutdated

@@ -22,6 +22,7 @@ const CARDS = {
   ProfileDependencyDown: ["dependencies"],
   ProfileProcessSilent: ["processes"],
   ProfileProcessMissing: ["processes"],
+  ProfileProcessOutdated: ["processes"],
   ProfileFilesNotWritten: ["scans"],
   ProfileScansTooCostly: ["scans"],
   ProfileScansWaiting: ["parked", "scans"],
@@ -116,7 +117,7 @@ function noOverview(error) {
   const title = say("The service's figures cannot be read", "Показатели сервиса не прочитать");
   const effect = say("Users' requests may fail too.", "Запросы пользователей тоже могут сбоить.");
   const why = error ? refusal(error) : say("The answer is late.", "Ответ задерживается.");
-  return own("ProfileServerErrors", "warning", title, `${why} ${effect}`);
+  return own("ProfileRequestsFailing", "warning", title, `${why} ${effect}`);
 }
 
 /** @param {import("../shell/api.js").ApiError} error */

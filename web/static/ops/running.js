@@ -73,12 +73,13 @@ function process(overview, process) {
  * @param {Api<"Overview">} overview
  * @param {Api<"ProcessView">} process
  */
-function condition(overview, { isGone, isReplaced, lacks, startedAt, seenAt }) {
+function condition(overview, { isGone, isReplaced, isOutdated, lacks, startedAt, seenAt }) {
   const [seen, up] = [since(overview, seenAt), span(age(overview, startedAt))];
   if (isGone && isReplaced) {
     return ["unknown", say(`gone ${seen}, replaced`, `пропал ${seen}, заменён`)];
   }
   if (isGone) return ["bad", say(`gone, seen ${seen}`, `пропал ${seen}`)];
+  if (isOutdated) return ["bad", say("another release", "другая версия")];
   const lacked = lacks.map((key) => names()[key] ?? key).join(", ");
   if (lacked) return ["warn", say(`cannot use: ${lacked}`, `нет доступа: ${lacked}`)];
   return ["good", say(`up ${up}`, `работает ${up}`)];

@@ -18,6 +18,7 @@ const WORK = [
  * @param {import("./controls.js").Controls} controls
  */
 export function upgrade({ upgrade: left }, controls) {
+  if (!left) return null;
   const unfinished = WORK.filter(([kind]) => left[kind]);
   if (!unfinished.length) return null;
   const rows = table(
