@@ -18,7 +18,8 @@ from infra.storage.s3_client import LazyClient
 if TYPE_CHECKING:
     from types_boto3_s3.type_defs import ListObjectsV2OutputTypeDef
 
-PIECE_BYTES = 1024 * 1024
+# Each is read on a new thread, and stays in that thread's arena of the allocator.
+PIECE_BYTES = 256 * 1024
 SMALL_BYTES = 128 * 1024
 # Writing gets extra time at this rate.
 SLOWEST_BYTES_PER_SECOND = 1024 * 1024
