@@ -17,6 +17,13 @@ const STATES = {
   retired: ["plain", "retired", "выведен"],
   unknown: ["plain", "unknown", "неизвестно"],
 };
+const UNCOUNTED = ["warn", "may still hold data", "возможно, ещё есть данные"];
+
+/**
+ * The service keeps an old key as draining while it has no count of its records.
+ * @param {Key} key
+ */
+const isUncounted = ({ state, records }) => state === "draining" && records === null;
 
 /**
  * @param {Api<"Overview">} overview
@@ -25,7 +32,7 @@ const STATES = {
 export function keys({ keys: all, processes }, controls) {
   const live = processes.filter((each) => !each.isGone);
   const items = all.map((key) => {
-    const [tone, en, ru] = STATES[key.state];
+    const [tone, en, ru] = isUncounted(key) ? UNCOUNTED : STATES[key.state];
     const { records } = key;
     return html`<li>
       <p>
@@ -95,6 +102,13 @@ function nextStep(all, live) {
       ${command && copyable(`pin-profile ${command}`)}
     </p>`;
   const [added, retirable, retired] = [first("added"), first("retirable"), first("retired")];
+  if (all.some(isUncounted)) {
+    return step(
+      "wait until the records are counted, or count them yourself:",
+      "дождитесь подсчёта записей или посчитайте их сами:",
+      "keys status",
+    );
+  }
   if (first("draining")) {
     return step(
       "wait while the clock re-encrypts, or work beside it:",
