@@ -32,7 +32,7 @@ export function objectives(overview, problems) {
       ${note(
         say(
           `Target: 99% within ${target}. Slower in the last 5 minutes: ${number(slow)}.`,
-          `Цель: 99% не дольше ${target}. Медленнее за последние 5 минут: ${number(slow)}.`,
+          `Цель: 99% не дольше ${target}. Дольше за 5 минут: ${number(slow)}.`,
         ),
       )}`;
     const title = name === "crm" ? "CRM" : say("Self-service", "Личный кабинет");

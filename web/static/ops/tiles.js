@@ -56,7 +56,7 @@ function queues({ queues: depths }) {
   const total = Object.values(depths).reduce((sum, depth) => sum + depth, 0);
   const each = Object.entries(depths)
     .filter(([, depth]) => depth)
-    .map(([name, depth]) => `${name.split(".").at(-1)} ${number(depth)}`);
+    .map(([name, depth]) => `${name.split(".").at(-1)}: ${number(depth)}`);
   return [number(total), say("wait for a worker", "ждут worker"), ...each];
 }
 
@@ -128,7 +128,7 @@ function ledger(overview) {
   return [
     ...waiting(overview, unsealedAudit, say("audit records to seal", "записей аудита ждут")),
     unenteredErasures.count ? `${erasures} ${toEnter}` : null,
-    say(`last batch ${number(batch)}`, `последний пакет: ${number(batch)}`),
+    say(`last batch #${number(batch)}`, `последний пакет №${number(batch)}`),
     isRecovering
       ? say("the database is catching up", "база сверяется")
       : caughtUp && say(`caught up ${caughtUp}`, `сверка ${caughtUp}`),
