@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
-from contracts.errors import RateLimited
+from contracts.errors import Overloaded, RateLimited
 
 # The part of a core that an account may use. It grows with a lifted rate limit.
 CORES = 0.15
@@ -17,6 +17,8 @@ SECONDS_A_REQUEST = 0.015
 # An account that has been quiet may use so many seconds' worth at once.
 CREDIT_SECONDS = 1.0
 PATIENCE = 5.0
+# A single turn that lasts so long waits for a server, and its line is not the account's fault.
+HUNG_SECONDS = 2.0
 # Each holds a connection, of which a `web` with 1,024 descriptors has 512.
 MAX_OPEN = 128
 MAX_PAUSE = 0.1
@@ -54,6 +56,8 @@ class _OwnShare(Share):
         self._cores = cores
         self._open = 0
         self._earned_at = 0.0  # when the time that it has used will have been earned
+        self._hangs_from: dict[object, float] = {}  # by line, when its present turn counts as hung
+        self._hung_until: dict[object, float] = {}  # and when the last such turn ended
 
     def admit(self) -> None:
         """Count the request until its task ends."""
@@ -80,14 +84,20 @@ class _OwnShare(Share):
             async with asyncio.timeout_at(deadline):
                 await line.acquire()
         except TimeoutError:
-            raise RateLimited(1) from None
+            hangs = loop.time() >= self._hangs_from.get(before, math.inf)
+            has_hung = self._hung_until.get(before, -math.inf) > deadline - PATIENCE
+            raise (Overloaded() if hangs or has_hung else RateLimited(1)) from None
         try:
             while (rest := self._rest()) > 0:
                 if loop.time() + rest > deadline:
                     raise RateLimited(math.ceil(rest))
                 await asyncio.sleep(rest)
+            if at_once == 1:  # the others are transfers and commands, which may well be long
+                self._hangs_from[before] = loop.time() + HUNG_SECONDS
             yield
         finally:
+            if loop.time() >= self._hangs_from.pop(before, math.inf):
+                self._hung_until[before] = loop.time()
             line.release()
 
     def _rest(self) -> float:

@@ -33,6 +33,13 @@ def small(factory):
         yield stack
 
 
+@pytest.fixture(autouse=True)
+def no_turn_is_too_long():
+    """The calls that hang here stand for an account's own work, however busy the machine is."""
+    with mock.patch.object(shares, "HUNG_SECONDS", 60):
+        yield
+
+
 @contextmanager
 def hanging(owner, name, is_heavy):
     """Calls for which `is_heavy` holds hang until the block ends. Yields a count of them."""
@@ -74,6 +81,15 @@ def test_an_accounts_queries_leave_places_and_threads_to_others(small):
         assert statuses == {429}
         assert other.get("/me").status_code == 200
         assert create(heavy).status_code == 201
+
+
+def test_waiting_behind_a_query_that_hangs_is_the_services_fault(small):
+    user = small.new_investor()
+    hung = hanging(Account, "view", lambda account: str(account.id) == user.id)
+
+    at_once = mock.patch.object(shares, "HUNG_SECONDS", 0)
+    with at_once, burst(lambda: user.get("/me"), hung, size=3, held=1) as statuses:
+        assert statuses == {503}
 
 
 def test_an_accounts_commands_leave_places_to_others(small):
