@@ -28,6 +28,7 @@ class _Paced(Generic[T]):
     def __init__(self, count: Callable[[], T]) -> None:
         self._count = count
         self._kept: tuple[float, T | None] | None = None
+        self._took = 0.0
 
     def __call__(self) -> T | None:
         began, kept, counted = elapsed(), self._kept, None
@@ -36,7 +37,9 @@ class _Paced(Generic[T]):
         with suppress(DatabaseBusy), glance():
             counted = self._count()
         took = elapsed() - began
-        self._kept = (began + REST * took, counted) if took > CHEAP_SECONDS else None
+        # The lesser of the last two, since one slow count may only have met an outage.
+        cost, self._took = min(took, self._took), took
+        self._kept = (began + REST * cost, counted) if cost > CHEAP_SECONDS else None
         return counted
 
 
