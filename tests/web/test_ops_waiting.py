@@ -19,7 +19,7 @@ from tests.support.commands import (
     refusal,
 )
 from tests.support.marks import found_in
-from tests.support.ops import OPS, audited, held_event, listed, overview
+from tests.support.ops import OPS, audited, findings, held_event, listed, overview
 from tests.support.scans import Slot, stage_scan
 
 
@@ -113,12 +113,15 @@ def test_a_failed_command_is_listed_with_its_cause_until_it_is_dismissed(stack, 
         accepted = create(investor, headers=ASYNC)
         assert outcome(stack, investor, accepted)[0] == 500
     (failed,) = listed(ops, "failedCommands", ownerId=investor.id, cause="SQLSTATE P0001")
+    stack.report()
+    assert findings(ops, alert="ProfileSetAside", isAcknowledged=False)
 
     assert act(ops, "commands/dismiss", failed["id"]) == 1
 
     assert overview(ops)["backlogs"]["failedCommands"]["count"] == 0
     assert outcome(stack, investor, accepted)[0] == 500
-    assert audited(stack, ops) == [("dismissCommands",)]
+    assert audited(stack, ops) == [("dismissCommands",), ("acknowledgeFinding",)]
+    assert findings(ops, alert="ProfileSetAside", isAcknowledged=True)
 
 
 def test_a_parked_command_that_ends_in_a_503_is_listed_and_a_refused_one_is_not(

@@ -72,7 +72,10 @@ def cancel_commands(call: Call, ids: list[UUID]) -> Affected:
 
 def dismiss_commands(call: Call, ids: list[UUID]) -> Affected:
     """Take failed commands off the console's list. Audited."""
-    return Affected(troubled.dismiss(call.author, ids))
+    count = troubled.dismiss(call.author, ids)
+    if count and not troubled.listed(troubled.HAS_FAILED, 1, 0):
+        acknowledge_finding(call, "ProfileSetAside", "command")
+    return Affected(count)
 
 
 def run_job(call: Call, name: str) -> Affected:

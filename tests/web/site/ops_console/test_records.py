@@ -167,12 +167,13 @@ def test_a_failed_command_shows_its_cause_and_is_dismissed(console, stack, inves
     failed = console.row("Failed commands", failed_command(stack, investor))
     expect(failed).to_contain_text("PostgreSQL refused SQLSTATE P0001 4 attempts")
     expect(console.row("Actors", "createPerson")).to_contain_text("4 × PostgreSQL refused")
+    expect(console.problem("ProfileSetAside")).to_be_visible()
 
     button(failed, "Dismiss").click()
     console.confirm("is not run again")
 
     expect(console.part("Failed commands")).to_have_count(0)
-    assert audited(stack, console.client) == [("dismissCommands",)]
+    assert audited(stack, console.client) == [("dismissCommands",), ("acknowledgeFinding",)]
 
 
 def test_problems_are_mended_from_their_own_lines(console, stack, investor):
