@@ -207,14 +207,18 @@ def test_a_hung_service_is_not_shown_as_well(console, stack):
 
 
 @pytest.mark.parametrize(
-    ("path", "headline"), [("verdict", "Act now"), ("overview", "Working, with")]
+    ("path", "alert", "headline"),
+    [
+        ("verdict", "ProfileServerErrors", "Act now"),
+        ("overview", "ProfileRequestsFailing", "Working, with"),
+    ],
 )
-def test_a_refused_reading_is_a_problem_with_its_error(console, path, headline):
+def test_a_refused_reading_is_a_problem_with_its_error(console, path, alert, headline):
     refusal = {"title": "Too busy.", "code": "PROFILE_OVERLOADED"}
 
     console.page.route(f"**/ops/{path}*", lambda route: route.fulfill(status=503, json=refusal))
 
-    expect(console.problem("ProfileServerErrors")).to_contain_text("Too busy. (PROFILE_OVERLOADED)")
+    expect(console.problem(alert)).to_contain_text("Too busy. (PROFILE_OVERLOADED)")
     console.sees(headline)
 
 
